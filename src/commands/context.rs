@@ -1,0 +1,187 @@
+//! What every command starts from: the folders, the rules, and a scan of them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use jiff::{SignedDuration, ZonedDateTime};
+
+use crate::cli::{Global, PolicyArgs};
+use crate::config::{self, Config};
+use crate::environment::Environment;
+use crate::execute::lock::Lock;
+use crate::exit::Exit;
+use crate::plan::policy::Rules;
+use crate::plan::{self, Plan};
+use crate::quote;
+use crate::report::console::Console;
+use crate::report::notes;
+use crate::run::{Evidence, Ordinary, Sign};
+use crate::scan::app::{self, Sighting};
+use crate::scan::desktop::dirs::{self, DataDir, NamedBy};
+use crate::scan::registry::Registry;
+use crate::scan::settings::{self, Layers};
+use crate::scan::{self, Folders, Scan, expiry};
+use crate::state::{OwnDir, trash};
+
+pub struct Context<'a> {
+    pub console: &'a Console,
+    pub environment: Environment,
+    /// Absolute, as are `desktop_dirs`.
+    pub claude_dir: PathBuf,
+    /// From the flag.
+    pub desktop_dirs: Vec<PathBuf>,
+    global: &'a Global,
+}
+
+/// The flags and the config, resolved.
+pub struct Setup {
+    pub folders: Folders,
+    pub rules: Rules,
+    pub has_config: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(global: &'a Global, console: &'a Console) -> Result<Self> {
+        let environment = Environment::read().context("cannot find the home folder; set HOME")?;
+        let absolute = |path: &Path| -> Result<PathBuf> {
+            Ok(std::path::absolute(environment.expand_home(path))?.components().collect())
+        };
+        let by_default = || environment.folder("CLAUDE_CONFIG_DIR", ".claude");
+        Ok(Context {
+            console,
+            claude_dir: absolute(&global.claude_dir.clone().unwrap_or_else(by_default))?,
+            desktop_dirs: global
+                .desktop_dir
+                .iter()
+                .map(|it| absolute(it))
+                .collect::<Result<_>>()?,
+            environment,
+            global,
+        })
+    }
+
+    pub fn own(&self) -> OwnDir {
+        OwnDir::of(&self.claude_dir)
+    }
+
+    /// Reads the config anew.
+    pub fn setup(&self, flags: &PolicyArgs, routine: Option<&String>) -> Result<Setup> {
+        let config = config::read(&self.claude_dir).map_err(|error| Exit::Usage.because(error));
+        let folders = self.folders_with(config.as_ref().ok())?;
+        let config = config?;
+        for dir in folders.data_dirs.iter().filter(|dir| dir.named_by == NamedBy::Config) {
+            must_be_folder("desktop_dirs in the config", &dir.path)?;
+        }
+        let (flags, routine) = (flags.settings(), routine.cloned());
+        let rules = Rules { flags, config: config.settings, sections: config.sections, routine };
+        Ok(Setup { folders, rules, has_config: config.found })
+    }
+
+    /// For commands that need no policy: a bad config must not stand in the way of an undo.
+    pub fn folders(&self) -> Result<Folders> {
+        self.folders_with(config::read(&self.claude_dir).ok().as_ref())
+    }
+
+    fn folders_with(&self, config: Option<&Config>) -> Result<Folders> {
+        if self.global.claude_dir.is_some() {
+            must_be_folder("--claude-dir", &self.claude_dir)?;
+        }
+        self.desktop_dirs.iter().try_for_each(|dir| must_be_folder("--desktop-dir", dir))?;
+        let configured = config.map_or(&[][..], |config| &config.desktop_dirs);
+        let (paths, named_by) = if !self.desktop_dirs.is_empty() {
+            (self.desktop_dirs.clone(), NamedBy::Flag)
+        } else if !configured.is_empty() {
+            let resolve = |dir: &PathBuf| self.claude_dir.join(self.environment.expand_home(dir));
+            (configured.iter().map(resolve).collect(), NamedBy::Config)
+        } else {
+            (dirs::conventional(&self.environment), NamedBy::Convention)
+        };
+        let data_dirs = dirs::distinct(paths.into_iter()).map(|path| DataDir { path, named_by });
+        Ok(Folders {
+            environment: self.environment.clone(),
+            claude: self.claude_dir.clone(),
+            data_dirs: data_dirs.collect(),
+        })
+    }
+
+    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
+    pub fn scan(&self, setup: &Setup) -> Result<(Scan, Registry)> {
+        let mut half_moved = HashMap::new();
+        for entry in trash::read_half_moved(&self.own()).entries {
+            let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
+            half_moved.extend(entry.run.ids().map(|id| (id.to_owned(), evidence.clone())));
+        }
+        let window = setup.live_window();
+        self.console.with_progress("Reading sessions", |bar| {
+            scan::scan(&setup.folders, window, half_moved, bar)
+        })
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.own())?.ok_or_else(|| {
+            let folder = self.claude_dir.display();
+            Exit::Locked.because(format!(
+                "another sweep or restore is at work in {folder}; try again when it has finished"
+            ))
+        })
+    }
+
+    /// A command to suggest, for the same folders as this one.
+    pub fn command(&self, words: &str, more: &[String]) -> String {
+        let quote = |word: &str| quote::for_shell(self.environment.os, word);
+        let folder =
+            |flag: &str, dir: &PathBuf| format!("{flag} {}", quote(&dir.to_string_lossy()));
+        let mut all = vec!["routine-sweeper".to_owned()];
+        all.extend(self.global.claude_dir.iter().map(|dir| folder("--claude-dir", dir)));
+        all.extend(self.global.desktop_dir.iter().map(|dir| folder("--desktop-dir", dir)));
+        all.push(words.to_owned());
+        all.extend(more.iter().map(|word| quote(word)));
+        all.join(" ")
+    }
+}
+
+impl Setup {
+    pub fn plan<'a>(&self, scan: &'a Scan) -> Result<Plan<'a>> {
+        plan::plan(&scan.runs, &self.rules, &ZonedDateTime::now()).map_err(|error| {
+            Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
+        })
+    }
+
+    fn live_window(&self) -> SignedDuration {
+        let seconds = self.rules.general().live_window_minutes * 60.0;
+        SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX)
+    }
+
+    /// `user_days` stands in for the user's own setting.
+    pub fn retention(&self, scan: &Scan, user_days: Option<u32>) -> Layers {
+        let managed = settings::managed_dir(self.folders.environment.os);
+        Layers::read(&self.folders, managed, &scan.working_dirs, user_days)
+    }
+
+    /// The notes on a plan, with a warning if the client is about to delete what it keeps, or one
+    /// of `ordinary`.
+    pub fn notes(&self, scan: &Scan, plan: &Plan, ordinary: &[Ordinary]) -> Vec<String> {
+        let layers = self.retention(scan, None);
+        let kept = plan.kept().map(|verdict| verdict.run);
+        let expiring = expiry::expiring(kept, ordinary, &layers, plan.now);
+        let mut all = notes::about(scan, plan, &self.rules);
+        all.extend(notes::client_cleanup(&expiring, layers.period().days));
+        all
+    }
+}
+
+/// For where no scan has read the registry.
+pub fn look_for_app(folders: &Folders) -> Result<Option<Sighting>> {
+    app::look(folders, &Registry::read(&folders.claude, SignedDuration::ZERO)?)
+}
+
+fn must_be_folder(source: &str, path: &Path) -> Result<()> {
+    let cause = match path.metadata() {
+        Ok(metadata) if metadata.is_dir() => return Ok(()),
+        Ok(_) => "is not a folder".to_owned(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => "does not exist".to_owned(),
+        Err(error) => format!("cannot be opened: {error}"),
+    };
+    Err(Exit::Usage.because(format!("{source} names {}, which {cause}", path.display())))
+}

@@ -1,0 +1,41 @@
+//! One short file per subcommand. Each wires `scan`, `plan`, `execute` and `report` together.
+
+mod context;
+mod explain;
+mod ids;
+mod restore;
+mod retention;
+mod scan;
+mod schedule;
+mod status;
+mod sweep;
+mod trash;
+mod wait;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use self::context::Context;
+use crate::cli::{Cli, Command};
+use crate::exit::Exit;
+use crate::report::console::Console;
+
+pub fn run(cli: &Cli, console: &Console) -> Result<Exit> {
+    let context = || Context::new(&cli.global, console);
+    match &cli.command {
+        Command::Scan(args) => scan::run(&context()?, args),
+        Command::Sweep(args) => sweep::run(&context()?, args),
+        Command::Status { check } => status::run(&context()?, *check),
+        Command::Schedule(command) => schedule::run(&context()?, command),
+        Command::Restore(args) => restore::run(&context()?, args),
+        Command::Trash { empty, yes } => trash::run(&context()?, *empty, *yes),
+        Command::Explain { id, policy } => explain::run(&context()?, id, policy),
+        Command::Retention { set, yes } => retention::run(&context()?, *set, *yes),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "routine-sweeper", &mut script);
+            console.verbatim(&script);
+            Ok(Exit::Done)
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! `restore`.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use anyhow::{Result, anyhow};
+
+use super::context::{Context, look_for_app};
+use super::ids::Ids;
+use crate::cli::RestoreArgs;
+use crate::execute::{self, Setback, purge, restore};
+use crate::exit::Exit;
+use crate::report::{self, notes};
+use crate::state::trash::{self, Entry, Stage, Trash};
+
+pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
+    let (console, folders) = (context.console, context.folders()?);
+    if !folders.own().trash().exists() {
+        return Err(anyhow!("there is nothing to restore: the trash is empty"));
+    }
+    let lock = context.lock()?;
+    let mut trash = trash::read(&folders.own());
+    report::sweep::problems(console, &trash.problems);
+    let selection = select(&trash, args);
+    let is_chosen = |entry: &mut Entry| {
+        let ids = selection.as_ref().map(|(ids, _)| ids);
+        entry.stage != Stage::Purging
+            && ids.is_ok_and(|ids| entry.run.ids().any(|id| ids.contains(id)))
+    };
+    let chosen: Vec<_> = trash.entries.extract_if(.., is_chosen).collect();
+    let has_records = chosen.iter().flat_map(|it| &it.run.files).any(|file| file.role.is_record());
+
+    // Whatever was asked for, finish what an interruption left.
+    let is_closed = LazyCell::new(|| matches!(look_for_app(&folders), Ok(None)));
+    let (recovered, mut failed) = restore::recover(&lock, &mut trash, &folders, &|| *is_closed);
+    let returned = console.with_progress("Restoring", |bar| {
+        failed.extend(purge::purge(&lock, &mut trash, |_| false, &folders.claude, bar).failed);
+        restore::restore(&lock, chosen, &folders, &|| *is_closed, bar)
+    });
+    execute::remove_spent_sweeps(&lock, &trash);
+    report::sweep::Tidied { recovered, ..Default::default() }
+        .news()
+        .iter()
+        .for_each(|it| console.say(it));
+
+    let mut returned = returned?;
+    returned.failed.extend(failed);
+    report::sweep::setbacks(console, "cannot restore", &returned.failed);
+    let (_, unknown) = selection?;
+    report::sweep::setbacks(console, "cannot restore", &unknown);
+    returned.failed.extend(unknown);
+    report::trash::restored(console, &returned, has_records && !*is_closed);
+    let lacks_data_dir = returned.entries.iter().any(|it| it.1 == restore::RecordWaits::ForDataDir);
+    Ok(Exit::Done
+        .or_failed(!returned.failed.is_empty() || !trash.problems.is_empty() || lacks_data_dir))
+}
+
+/// Every id of the runs asked for, and the ids asked for that are not in the trash.
+fn select(trash: &Trash, args: &RestoreArgs) -> Result<(HashSet<String>, Vec<Setback>)> {
+    let (mut chosen, mut unknown) = (Vec::new(), Vec::new());
+    if args.last {
+        let latest = trash
+            .restorable()
+            .next()
+            .ok_or_else(|| anyhow!("there is nothing to restore: the trash is empty"))?;
+        chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest.sweep.number));
+    }
+    if let Some(name) = &args.routine {
+        chosen.extend(trash.restorable().filter(|entry| entry.run.routine == *name));
+        if chosen.is_empty() {
+            let suggestion =
+                notes::did_you_mean(name, trash.restorable().map(|it| &*it.run.routine));
+            return Err(anyhow!("no run of \"{name}\" is in the trash.{suggestion}"));
+        }
+    }
+    let by_id = Ids::new(trash.restorable().map(|entry| (entry.run.ids(), entry)));
+    for typed in &args.ids {
+        match by_id.find(typed)? {
+            Some(entry) => chosen.push(entry),
+            None => unknown.push(Setback::new(
+                typed,
+                "it is not in the trash; routine-sweeper trash lists what is",
+            )),
+        }
+    }
+    Ok((chosen.iter().flat_map(|entry| entry.run.ids()).map(str::to_owned).collect(), unknown))
+}

@@ -1,0 +1,71 @@
+//! `retention`.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::context::{Context, Setup};
+use crate::execute::setting;
+use crate::exit::Exit;
+use crate::plan::policy::Rules;
+use crate::report::{self, retention};
+use crate::scan::expiry;
+use crate::scan::settings::{self, Layer, PERIOD_KEY, Period};
+
+pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
+    let console = context.console;
+    let setup = Setup { folders: context.folders()?, rules: Rules::default(), has_config: false };
+    let (scan, _) = context.scan(&setup)?;
+    let file = settings::user_file(&context.claude_dir);
+    let before = setup.retention(&scan, None).period();
+    if let Some(days) = set {
+        setting::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
+        if yes {
+            setting::set_period(&file, days)?;
+        }
+    }
+    let layers = setup.retention(&scan, set);
+    let expiring = expiry::expiring(scan.runs.iter(), &scan.ordinary, &layers, Timestamp::now());
+    let mut document = retention::document(&layers, &expiring);
+
+    let Some(days) = set else {
+        console.document(&document);
+        retention::show(console, &layers, &expiring);
+        if !expiring.is_empty() && matches!(before.layer, Layer::Default | Layer::User) {
+            console.suggest(
+                "To keep them longer",
+                &context.command(
+                    "retention --set",
+                    &[before.days.saturating_mul(2).max(365).to_string()],
+                ),
+            );
+        }
+        report::sweep::problems(console, &layers.problems);
+        return Ok(Exit::Done.or_failed(layers.paused));
+    };
+    let winner: Period = layers.period();
+    let overridden = winner.layer != Layer::User;
+    document["set"] =
+        json!({ "days": days, "previous_days": before.days, "overridden": overridden });
+    document["dry_run"] = json!(!yes);
+    console.document(&document);
+    let verb = if yes { "Set" } else { "Would set" };
+    console.say(format_args!(
+        "{verb} {PERIOD_KEY} to {days} in {}. The period was {}.",
+        file.display(),
+        retention::period(&before)
+    ));
+    if overridden {
+        console.say(format_args!("Another layer overrides it: {}.", retention::period(&winner)));
+    }
+    console.blank();
+    retention::show(console, &layers, &expiring);
+    if !yes {
+        console.blank();
+        console.say("This was a dry run.");
+        console
+            .suggest("To set it", &context.command(&format!("retention --set {days} --yes"), &[]));
+    }
+    report::sweep::problems(console, &layers.problems);
+    Ok(Exit::Done)
+}

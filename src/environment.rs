@@ -1,0 +1,80 @@
+//! The machine as the program sees it, read once at the start.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Os {
+    Linux,
+    Mac,
+    Windows,
+}
+
+impl Os {
+    pub const CURRENT: Os = if cfg!(windows) {
+        Os::Windows
+    } else if cfg!(target_os = "macos") {
+        Os::Mac
+    } else {
+        Os::Linux
+    };
+}
+
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub os: Os,
+    pub home: PathBuf,
+    pub vars: HashMap<OsString, OsString>,
+}
+
+impl Environment {
+    pub fn read() -> Option<Self> {
+        // Windows ignores the case of a variable's name.
+        let name = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
+        Some(Environment {
+            os: Os::CURRENT,
+            home: std::env::home_dir()?,
+            vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
+        })
+    }
+
+    /// An empty variable counts as unset.
+    pub fn var(&self, name: &str) -> Option<&OsStr> {
+        self.vars.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    /// The folder that `variable` names, or else `fallback` under the home folder.
+    pub fn folder(&self, variable: &str, fallback: &str) -> PathBuf {
+        self.var(variable).map_or_else(|| self.home.join(fallback), PathBuf::from)
+    }
+
+    pub fn xdg_config_home(&self) -> PathBuf {
+        self.folder("XDG_CONFIG_HOME", ".config")
+    }
+
+    pub fn default_claude_dir(&self) -> PathBuf {
+        self.home.join(".claude")
+    }
+
+    /// A config file, a quoted argument and `cmd.exe` all leave `~` as it is.
+    pub fn expand_home(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
+    }
+
+    /// Looks in `PATH` only, where the system would also try its own folders.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(self.var("PATH")?)
+            .map(|folder| folder.join(&file))
+            .find(|path| path.is_absolute() && path.is_file())
+    }
+}
+
+#[cfg(test)]
+impl Environment {
+    pub fn fake(os: Os, home: &Path, vars: &[(&str, &str)]) -> Self {
+        let vars = vars.iter().map(|(name, value)| (name.into(), value.into())).collect();
+        Environment { os, home: home.to_owned(), vars }
+    }
+}

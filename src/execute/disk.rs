@@ -1,0 +1,270 @@
+//! The only code that moves, removes or replaces files. `.clippy.toml` holds that line.
+#![allow(clippy::disallowed_methods)]
+
+use std::fs::{self, File, FileTimes, Metadata};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::files;
+
+/// Ends the name of a copy that is not complete yet.
+const PARTIAL: &str = ".sweeper-partial";
+
+/// Every change passes through here, so that tests can interrupt each one.
+fn change<T>(action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    #[cfg(test)]
+    super::tests::interrupt()?;
+    action()
+}
+
+/// With its parents, all open to the owner only.
+pub fn make_folder(path: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    change(|| builder.recursive(true).create(path))
+        .with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Replaces a file at once and durably, keeping its mode and owner.
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let temporary = change(|| tempfile::NamedTempFile::new_in(parent(path)))?;
+        let mut writer = BufWriter::new(temporary.as_file());
+        change(|| fill(&mut writer).and_then(|()| writer.flush()))?;
+        drop(writer);
+        if let Some(old) = files::look(path)? {
+            copy_access(&old, temporary.as_file())?;
+        }
+        temporary.as_file().sync_all()?;
+        change(|| Ok(temporary.persist(path)?))?;
+        sync_folder(parent(path))
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// For a folder of our own, within its parent.
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    change(|| fs::rename(from, to)).with_context(|| format!("cannot rename {}", from.display()))
+}
+
+/// A file or link. One that is gone already is no error.
+pub fn remove_file(path: &Path) -> Result<()> {
+    match change(|| fs::remove_file(path)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Fails if the folder holds anything but incomplete copies.
+pub fn remove_emptied_folder(path: &Path) -> Result<()> {
+    let remove = || match change(|| fs::remove_dir(path)) {
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
+            for entry in fs::read_dir(path)? {
+                let entry = entry?.path();
+                if is_partial(&entry) {
+                    change(|| fs::remove_file(entry))?;
+                }
+            }
+            change(|| fs::remove_dir(path))
+        }
+        result => result,
+    };
+    remove().with_context(|| format!("cannot remove {}", path.display()))
+}
+
+/// For a folder in the trash. Links are not followed.
+pub fn remove_tree(path: &Path) -> Result<()> {
+    let remove = || match change(|| fs::remove_dir_all(path)) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            open_up(path)?;
+            change(|| fs::remove_dir_all(path))
+        }
+        result => result,
+    };
+    remove().with_context(|| format!("cannot remove {}", path.display()))
+}
+
+/// Moves a file, link or folder to a place in the trash that nothing else writes to.
+pub fn move_in(from: &Path, to: &Path) -> Result<()> {
+    match change(|| fs::rename(from, to)) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => merge(from, to),
+        result => result.with_context(|| format!("cannot move {}", from.display())),
+    }
+}
+
+/// Moves a file, link or folder without overwriting anything. Folders merge. A file whose bytes
+/// are there already is dropped, and one that differs is put beside as `<name>.restored`.
+/// At every instant each file is whole in at least one of the two places.
+pub fn merge(from: &Path, to: &Path) -> Result<()> {
+    let failed = || format!("cannot move {} to {}", from.display(), to.display());
+    let source = fs::symlink_metadata(from).with_context(failed)?;
+    match files::look(to).with_context(failed)? {
+        Some(there) if there.is_dir() && source.is_dir() => merge_folder(from, to),
+        Some(_) if begins_with(to, from).with_context(failed)? => remove_file(from),
+        Some(_) => merge(from, &with_suffix(to, ".restored")),
+        None => match rename_to_new(from, to, &source) {
+            Err(error) if error.kind() != ErrorKind::CrossesDevices => {
+                Err(error).with_context(failed)
+            }
+            Err(_) if source.is_dir() => {
+                make_folder(to)?;
+                merge_folder(from, to)?;
+                change(|| copy_attributes(&source, &open_folder(to)?)).with_context(failed)
+            }
+            Err(_) => move_across(from, to, &source).with_context(failed),
+            Ok(()) => Ok(()),
+        },
+    }
+}
+
+fn merge_folder(from: &Path, to: &Path) -> Result<()> {
+    let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    for entry in entries.with_context(|| format!("cannot list {}", from.display()))? {
+        if !is_partial(&entry.path()) {
+            merge(&entry.path(), &to.join(entry.file_name()))?;
+        }
+    }
+    remove_emptied_folder(from)
+}
+
+/// A rename would replace a file that has just appeared at `to`, and a hard link does not.
+fn rename_to_new(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
+    if source.is_file() {
+        match change(|| fs::hard_link(from, to)) {
+            Ok(()) => return change(|| fs::remove_file(from)),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(error),
+            // Not every file system has hard links.
+            Err(_) => {}
+        }
+    }
+    change(|| fs::rename(from, to))
+}
+
+/// Copies, syncs, and only then removes.
+fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
+    if source.is_symlink() {
+        change(|| link(&fs::read_link(from)?, to))?;
+        sync_folder(parent(to))?;
+        return change(|| fs::remove_file(from));
+    }
+    if !source.is_file() {
+        return Err(io::Error::other("only files, folders and links can change file systems"));
+    }
+    let partial = with_suffix(to, PARTIAL);
+    if files::look(&partial)?.is_some() {
+        change(|| fs::remove_file(&partial))?;
+    }
+    let mut original = File::open(from)?;
+    let mut copy = change(|| File::create_new(&partial))?;
+    copy_access(source, &copy)?;
+    change(|| io::copy(&mut original, &mut copy))?;
+    copy_attributes(source, &copy)?;
+    copy.sync_all()?;
+    rename_to_new(&partial, to, source)?;
+    sync_folder(parent(to))?;
+    change(|| fs::remove_file(from))?;
+    // What was appended since the copy can still be read through the open file.
+    if io::copy(&mut original, &mut copy)? > 0 {
+        copy.sync_all()?;
+    }
+    Ok(())
+}
+
+/// Whether `whole` holds all of `start`, and so nothing is lost by dropping `start`.
+pub fn begins_with(whole: &Path, start: &Path) -> io::Result<bool> {
+    let (whole_kind, start_kind) = (whole.symlink_metadata()?, start.symlink_metadata()?);
+    if whole_kind.is_symlink() && start_kind.is_symlink() {
+        return Ok(fs::read_link(whole)? == fs::read_link(start)?);
+    }
+    if !whole_kind.is_file() || !start_kind.is_file() {
+        return Ok(false);
+    }
+    let (mut whole, mut start) =
+        (BufReader::new(File::open(whole)?), BufReader::new(File::open(start)?));
+    loop {
+        let (have, want) = (whole.fill_buf()?, start.fill_buf()?);
+        let length = have.len().min(want.len());
+        if length == 0 || have[..length] != want[..length] {
+            return Ok(want.is_empty());
+        }
+        whole.consume(length);
+        start.consume(length);
+    }
+}
+
+/// Creates the file if need be, and leaves its content alone.
+pub fn open_to_append(path: &Path) -> Result<File> {
+    let file = File::options().create(true).read(true).append(true).open(path);
+    file.with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// Makes a folder's entries durable, where the system can.
+pub fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
+    match File::open(path)?.sync_all() {
+        Err(e) if matches!(e.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+        result => result,
+    }
+}
+
+fn copy_attributes(source: &Metadata, target: &File) -> io::Result<()> {
+    target.set_times(FileTimes::new().set_modified(source.modified()?))?;
+    copy_access(source, target)
+}
+
+fn copy_access(source: &Metadata, target: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only root needs to.
+        let _ = fchown(target, Some(source.uid()), Some(source.gid()));
+    }
+    target.set_permissions(source.permissions())
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn is_partial(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(PARTIAL.as_bytes())
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::symlink as link;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as link;
+
+fn open_folder(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(windows)]
+    {
+        const BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        std::os::windows::fs::OpenOptionsExt::custom_flags(options.write(true), BACKUP_SEMANTICS);
+    }
+    options.read(true).open(path)
+}
+
+/// Tools leave read-only folders behind, whose entries cannot be removed.
+fn open_up(folder: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            open_up(&entry.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! Moves runs out of the trash, back to where they were. No transcript is ever overwritten.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use indicatif::ProgressBar;
+
+use super::lock::Lock;
+use super::{Setback, disk, own_files, set_stage};
+use crate::files;
+use crate::layout::RECORDS;
+use crate::run::Role;
+use crate::scan::Folders;
+use crate::scan::desktop::record::names_transcript;
+use crate::state::manifest::TrashedFile;
+use crate::state::restored::{self, Restored};
+use crate::state::trash::{Entry, Stage, Trash};
+
+/// Asked only if a record's fate depends on it.
+pub type AppIsClosed<'a> = &'a dyn Fn() -> bool;
+
+#[derive(Default)]
+pub struct Returned {
+    /// Each with whether a record of it has to stay in the trash for now.
+    pub entries: Vec<(Entry, RecordWaits)>,
+    pub failed: Vec<Setback>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RecordWaits {
+    No,
+    /// The app has written the record back without its transcript's id, and is still running.
+    ForAppToQuit,
+    ForDataDir,
+}
+
+/// Restores these entries, and keeps later sweeps off them.
+pub fn restore(
+    _lock: &Lock,
+    mut entries: Vec<Entry>,
+    folders: &Folders,
+    app_is_closed: AppIsClosed,
+    progress: &ProgressBar,
+) -> Result<Returned> {
+    let own = folders.own();
+    let mut ids = restored::read(&own).with_context(|| {
+        format!("cannot read {}; mend or delete it, then restore again", own.restored().display())
+    })?;
+    let free = entries.iter().filter(|entry| check_way_back(entry, folders).is_ok());
+    ids.extend(free.flat_map(|entry| entry.run.ids()).map(str::to_owned));
+    own_files::store(&own.restored(), Restored { ids })?;
+
+    // A whole run's record is better than that of its later ghost.
+    entries.sort_by_key(|entry| !entry.run.files.iter().any(|file| file.role == Role::Transcript));
+    progress.set_length(entries.len() as u64);
+    let mut returned = Returned::default();
+    for mut entry in entries {
+        match put_back(&mut entry, folders, app_is_closed) {
+            Ok(waits) => returned.entries.push((entry, waits)),
+            Err(error) => returned.failed.push(Setback::new(&entry.run.session_id, error)),
+        }
+        progress.inc(1);
+    }
+    Ok(returned)
+}
+
+/// Puts back what a crash left half-moved, in either direction, and takes it out of `trash`.
+pub fn recover(
+    _lock: &Lock,
+    trash: &mut Trash,
+    folders: &Folders,
+    app_is_closed: AppIsClosed,
+) -> (usize, Vec<Setback>) {
+    let (mut recovered, mut failed) = (0, Vec::new());
+    trash.entries.retain_mut(|entry| {
+        if !entry.stage.is_half_moved() {
+            return true;
+        }
+        let result = put_back(entry, folders, app_is_closed);
+        match &result {
+            Ok(_) => recovered += 1,
+            Err(error) => failed.push(Setback::new(&entry.run.session_id, error)),
+        }
+        !matches!(result, Ok(RecordWaits::No))
+    });
+    (recovered, failed)
+}
+
+/// Transcripts go first and records last, so that the app never has a row without a transcript.
+pub(super) fn put_back(
+    entry: &mut Entry,
+    folders: &Folders,
+    app_is_closed: AppIsClosed,
+) -> Result<RecordWaits> {
+    if files::look(&entry.folder())?.is_none() {
+        return Ok(RecordWaits::No);
+    }
+    if let Err(conflict) = check_way_back(entry, folders) {
+        set_stage(entry, Stage::Held)?;
+        return Err(conflict);
+    }
+    set_stage(entry, Stage::Restoring)?;
+    let mut waits = RecordWaits::No;
+    for (file, stored) in entry.files().rev() {
+        if files::look(&stored)?.is_none() {
+            continue;
+        }
+        let place = file.place(&folders.claude);
+        if file.role.is_record() {
+            if !is_data_dir(file, folders) {
+                waits = RecordWaits::ForDataDir;
+                continue;
+            }
+            if files::look(&place)?.is_some() {
+                let lost_its_link = names_transcript(&place) == Some(false);
+                if !lost_its_link || names_transcript(&stored) != Some(true) {
+                    disk::remove_file(&stored)?;
+                    continue;
+                } else if !app_is_closed() {
+                    waits = RecordWaits::ForAppToQuit;
+                    continue;
+                }
+                disk::remove_file(&place)?;
+            }
+        }
+        // The client removes a project's folder once it is empty.
+        if let Some(parent) = place.parent().filter(|parent| !parent.is_dir()) {
+            disk::make_folder(parent)?;
+        }
+        disk::merge(&stored, &place)?;
+    }
+    match waits {
+        RecordWaits::No => disk::remove_emptied_folder(&entry.folder())?,
+        _ => set_stage(entry, Stage::Held)?,
+    }
+    Ok(waits)
+}
+
+/// Fails if a different transcript stands where one of the run's was.
+fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
+    for (file, stored) in entry.files().filter(|(file, _)| file.role == Role::Transcript) {
+        let place = file.place(&folders.claude);
+        let Some(there) = files::look(&place)? else { continue };
+        let Some(ours) = files::look(&stored)? else { continue };
+        // A crash can leave a transcript in both places, and the session may have gone on since.
+        let may_match = there.len() == ours.len() || entry.stage.is_half_moved();
+        if !may_match || !disk::begins_with(&place, &stored)? {
+            bail!(
+                "a different transcript is at {}. The run stays in the trash and no longer \
+                 expires; move that file away, then restore it",
+                place.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A manifest's word is not enough to write outside the Claude folder.
+fn is_data_dir(file: &TrashedFile, folders: &Folders) -> bool {
+    let is_known = |dir: &Path| folders.data_dirs.iter().any(|known| known.path == dir);
+    file.data_dir.as_deref().is_some_and(|dir| is_known(dir) || dir.join(RECORDS).is_dir())
+}

@@ -1,0 +1,91 @@
+//! Reading files and folders, where "absent" must never be confused with "unreadable".
+
+use std::fs::{self, DirEntry, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::run::Stamp;
+
+/// The most that is held in memory of one transcript line or one small file.
+pub const SIZE_LIMIT: u64 = 128 << 20;
+
+/// The metadata of the entry itself, not of a link's target. `None` if there is no such entry.
+pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs::symlink_metadata(path) {
+        Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+pub fn stamp(path: &Path) -> io::Result<Stamp> {
+    Ok(Stamp::from(&fs::symlink_metadata(path)?))
+}
+
+/// A folder's entries; none if it is absent. A dangling link is an error.
+pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>> + use<>> {
+    let entries = match fs::read_dir(folder) {
+        Err(_) if look(folder)?.is_none_or(|entry| entry.is_file()) => None,
+        result => Some(result?),
+    };
+    Ok(entries.into_iter().flatten())
+}
+
+/// A whole file; `None` if it is absent. A dangling link is an error.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let metadata = match fs::metadata(path) {
+        Err(_) if look(path)?.is_none() => return Ok(None),
+        result => result?,
+    };
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > SIZE_LIMIT {
+        return Err(io::Error::other("it is larger than 128 MiB"));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(SIZE_LIMIT).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// A file that holds one JSON object; `None` if it is absent.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+    read(path)?.map(|bytes| parse_object(&bytes)).transpose()
+}
+
+/// The error gives a place only: serde's own message can quote a value, and so a secret.
+pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // serde would fill a struct from an array too.
+    if !text.trim_start().starts_with('{') {
+        return Err(io::Error::other("it is not a JSON object"));
+    }
+    serde_json::from_str(&text).map_err(|error| {
+        let what = if error.is_data() { "an unexpected value" } else { "invalid JSON" };
+        io::Error::other(format!("{what} at line {}, column {}", error.line(), error.column()))
+    })
+}
+
+/// The bytes in a file or folder, without following links. What cannot be read counts as nothing.
+pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
+    if !metadata.is_dir() {
+        return metadata.len();
+    }
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some(disk_use(&entry.path(), &entry.metadata().ok()?))).sum()
+}
+
+/// Whether both paths exist and lead to one place.
+pub fn same_place(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// The numeric owner, on systems that have one.
+pub fn owner(path: &Path) -> Option<u32> {
+    let _metadata = fs::metadata(path).ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::uid(&_metadata));
+    #[cfg(not(unix))]
+    None
+}

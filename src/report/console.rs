@@ -1,0 +1,206 @@
+//! Where output goes. Every line is escaped here, so text from a transcript cannot reach a
+//! terminal as a control sequence, or forge a line in a log.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anstyle::Style;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+const LABEL_WIDTH: usize = 15;
+
+pub struct Console {
+    pub json: bool,
+    verbose: bool,
+    out: RefCell<BufWriter<Box<dyn Write>>>,
+    /// The terminal's width, if output goes to one.
+    width: Cell<Option<usize>>,
+    to_log: Cell<bool>,
+    dated: Cell<bool>,
+    printed_json: Cell<bool>,
+    write_failed: Cell<bool>,
+}
+
+impl Console {
+    pub fn new(json: bool, verbose: bool) -> Self {
+        let stdout = io::stdout();
+        let width =
+            terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
+        let width = stdout.is_terminal().then_some(width.clamp(40, 100));
+        let out: Box<dyn Write> =
+            if width.is_some() { Box::new(anstream::stdout()) } else { Box::new(stdout) };
+        Console {
+            json,
+            verbose,
+            out: RefCell::new(BufWriter::with_capacity(64 << 10, out)),
+            width: Cell::new(width),
+            to_log: Cell::new(false),
+            dated: Cell::new(false),
+            printed_json: Cell::new(false),
+            write_failed: Cell::new(false),
+        }
+    }
+
+    /// From now on all output goes to this file, errors included.
+    pub fn log_to(&self, file: File) {
+        self.out.replace(BufWriter::new(Box::new(file)));
+        self.width.set(None);
+        self.to_log.set(true);
+    }
+
+    /// From now on each sentence starts with the date, as befits a log.
+    pub fn date_sentences(&self) {
+        self.dated.set(true);
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.width.get().is_some()
+    }
+
+    /// How many items of a list to show: `folded` on a terminal, and otherwise all.
+    pub fn fold(&self, folded: usize) -> usize {
+        if self.is_terminal() && !self.verbose { folded } else { usize::MAX }
+    }
+
+    /// Prose, wrapped on a terminal.
+    pub fn say(&self, text: impl Display) {
+        self.text(&self.sentence(text, ""));
+    }
+
+    /// A line that must stay one: a table's row, or a command to copy.
+    pub fn row(&self, text: impl Display) {
+        self.text(&escape(&text.to_string()));
+    }
+
+    pub fn blank(&self) {
+        self.text("");
+    }
+
+    pub fn heading(&self, text: impl Display) {
+        let style = if self.is_terminal() { Style::new().bold() } else { Style::new() };
+        self.text(&format!("{style}{}{style:#}", escape(&text.to_string())));
+    }
+
+    /// Prose in a column beside a label.
+    pub fn field(&self, label: &str, text: impl Display) {
+        self.text(&self.sentence(text, &format!("{label:LABEL_WIDTH$}")));
+    }
+
+    /// A command for the reader to run.
+    pub fn suggest(&self, purpose: &str, command: &str) {
+        self.row(format_args!("{purpose}: {command}"));
+    }
+
+    /// Prose for stderr.
+    pub fn warn(&self, text: impl Display) {
+        let line = self.sentence(text, "") + "\n";
+        if self.to_log.get() {
+            self.check(self.out.borrow_mut().write_all(line.as_bytes()));
+        }
+        self.flush();
+        if !self.to_log.get() {
+            self.check(io::stderr().write_all(line.as_bytes()));
+        }
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        let message = format!("{error:#}");
+        self.warn(format_args!("error: {message}"));
+        self.document(&serde_json::json!({ "error": message }));
+    }
+
+    /// The one JSON document, if `--json` was given.
+    pub fn document(&self, document: &impl Serialize) {
+        if self.json && !self.printed_json.replace(true) {
+            let mut out = self.out.borrow_mut();
+            let result = serde_json::to_writer_pretty(&mut *out, document).map_err(io::Error::from);
+            self.check(result.and_then(|()| out.write_all(b"\n")));
+        }
+    }
+
+    /// Output that is not ours to reword, such as a completion script.
+    pub fn verbatim(&self, bytes: &[u8]) {
+        self.check(self.out.borrow_mut().write_all(bytes));
+    }
+
+    pub fn flush(&self) {
+        self.check(self.out.borrow_mut().flush());
+    }
+
+    /// Whether all output was written, or at least unwanted.
+    pub fn finish(&self) -> bool {
+        self.flush();
+        !self.write_failed.get()
+    }
+
+    /// Runs `work`, showing its progress on a terminal once it has taken half a second.
+    pub fn with_progress<T>(&self, doing: &'static str, work: impl FnOnce(&ProgressBar) -> T) -> T {
+        let bar = ProgressBar::hidden().with_message(doing).with_finish(ProgressFinish::AndClear);
+        if self.to_log.get() || !io::stderr().is_terminal() {
+            return work(&bar);
+        }
+        self.flush();
+        let template = ProgressStyle::with_template("{spinner} {msg} {human_pos}/{human_len}");
+        bar.set_style(template.expect("the template is valid"));
+        let (running, finished) = mpsc::channel::<()>();
+        let bar = &bar;
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                if finished.recv_timeout(PROGRESS_DELAY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                    bar.enable_steady_tick(Duration::from_millis(100));
+                }
+            });
+            let _running = running;
+            work(bar)
+        })
+    }
+
+    fn sentence(&self, text: impl Display, label: &str) -> String {
+        let date =
+            self.dated.get().then(|| jiff::ZonedDateTime::now().strftime("%F %T ").to_string());
+        let text = format!("{}{text}", date.unwrap_or_default());
+        let Some(width) = self.width.get() else { return format!("{label}{}", escape(&text)) };
+        let indent = " ".repeat(label.len());
+        // Paths and flags stay whole, so that they can be copied.
+        let options = textwrap::Options::new(width)
+            .initial_indent(label)
+            .subsequent_indent(&indent)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::fill(&escape(&text), options)
+    }
+
+    fn text(&self, line: &str) {
+        if !self.json {
+            self.check(writeln!(self.out.borrow_mut(), "{line}"));
+        }
+    }
+
+    /// A reader that has left is no failure, and no failure to write stops the work.
+    fn check(&self, result: io::Result<()>) {
+        if result.is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
+            self.write_failed.set(true);
+        }
+    }
+}
+
+/// Spells out control characters, and those that reorder or break a line.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let spell = |it: char| if is_unsafe(it) { it.escape_default().to_string() } else { it.into() };
+    text.chars().map(spell).collect::<String>().into()
+}

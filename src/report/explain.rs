@@ -1,0 +1,121 @@
+//! Why one session stays or goes.
+
+use serde::Serialize;
+
+use super::console::Console;
+use super::{reasons, words};
+use crate::plan::Verdict;
+use crate::plan::policy::Policy;
+use crate::run::{Evidence, Ordinary};
+use crate::state::trash::Entry;
+
+#[derive(Default, Serialize)]
+pub struct Explanation {
+    session_id: String,
+    routine: Option<String>,
+    desktop_session_id: Option<String>,
+    bucket: &'static str,
+    verdict: String,
+    rules: Vec<Rule>,
+    policy: Option<Policy>,
+    evidence: Vec<Finding>,
+    /// What a sweep would take, or took.
+    files: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Rule {
+    bucket: &'static str,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    file: String,
+    line: Option<u64>,
+    shows: &'static str,
+}
+
+fn findings(evidence: &[Evidence]) -> Vec<Finding> {
+    let finding = |it: &Evidence| Finding {
+        file: words::path(&it.file),
+        line: it.line,
+        shows: reasons::sign(it.sign),
+    };
+    evidence.iter().map(finding).collect()
+}
+
+impl Explanation {
+    pub fn of_run(Verdict { run, reasons }: &Verdict, policy: &Policy) -> Self {
+        let rule = |it| Rule { bucket: reasons::bucket(it), reason: reasons::reason(it) };
+        let verdict = match (reasons.is_empty(), run.ghost) {
+            (true, true) => "The next sweep takes it: it is a row in the app with no transcript.",
+            (true, false) => "The next sweep takes it: no rule keeps it.",
+            (false, _) => "It stays.",
+        };
+        Explanation {
+            session_id: run.id.clone(),
+            routine: Some(run.routine.clone()),
+            desktop_session_id: run.desktop_id.clone(),
+            bucket: reasons.first().map_or("sweep", reasons::bucket),
+            verdict: verdict.to_owned(),
+            rules: reasons.iter().map(rule).collect(),
+            policy: Some(policy.clone()),
+            evidence: findings(&run.evidence),
+            files: run.files.iter().rev().map(|file| words::path(&file.path)).collect(),
+        }
+    }
+
+    pub fn of_ordinary(session: &Ordinary) -> Self {
+        Explanation {
+            session_id: session.ids[0].clone(),
+            bucket: "ordinary",
+            verdict: "It is not a routine's run, so no sweep ever takes it.".to_owned(),
+            evidence: findings(&session.evidence),
+            ..Explanation::default()
+        }
+    }
+
+    pub fn of_trashed(entry: &Entry) -> Self {
+        let (swept, fate) = (words::minute(entry.sweep.deleted_at), super::trash::fate(entry));
+        Explanation {
+            session_id: entry.run.session_id.clone(),
+            routine: Some(entry.run.routine.clone()),
+            bucket: "trash",
+            verdict: format!("It was swept on {swept}, and is in the trash ({fate})."),
+            files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
+            ..Explanation::default()
+        }
+    }
+
+    pub fn show(&self, console: &Console) {
+        console.document(self);
+        console.field("Session", &self.session_id);
+        self.routine.iter().for_each(|routine| console.field("Routine", routine));
+        self.desktop_session_id.iter().for_each(|id| console.field("In the app", id));
+        console.field("Verdict", format_args!("{}. {}", self.bucket, self.verdict));
+        self.policy.iter().for_each(|policy| console.field("Policy", reasons::policy(policy)));
+
+        let section = |title: &str, is_empty: bool| {
+            if !is_empty {
+                console.blank();
+                console.heading(title);
+            }
+        };
+        section("Rules that keep it", self.rules.is_empty());
+        self.rules
+            .iter()
+            .for_each(|it| console.row(format_args!("  {:16} {}", it.bucket, it.reason)));
+        section("Evidence", self.evidence.is_empty());
+        for findings in self.evidence.chunk_by(|a, b| a.file == b.file) {
+            console.row(format_args!("  {}", findings[0].file));
+            for Finding { line, shows, .. } in findings {
+                let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
+                console.row(format_args!("    {line}{shows}"));
+            }
+        }
+        let title = if self.policy.is_some() { "Files that a sweep of it takes" } else { "Files" };
+        section(title, self.files.is_empty());
+        self.files.iter().for_each(|file| console.row(format_args!("  {file}")));
+    }
+}

@@ -1,0 +1,104 @@
+//! What a reader should know beside the plan: doubts, likely mistakes, and what is left alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::reasons;
+use super::words::{count, number};
+use crate::plan::policy::Rules;
+use crate::plan::{Plan, Reason};
+use crate::run::Sign;
+use crate::scan::Scan;
+use crate::scan::expiry::{Expiring, WARNING_DAYS};
+use crate::suggest::nearest;
+
+pub fn about(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {
+    let mut notes = unknown_names(scan, plan, rules);
+    notes.extend(doubts(plan));
+    for store in scan.stores.iter().filter(|store| !store.ours && store.rows > 0) {
+        notes.push(format!(
+            "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
+             none is removed, ghosts included. If they are this folder's, name that data dir with \
+             --desktop-dir.",
+            store.path.display(),
+            count(store.rows, "row"),
+        ));
+    }
+    let damaged = sessions_with(scan, Sign::DamagedStart);
+    if damaged > 0 {
+        notes.push(format!(
+            "{} left alone: {}.",
+            count(damaged, "transcript"),
+            reasons::sign(Sign::DamagedStart)
+        ));
+    }
+    notes
+}
+
+pub fn sessions_with(scan: &Scan, sign: Sign) -> usize {
+    scan.ordinary.iter().filter(|it| it.evidence.iter().any(|it| it.sign == sign)).count()
+}
+
+pub fn did_you_mean<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let names: BTreeSet<_> = names.collect();
+    nearest(typed, names.into_iter())
+        .map(|it| format!(" Did you mean \"{it}\"?"))
+        .unwrap_or_default()
+}
+
+fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {
+    let suggestion = |name: &str| did_you_mean(name, scan.runs.iter().map(|run| &*run.routine));
+    if let Some(name) = &rules.routine {
+        let note = || format!("No routine is named \"{name}\".{}", suggestion(name));
+        return plan.routines.is_empty().then(note).into_iter().collect();
+    }
+    let used: BTreeSet<_> = plan.routines.iter().flat_map(|routine| &routine.sections).collect();
+    let unused = rules.sections.iter().enumerate().filter(|(index, _)| !used.contains(index));
+    let note =
+        |name| format!("The config's section \"{name}\" matches no routine.{}", suggestion(name));
+    unused.map(|(_, (name, _))| note(name)).collect()
+}
+
+/// For each cause of doubt that decides a bucket: the count, the cause and the fix.
+fn doubts(plan: &Plan) -> Vec<String> {
+    let mut held = BTreeMap::new();
+    for verdict in plan.kept() {
+        if let Reason::Unverified(evidence) | Reason::Unreadable(evidence) = &verdict.reasons[0] {
+            *held.entry((evidence.sign, reasons::cause(evidence))).or_insert(0) += 1;
+        }
+    }
+    let note = |((sign, cause), runs)| {
+        format!("{} held back: {cause}. {}.", count(runs, "run"), reasons::remedy(sign))
+    };
+    held.into_iter().map(note).collect()
+}
+
+/// One-off tasks never reach `--keep`, so counting alone never clears them.
+pub fn never_over_keep(plan: &Plan) -> Option<String> {
+    let small = plan.routines.iter().filter(|it| it.verdicts.len() <= it.policy.keep);
+    let (routines, runs) =
+        small.fold((0, 0), |(routines, runs), it| (routines + 1, runs + it.verdicts.len()));
+    (routines > 0).then(|| {
+        format!(
+            "{} with {} never exceeded --keep, as one-off tasks don't. To sweep by age instead, \
+             try --keep 0 --older-than 30.",
+            count(routines, "routine"),
+            count(runs, "run"),
+        )
+    })
+}
+
+/// Warns that the client's own cleanup is about to take something.
+pub fn client_cleanup(expiring: &[Expiring], days: u32) -> Option<String> {
+    let runs = expiring.iter().filter(|it| it.run.is_some()).count();
+    let parts = [(expiring.len() - runs, "conversation"), (runs, "kept run")];
+    let parts: Vec<_> =
+        parts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| count(n, noun)).collect();
+    (!parts.is_empty()).then(|| {
+        format!(
+            "Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within \
+             {WARNING_DAYS} days, for good; see routine-sweeper retention.",
+            number(days as usize),
+            parts.join(" and "),
+        )
+    })
+}

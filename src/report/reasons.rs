@@ -1,0 +1,132 @@
+//! Verdicts, policies and evidence in words.
+
+use super::words::{amount, count};
+use crate::plan::Reason;
+use crate::plan::policy::Policy;
+use crate::run::{Evidence, Meaning, Sign};
+
+pub fn bucket(reason: &Reason) -> &'static str {
+    match reason {
+        Reason::Newest { .. } => "keep-newest",
+        Reason::Live(_) => "keep-live",
+        Reason::Recent { .. } => "keep-recent",
+        Reason::Engaged(_) => "keep-engaged",
+        Reason::Whitelist { .. } => "keep-whitelist",
+        Reason::Young { .. } => "keep-young",
+        Reason::Pinned(_) => "keep-pinned",
+        Reason::Unverified(_) => "keep-unverified",
+        Reason::Unreadable(_) => "keep-unreadable",
+        Reason::Restored => "keep-restored",
+        Reason::Daily { .. } => "keep-daily",
+        Reason::Failed { .. } => "keep-failed",
+    }
+}
+
+pub fn reason(reason: &Reason) -> String {
+    match reason {
+        Reason::Newest { keep } => format!("among the newest {keep} of its routine"),
+        Reason::Recent { minutes } => format!("active in the last {}", amount(*minutes, "minute")),
+        Reason::Whitelist { pattern } => format!("matches the whitelist entry \"{pattern}\""),
+        Reason::Young { days } => format!("younger than {}", amount(*days, "day")),
+        Reason::Restored => sign(Sign::Restored).to_owned(),
+        Reason::Daily { day } => format!("the newest run of {day}"),
+        Reason::Failed { keep } => format!("among the newest {keep} that failed or were cut off"),
+        Reason::Live(evidence)
+        | Reason::Engaged(evidence)
+        | Reason::Pinned(evidence)
+        | Reason::Unverified(evidence)
+        | Reason::Unreadable(evidence) => cause(evidence),
+    }
+}
+
+/// Names the file where it is not the run's own.
+pub fn cause(evidence: &Evidence) -> String {
+    match evidence.sign {
+        Sign::UnreadableFile => format!("{} cannot be read", evidence.file.display()),
+        Sign::ProjectsUnlisted => format!("{} ({})", sign(evidence.sign), evidence.file.display()),
+        other => sign(other).to_owned(),
+    }
+}
+
+/// What the reader can do about a doubt.
+pub fn remedy(sign: Sign) -> &'static str {
+    match (sign, sign.meaning()) {
+        (Sign::UnreadableFile, _) => "Mend or remove that file",
+        (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link",
+        (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses",
+        (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right",
+        (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable",
+        _ => "Check such runs with explain, and delete them in the app",
+    }
+}
+
+pub fn sign(sign: Sign) -> &'static str {
+    match sign {
+        Sign::Kickoff => "the routine's kickoff",
+        Sign::TaskRecord => "the app's record names a scheduled task",
+        Sign::ApiError => "the last answer is an API error",
+        Sign::NoClosingAnswer => "no closing answer follows",
+        Sign::OwnPrompt => "a person's prompt, with no kickoff before it",
+        Sign::MarkerInOwnPrompt => "the first prompt holds a kickoff's marker, but is a person's",
+        Sign::PlainRecord => "the app's record names no scheduled task",
+        Sign::Process => "a running process has it open",
+        Sign::Reply => "a person replied",
+        Sign::QueuedReply => "a person's prompt was queued",
+        Sign::Answer => "a person answered a tool",
+        Sign::Refusal => "a person refused a tool",
+        Sign::EditedChange => "a person edited a proposed change",
+        Sign::Action => "a person interrupted it or ran a command",
+        Sign::Upload => "a person uploaded a file",
+        Sign::Renamed => "a person renamed it in the app",
+        Sign::Coloured => "it has a colour in the app",
+        Sign::ArchiveExempt => "it is exempt from the app's auto-archive",
+        Sign::Continued => "the app marks it as continued",
+        Sign::Steered => "it was steered from another device",
+        Sign::ForkParent => "another session was forked from it",
+        Sign::Pinned => "it is starred or pinned in the app",
+        Sign::NotifyTarget => "a task sends its notifications to it",
+        Sign::DirtyWorktree => "the app kept its worktree, which has changes",
+        Sign::NoKickoff => "the app calls it a run, but no transcript here has a kickoff",
+        Sign::MissingPart => "a transcript that the app lists is missing",
+        Sign::Remote => "it ran on another machine",
+        Sign::TwoRoutines => "the transcripts name different routines",
+        Sign::Undated => "the app's record has no date",
+        Sign::ProjectsUnlisted => "a ghost's transcript may be in a folder that cannot be listed",
+        Sign::TranscriptsElsewhere => "a ghost's transcript may be in another Claude folder",
+        Sign::HalfMoved => "an interrupted sweep or restore left part of it in the trash",
+        Sign::DamagedLine => "a damaged line may have been a reply",
+        Sign::OverlongLine => "a line over 128 MiB may be a reply",
+        Sign::DamagedStart => "a line is damaged, or not UTF-8, before any kickoff",
+        Sign::NotAFile => "a transcript is a link or a special file",
+        Sign::UnreadableFile => "the file cannot be read",
+        Sign::Restored => "it was restored from the trash",
+    }
+}
+
+/// The rules that are switched on, as a list in one sentence.
+pub fn policy(policy: &Policy) -> String {
+    let clauses = [
+        (true, format!("keep the newest {}", policy.keep)),
+        (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
+        (policy.keep_failed > 0, format!("the newest {} failed", policy.keep_failed)),
+        (
+            policy.older_than_days > 0.0,
+            format!("all younger than {}", amount(policy.older_than_days, "day")),
+        ),
+        (
+            policy.live_window_minutes > 0.0,
+            format!("all active in the last {}", amount(policy.live_window_minutes, "minute")),
+        ),
+        (!policy.include_engaged, "all that a person took part in".to_owned()),
+        (!policy.whitelist.is_empty(), format!("all that match {}", policy.whitelist.join(" or "))),
+    ];
+    let lifted = [
+        (policy.include_engaged, "; sweep even those that a person took part in"),
+        (policy.include_unreadable, "; sweep even damaged ones"),
+        (policy.include_restored, "; sweep even restored ones"),
+        (policy.undo_days == 0.0, "; delete for good, with no undo"),
+    ];
+    let clauses: Vec<_> = clauses.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    let lifted: String = lifted.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    clauses.join(", ") + &lifted
+}

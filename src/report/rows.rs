@@ -1,0 +1,87 @@
+//! The plan as JSON.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::reasons;
+use super::words::{self, Lazy};
+use crate::plan::{Plan, Verdict};
+use crate::run::{Outcome, Problem};
+
+#[derive(Serialize)]
+struct Row<'a> {
+    session_id: &'a str,
+    routine: &'a str,
+    project: Cow<'a, str>,
+    age: String,
+    size: u64,
+    human_replies: u32,
+    path: Cow<'a, str>,
+    bytes: u64,
+    outcome: Option<Outcome>,
+    desktop_session_id: Option<&'a str>,
+    ghost: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bucket: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl<'a> Row<'a> {
+    fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
+        let (run, reason) = (verdict.run, verdict.reasons.first());
+        let transcript = run.transcript();
+        let project = transcript.and_then(|file| file.path.parent()?.file_name());
+        let file = transcript.or_else(|| run.files.iter().rfind(|file| file.role.is_record()));
+        Row {
+            session_id: &run.id,
+            routine: &run.routine,
+            project: project.unwrap_or_default().to_string_lossy(),
+            age: words::age(run.modified, now),
+            size: transcript.map_or(0, |file| file.stamp.len),
+            human_replies: run.human_replies,
+            path: file.map(|file| file.path.to_string_lossy()).unwrap_or_default(),
+            bytes: run.bytes,
+            outcome: transcript.map(|_| run.outcome),
+            desktop_session_id: run.desktop_id.as_deref(),
+            ghost: run.ghost,
+            bucket: reason.map(reasons::bucket),
+            reason: reason.map(reasons::reason),
+        }
+    }
+}
+
+/// `more` holds the fields that the command adds.
+pub fn document(
+    claude_dir: &Path,
+    plan: &Plan,
+    notes: &[String],
+    problems: &[Problem],
+    more: impl Serialize,
+) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Document<'a, More, Rows> {
+        claude_dir: String,
+        #[serde(flatten)]
+        more: More,
+        sweep: Rows,
+        protected: Rows,
+        notes: &'a [String],
+        problems: Vec<String>,
+    }
+    let rows = move |sweeps: bool| {
+        let verdicts = plan.verdicts().filter(move |verdict| verdict.sweeps() == sweeps);
+        Lazy(verdicts.map(move |verdict| Row::of(verdict, plan.now)))
+    };
+    Document {
+        claude_dir: words::path(claude_dir),
+        more,
+        sweep: rows(true),
+        protected: rows(false),
+        notes,
+        problems: problems.iter().map(words::problem).collect(),
+    }
+}

@@ -1,0 +1,258 @@
+//! `status`: what there is, what is in force, and whether sweeping works.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::console::Console;
+use super::plan::folded;
+use super::words::{self, HOW_TO_QUIT, count, number, runs_and_size};
+use super::{notes, reasons};
+use crate::plan::Plan;
+use crate::plan::policy::Rules;
+use crate::run::{Meaning, Outcome, Problem, Run, Sign};
+use crate::scan::Scan;
+use crate::scan::app::Sighting;
+use crate::scan::desktop::Store;
+use crate::schedule::JobStatus;
+use crate::state::last_sweep::{LastSweep, SweepResult};
+use crate::state::trash::{Stage, Trash};
+
+const PUT_OFF_DAYS: i64 = 7;
+
+pub struct Status<'a> {
+    pub claude_dir: &'a Path,
+    /// If there is one.
+    pub config_file: Option<&'a Path>,
+    pub rules: &'a Rules,
+    pub scan: &'a Scan,
+    pub plan: &'a Plan<'a>,
+    pub app: Option<Sighting>,
+    /// For each store, the size of each Cowork run.
+    pub cowork: Vec<Vec<u64>>,
+    pub trash: Trash,
+    pub job: Option<JobStatus>,
+    pub last_sweep: Option<LastSweep>,
+    pub notes: Vec<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Status<'_> {
+    /// What makes `--check` fail, each with what to do.
+    pub fn faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        let last = self.last_sweep.as_ref();
+        if last.is_some_and(|last| last.result == SweepResult::Failed) {
+            faults
+                .push("The last sweep failed. Mend the cause above, then sweep again.".to_owned());
+        }
+        if self.job.as_ref().is_some_and(|status| !status.binary_exists) {
+            faults.push(
+                "The job's binary is gone. Run routine-sweeper schedule install --yes again."
+                    .to_owned(),
+            );
+        }
+        let since = last.and_then(|last| last.put_off_since);
+        let days = since.map_or(0, |since| self.plan.now.duration_since(since).as_hours() / 24);
+        if days >= PUT_OFF_DAYS {
+            faults.push(format!(
+                "Sweeps have been put off for {days} days. Quit the app for ten seconds."
+            ));
+        }
+        faults
+    }
+
+    fn ghosts_in(&self, store: &Store) -> usize {
+        let is_there = |run: &&Run| {
+            run.files.iter().any(|it| it.role.is_record() && it.path.starts_with(&store.path))
+        };
+        self.scan.runs.iter().filter(|run| run.ghost).filter(is_there).count()
+    }
+
+    fn worktrees(&self) -> Vec<String> {
+        let of_runs = self.scan.runs.iter().flat_map(|run| &run.worktrees);
+        of_runs.map(|path| words::path(path)).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Runs that have ended, and whose process has not.
+    fn lingering(&self) -> Vec<&str> {
+        let runs = self.plan.verdicts().map(|verdict| verdict.run);
+        let lingers =
+            |run: &&Run| run.outcome != Outcome::CutOff && run.shows(Meaning::Live).is_some();
+        runs.filter(lingers).map(|run| &*run.id).collect()
+    }
+
+    fn policy_source(&self) -> String {
+        self.config_file.map_or("the defaults (no config file)".to_owned(), words::path)
+    }
+
+    pub fn document(&self) -> Value {
+        let runs = &self.scan.runs;
+        let store = |(store, cowork): (&Store, &Vec<u64>)| {
+            json!({
+                "path": words::path(&store.path),
+                "rows": store.rows,
+                "ghosts": self.ghosts_in(store),
+                "swept": store.ours,
+                "cowork_runs": cowork.len(),
+                "cowork_bytes": cowork.iter().sum::<u64>(),
+            })
+        };
+        let last_sweep = self.last_sweep.as_ref().map(|last| {
+            json!({
+                "at": words::instant(last.at),
+                "result": last.result,
+                "message": last.message,
+                "put_off_since": last.put_off_since.map(words::instant),
+            })
+        });
+        let routine = |it: &crate::plan::Routine| (it.name.to_owned(), json!(it.policy));
+        let special = self.plan.routines.iter().filter(|it| !it.sections.is_empty()).map(routine);
+        json!({
+            "claude_dir": words::path(self.claude_dir),
+            "config": self.config_file.map(words::path),
+            "policy": self.rules.general(),
+            "routine_policies": special.collect::<serde_json::Map<_, _>>(),
+            "app_running": self.app.is_some(),
+            "app": self.app.as_ref().map(words::sighting),
+            "routines": self.plan.routines.len(),
+            "runs": runs.len(),
+            "bytes": runs.iter().map(|run| run.bytes).sum::<u64>(),
+            "to_sweep": self.plan.candidates().count(),
+            "to_sweep_bytes": self.plan.candidates().map(|(run, _)| run.bytes).sum::<u64>(),
+            "protected": self.plan.kept().count(),
+            "ordinary": self.scan.ordinary.len(),
+            "marker_not_run": notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt),
+            "desktop_dirs": self.scan.stores.iter().zip(&self.cowork).map(store).collect::<Vec<_>>(),
+            "worktrees": self.worktrees(),
+            "lingering": self.lingering(),
+            "trash": {
+                "runs": self.trash.restorable().count(),
+                "bytes": self.trash.restorable().fold(0u64, |sum, it| sum.saturating_add(it.run.bytes)),
+            },
+            "job": super::schedule::job_document(self.job.as_ref()),
+            "last_sweep": last_sweep,
+            "faults": self.faults(),
+            "notes": self.notes,
+            "problems": self.problems.iter().map(words::problem).collect::<Vec<_>>(),
+        })
+    }
+
+    pub fn show(&self, console: &Console) {
+        console.field("Claude folder", self.claude_dir.display());
+        self.sessions(console);
+        self.desktop(console);
+        console.field("Policy", reasons::policy(&self.rules.general()));
+        console.field("", format_args!("from {}", self.policy_source()));
+        let special: Vec<_> =
+            self.plan.routines.iter().filter(|it| !it.sections.is_empty()).collect();
+        folded(console, &special, 5, "routine", |it| {
+            console.field("", format_args!("{}: {}", it.name, reasons::policy(&it.policy)));
+        });
+        let held = self.trash.entries.iter().filter(|entry| entry.stage == Stage::Held).count();
+        let held = if held > 0 {
+            format!(", {} held with no expiry", number(held))
+        } else {
+            String::new()
+        };
+        console.field("Trash", super::trash::contents(&self.trash) + &held);
+        super::schedule::job(console, self.job.as_ref());
+        self.last_sweep(console);
+        for line in self.notes.iter().chain(&self.faults()) {
+            console.blank();
+            console.say(line);
+        }
+    }
+
+    fn sessions(&self, console: &Console) {
+        let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
+        console.field(
+            "Routine runs",
+            format_args!("{runs} of {}", count(self.plan.routines.len(), "routine")),
+        );
+        let protected = number(self.plan.kept().count());
+        console.field(
+            "",
+            format_args!(
+                "to sweep: {}; protected: {protected}",
+                super::plan::candidates(self.plan)
+            ),
+        );
+        console.field(
+            "Other sessions",
+            format_args!("{}, never swept", number(self.scan.ordinary.len())),
+        );
+        let marked = notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt);
+        if marked > 0 {
+            console.field("", format_args!(
+                "{} with a routine's marker in the first prompt, but not taken as runs. If that \
+                 number grows, Claude Code's format may have changed.",
+                number(marked)
+            ));
+        }
+        let lingering = self.lingering();
+        if !lingering.is_empty() {
+            let runs = count(lingering.len(), "finished run");
+            console.field(
+                "Lingering",
+                format_args!("{runs} whose process is still there, left alone"),
+            );
+            folded(console, &lingering, 3, "run", |id| console.field("", id));
+        }
+        let worktrees = self.worktrees();
+        if !worktrees.is_empty() {
+            console.field(
+                "Worktrees",
+                format_args!("{} from runs, left alone", number(worktrees.len())),
+            );
+            folded(console, &worktrees, 3, "worktree", |path| console.field("", path));
+        }
+    }
+
+    fn desktop(&self, console: &Console) {
+        match &self.app {
+            Some(app) => {
+                console.field("Desktop app", format_args!("running ({})", words::sighting(app)))
+            }
+            None => console.field("Desktop app", "not running"),
+        }
+        if self.scan.stores.is_empty() {
+            console.field("Its data", "none found");
+        }
+        for (store, cowork) in self.scan.stores.iter().zip(&self.cowork) {
+            console.field("Its data", store.path.display());
+            let ghosts = if store.ours {
+                count(self.ghosts_in(store), "ghost")
+            } else {
+                "another Claude folder's".to_owned()
+            };
+            console.field("", format_args!("{}, {ghosts}", count(store.rows, "row")));
+            if !cowork.is_empty() {
+                console.field(
+                    "",
+                    format_args!("Cowork: {}, left alone", runs_and_size(cowork.iter().copied())),
+                );
+            }
+        }
+    }
+
+    fn last_sweep(&self, console: &Console) {
+        let Some(last) = &self.last_sweep else { return console.field("Last sweep", "none yet") };
+        let failed = if last.result == SweepResult::Failed { "failed: " } else { "" };
+        console.field(
+            "Last sweep",
+            format_args!("{}: {failed}{}", words::minute(last.at), last.message),
+        );
+        if let Some(since) = last.put_off_since {
+            console.field(
+                "Put off",
+                format_args!(
+                    "since {}, as the app was running. {HOW_TO_QUIT} With the job installed, ten \
+                 seconds is enough.",
+                    words::minute(since)
+                ),
+            );
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Numbers, sizes and times as people read them.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serializer;
+
+use crate::run::Problem;
+use crate::scan::app::Sighting;
+
+pub fn number(count: usize) -> String {
+    indicatif::HumanCount(count as u64).to_string()
+}
+
+/// "1 run", "1,200 runs"
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// "1 day", "0.5 days"
+pub fn amount(amount: f64, unit: &str) -> String {
+    format!("{amount} {unit}{}", if amount == 1.0 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    bytesize::ByteSize(bytes).display().si().to_string()
+}
+
+/// "3 runs (1.2 MB)", from the size of each.
+pub fn runs_and_size(sizes: impl Iterator<Item = u64>) -> String {
+    let (runs, bytes) =
+        sizes.fold((0, 0u64), |(runs, bytes), it| (runs + 1, bytes.saturating_add(it)));
+    format!("{} ({})", count(runs, "run"), size(bytes))
+}
+
+pub fn day(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).date().to_string()
+}
+
+pub fn minute(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%F %R").to_string()
+}
+
+/// "5m", "3h", "12d"
+pub fn age(since: Timestamp, now: Timestamp) -> String {
+    match now.duration_since(since).as_mins().max(0) {
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..1440 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    }
+}
+
+/// For JSON, where a path that is not Unicode must not be an error.
+pub fn path(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+/// For JSON: RFC 3339 in whole seconds, which every parser takes.
+pub fn instant(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+pub fn sighting(app: &Sighting) -> String {
+    let pid = app.pid().map(|pid| format!("pid {pid}, ")).unwrap_or_default();
+    match app {
+        Sighting::Process { program, .. } => format!("{pid}{program}"),
+        Sighting::Lock { file, .. } => format!("{pid}holding {}", file.display()),
+        Sighting::Worker { file, .. } => format!("{pid}a session in {}", file.display()),
+    }
+}
+
+pub const HOW_TO_QUIT: &str =
+    "Quit it from its menu or tray icon; closing the window does not quit it.";
+
+pub fn problem(problem: &Problem) -> String {
+    format!("cannot read {}: {}", problem.path.display(), problem.cause)
+}
+
+/// Serializes a list as it is produced, since one can have 100,000 rows.
+pub struct Lazy<I>(pub I);
+
+impl<I: Iterator<Item: serde::Serialize> + Clone> serde::Serialize for Lazy<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}

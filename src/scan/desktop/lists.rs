@@ -1,0 +1,74 @@
+//! The lists beside the app's records: its tasks, its pins and its worktrees.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::files;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    pub id: Option<String>,
+    /// `<Claude folder>/scheduled-tasks/<id>/SKILL.md`
+    pub file_path: Option<PathBuf>,
+    pub notify_session_id: Option<String>,
+}
+
+/// From an org's `scheduled-tasks.json`.
+pub fn tasks(path: &Path) -> io::Result<Vec<Task>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct List {
+        scheduled_tasks: Option<Vec<Task>>,
+    }
+    Ok(files::read_json::<List>(path)?.and_then(|list| list.scheduled_tasks).unwrap_or_default())
+}
+
+/// From `claude_desktop_config.json`. That file can hold API keys, so only the pins are taken.
+pub fn pins(path: &Path) -> io::Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Config {
+        preferences: Option<Preferences>,
+    }
+    #[derive(Deserialize)]
+    struct Preferences {
+        #[serde(rename = "epitaxyPrefs")]
+        pins: Option<Pins>,
+    }
+    #[derive(Deserialize)]
+    struct Pins {
+        #[serde(rename = "starred-local-code-sessions")]
+        starred: Option<Vec<String>>,
+        #[serde(rename = "dframe-local-slice")]
+        slice: Option<Slice>,
+        #[serde(rename = "dframe-local-slice.pinnedOrder")]
+        flat_order: Option<Vec<String>>,
+    }
+    #[derive(Deserialize)]
+    struct Slice {
+        #[serde(rename = "pinnedOrder")]
+        order: Option<Vec<String>>,
+    }
+    let pins = files::read_json::<Config>(path)?.and_then(|config| config.preferences?.pins);
+    let lists = pins.map(|it| [it.starred, it.slice.and_then(|it| it.order), it.flat_order]);
+    let ids = lists.into_iter().flatten().flatten().flatten();
+    Ok(ids.map(|id| id.trim_start_matches("code:").to_owned()).collect())
+}
+
+/// From `git-worktrees.json`: each record's id with the worktree that it holds. They are only
+/// reported, so a file that cannot be read gives none.
+pub fn worktrees(path: &Path) -> Vec<(String, PathBuf)> {
+    fn collect(value: &Value, leases: &mut Vec<(String, PathBuf)>) {
+        if let (Some(id), Some(path)) = (value["leasedBy"].as_str(), value["path"].as_str()) {
+            leases.push((id.to_owned(), path.into()));
+        }
+        let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+        fields.chain(value.as_array().into_iter().flatten()).for_each(|it| collect(it, leases));
+    }
+    let mut leases = Vec::new();
+    collect(&files::read_json(path).ok().flatten().unwrap_or_default(), &mut leases);
+    leases
+}

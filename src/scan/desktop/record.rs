@@ -1,0 +1,181 @@
+//! One file of the app's record of a session: a row in its Runs list.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::files;
+use crate::run::{Problem, RunFile, Sign};
+use crate::scan::folder::Found;
+
+pub struct Record {
+    pub file: RunFile,
+    /// Which of the stores holds it.
+    pub store: usize,
+    /// From the file's name.
+    pub id: String,
+    /// The id inside the file, where it differs.
+    pub inner_id: Option<String>,
+    /// The current one first, if `has_current_transcript`.
+    pub transcript_ids: Vec<String>,
+    pub has_current_transcript: bool,
+    pub task: Option<String>,
+    pub marks: Vec<Sign>,
+    pub continued: bool,
+    pub completed_turns: Option<f64>,
+    pub last_activity: Option<Timestamp>,
+    /// The sessions that this one was forked or spawned from.
+    pub parents: Vec<String>,
+    pub cwd: Option<String>,
+    pub worktree: Option<PathBuf>,
+}
+
+/// A record that cannot be read, and every word in it that could be a session's id.
+pub struct Unreadable {
+    pub problem: Problem,
+    pub ids: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    session_id: Option<String>,
+    cli_session_id: Option<String>,
+    prior_cli_session_ids: Option<Vec<String>>,
+    overflow_cli_session_ids: Option<Vec<String>>,
+    pre_clear_cli_session_id: Option<String>,
+    unarchived_cli_session_id: Option<String>,
+    history_only_cli_session_id: Option<String>,
+    scheduled_task_id: Option<String>,
+    created_at: Option<f64>,
+    last_activity_at: Option<f64>,
+    completed_turns: Option<f64>,
+    title_source: Option<String>,
+    cwd: Option<String>,
+    worktree_path: Option<PathBuf>,
+    forked_from_session_id: Option<String>,
+    dispatch_parent_id: Option<String>,
+    spawned_from: Option<SpawnedFrom>,
+    is_starred: Set,
+    kept_dirty_worktree: Set,
+    color: Set,
+    auto_archive_exempt: Set,
+    steered_by_remote_client: Set,
+    scheduled_run_continued: Set,
+    ssh_config: Set,
+    wsl_config: Set,
+    moved_to_cloud: Set,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SpawnedFrom {
+    session_id: Option<String>,
+}
+
+/// A mark counts whatever its type, so that a change of format cannot drop it.
+#[derive(Default)]
+struct Set(bool);
+
+impl<'de> Deserialize<'de> for Set {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = <&RawValue>::deserialize(deserializer)?;
+        Ok(Set(!matches!(value.get(), "null" | "false" | "\"\"")))
+    }
+}
+
+impl Record {
+    pub fn read(id: String, found: Found, store: usize) -> Result<Record, Unreadable> {
+        let mut bytes = Vec::new();
+        let mut read = || -> io::Result<_> {
+            let metadata = found.path.symlink_metadata()?;
+            bytes = files::read(&found.path)?.unwrap_or_default();
+            if metadata.is_symlink() {
+                return Err(io::Error::other("it is a link"));
+            }
+            Ok((files::parse_object::<Fields>(&bytes)?, (&metadata).into()))
+        };
+        match read() {
+            Ok((fields, stamp)) => {
+                let file = RunFile { path: found.path, role: found.role, stamp };
+                Ok(Record::new(id, file, store, fields))
+            }
+            Err(error) => {
+                let mut ids = words(&bytes);
+                ids.push(id);
+                Err(Unreadable { problem: Problem::new(&found.path, error), ids })
+            }
+        }
+    }
+
+    fn new(id: String, file: RunFile, store: usize, fields: Fields) -> Record {
+        let present = |ids: Vec<Option<String>>| -> Vec<String> {
+            ids.into_iter().flatten().filter(|id| !id.is_empty()).collect()
+        };
+        let mut transcript_ids = present(vec![fields.cli_session_id]);
+        let has_current_transcript = !transcript_ids.is_empty();
+        transcript_ids.extend(fields.prior_cli_session_ids.into_iter().flatten());
+        transcript_ids.extend(fields.overflow_cli_session_ids.into_iter().flatten());
+        transcript_ids.extend(present(vec![
+            fields.pre_clear_cli_session_id,
+            fields.unarchived_cli_session_id,
+            fields.history_only_cli_session_id,
+        ]));
+        let marks = [
+            (fields.is_starred.0, Sign::Pinned),
+            (fields.kept_dirty_worktree.0, Sign::DirtyWorktree),
+            // Runs can rename themselves.
+            (fields.title_source.as_deref() == Some("user"), Sign::Renamed),
+            (fields.color.0, Sign::Coloured),
+            (fields.auto_archive_exempt.0, Sign::ArchiveExempt),
+            (fields.steered_by_remote_client.0, Sign::Steered),
+            (fields.ssh_config.0 || fields.wsl_config.0 || fields.moved_to_cloud.0, Sign::Remote),
+        ];
+        let milliseconds = fields.last_activity_at.or(fields.created_at);
+        Record {
+            inner_id: fields.session_id.filter(|inner| *inner != id && !inner.is_empty()),
+            id,
+            file,
+            store,
+            transcript_ids,
+            has_current_transcript,
+            task: fields.scheduled_task_id.filter(|task| !task.is_empty()),
+            marks: marks.into_iter().filter_map(|(set, sign)| set.then_some(sign)).collect(),
+            continued: fields.scheduled_run_continued.0,
+            completed_turns: fields.completed_turns,
+            last_activity: milliseconds.and_then(|it| Timestamp::from_millisecond(it as i64).ok()),
+            parents: present(vec![
+                fields.forked_from_session_id,
+                fields.dispatch_parent_id,
+                fields.spawned_from.and_then(|parent| parent.session_id),
+            ]),
+            cwd: fields.cwd,
+            worktree: fields.worktree_path,
+        }
+    }
+
+    /// The id that the app knows it by. Files that share it are copies of one record.
+    pub fn session_id(&self) -> &str {
+        self.inner_id.as_ref().unwrap_or(&self.id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.id).chain(&self.inner_id).chain(&self.transcript_ids)
+    }
+}
+
+/// Whether the file names a current transcript; `None` if it cannot be read. The app clears the
+/// name when someone opens a row whose transcript is gone.
+pub fn names_transcript(path: &Path) -> Option<bool> {
+    let fields = files::read_json::<Fields>(path).ok()??;
+    Some(fields.cli_session_id.is_some_and(|id| !id.is_empty()))
+}
+
+fn words(bytes: &[u8]) -> Vec<String> {
+    let words = bytes.split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte)));
+    let distinct: std::collections::HashSet<_> = words.collect();
+    distinct.into_iter().map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+}

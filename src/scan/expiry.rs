@@ -1,0 +1,99 @@
+//! Predicts when the client's own cleanup deletes a transcript.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+use memchr::memmem;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::settings::Layers;
+use super::transcript::is_desktop;
+use crate::files;
+use crate::layout::{self, RELEASE_MARKER};
+use crate::run::{Ordinary, Role, Run, RunFile};
+
+pub const WARNING_DAYS: u32 = 7;
+
+pub struct Expiring<'a> {
+    pub id: &'a str,
+    pub file: &'a RunFile,
+    /// `None` for an ordinary session.
+    pub run: Option<&'a Run>,
+    /// May be past: the client cleans up only when it starts.
+    pub at: Timestamp,
+}
+
+/// The transcripts that are due within [`WARNING_DAYS`], soonest first.
+pub fn expiring<'a>(
+    runs: impl Iterator<Item = &'a Run>,
+    ordinary: &'a [Ordinary],
+    layers: &Layers,
+    now: Timestamp,
+) -> Vec<Expiring<'a>> {
+    if layers.paused {
+        return Vec::new();
+    }
+    let (days, desktop_days) = (layers.period().days, layers.desktop_days());
+    let horizon = after(now, WARNING_DAYS);
+    let old_enough: Vec<_> = runs
+        .flat_map(|run| run.files.iter().map(move |file| (file, Some(run))))
+        .chain(ordinary.iter().flat_map(|it| &it.transcripts).map(|file| (file, None)))
+        .filter(|(file, _)| {
+            file.role == Role::Transcript && after(file.stamp.modified, days) <= horizon
+        })
+        .collect();
+    let due = |(file, run): (&'a RunFile, _)| {
+        let id = layout::current_transcript_id(&file.path)?;
+        let at = expires_at(file, id, days, desktop_days).filter(|&at| at <= horizon)?;
+        Some(Expiring { id, file, run, at })
+    };
+    let mut expiring: Vec<_> = old_enough.into_par_iter().filter_map(due).collect();
+    expiring.sort_unstable_by_key(|it| (it.at, it.id));
+    expiring
+}
+
+fn expires_at(file: &RunFile, id: &str, days: u32, desktop_days: Option<u32>) -> Option<Timestamp> {
+    #[derive(Deserialize)]
+    struct Marker {
+        reason: String,
+    }
+    let by_age = after(file.stamp.modified, days);
+    let marker = file.path.with_file_name(format!("{id}.{RELEASE_MARKER}"));
+    let exemption_ends = match files::read_json::<Marker>(&marker).ok().flatten() {
+        Some(Marker { reason }) if reason == "delete" => Some(by_age),
+        Some(Marker { reason }) if reason == "archive" => {
+            Some(after(files::stamp(&marker).ok()?.modified, days).max(by_age))
+        }
+        // The client cannot tell where an empty transcript is from, and spares it.
+        _ if file.stamp.len == 0 && !file.path.with_file_name(id).is_dir() => None,
+        _ => (!is_from_desktop(&file.path, file.stamp.len)).then_some(by_age),
+    };
+    let cap = desktop_days.map(|days| after(file.stamp.modified, days));
+    exemption_ends.into_iter().chain(cap).min()
+}
+
+fn after(time: Timestamp, days: u32) -> Timestamp {
+    time.checked_add(SignedDuration::from_hours(i64::from(days) * 24)).unwrap_or(Timestamp::MAX)
+}
+
+/// The client goes by the first entrypoint in a transcript's first 64 KiB, and the last in its last.
+fn is_from_desktop(path: &Path, len: u64) -> bool {
+    const KEY: &[u8] = b"\"entrypoint\":";
+    let Ok(mut file) = File::open(path) else { return false };
+    let mut names_desktop = |at_end: bool, window: u64| {
+        let mut bytes = Vec::with_capacity(window as usize);
+        file.seek(SeekFrom::Start(if at_end { len.saturating_sub(window) } else { 0 })).ok()?;
+        file.by_ref().take(window).read_to_end(&mut bytes).ok()?;
+        let at = if at_end { memmem::rfind(&bytes, KEY) } else { memmem::find(&bytes, KEY) }?;
+        let value = bytes[at + KEY.len()..].trim_ascii_start().strip_prefix(b"\"")?;
+        Some(is_desktop(str::from_utf8(&value[..memchr::memchr(b'"', value)?]).ok()?))
+    };
+    // A small window almost always has the answer.
+    [false, true].into_iter().any(|at_end| {
+        [4 << 10, 64 << 10].into_iter().find_map(|window| names_desktop(at_end, window))
+            == Some(true)
+    })
+}

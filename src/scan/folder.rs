@@ -1,0 +1,122 @@
+//! Lists the Claude folder: every transcript and side file, by the session that owns it.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::files;
+use crate::layout::{self, PROJECTS, SIDE_FOLDERS};
+use crate::run::{Problem, Role};
+
+pub struct Found {
+    pub path: Arc<Path>,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub by_id: HashMap<String, Vec<Found>>,
+    /// Project folders that could not be listed. A missing transcript may be in one.
+    pub unlisted_projects: Vec<Problem>,
+    /// Side folders that could not be listed. Any run may have a person's upload in one.
+    pub unlisted_sides: Vec<Problem>,
+}
+
+impl Listing {
+    pub fn has_transcript(&self, id: &str) -> bool {
+        self.by_id.get(id).is_some_and(|found| has_transcript(found))
+    }
+
+    fn add(&mut self, found: Vec<(String, Found)>) {
+        for (id, found) in found {
+            self.by_id.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(found);
+        }
+    }
+}
+
+pub fn has_transcript(found: &[Found]) -> bool {
+    found.iter().any(|file| file.role == Role::Transcript)
+}
+
+pub fn list(claude_dir: &Path) -> Listing {
+    let mut listing = Listing::default();
+    let projects = subfolders(&claude_dir.join(PROJECTS), &mut listing.unlisted_projects);
+    let (in_projects, in_sides): (Vec<_>, Vec<_>) = rayon::join(
+        || projects.par_iter().map(|dir| owned_entries(dir, layout::in_project)).collect(),
+        || {
+            let list = |side| {
+                owned_entries(&claude_dir.join(side), |name| layout::in_side_folder(side, name))
+            };
+            SIDE_FOLDERS.into_par_iter().map(list).collect()
+        },
+    );
+    for found in in_projects {
+        match found {
+            Ok(found) => listing.add(found),
+            Err(problem) => listing.unlisted_projects.push(problem),
+        }
+    }
+    for found in in_sides {
+        match found {
+            Ok(found) => listing.add(found),
+            Err(problem) => listing.unlisted_sides.push(problem),
+        }
+    }
+    listing
+}
+
+/// The entries of a folder to which `owner` gives a session's id.
+pub fn owned_entries(
+    folder: &Path,
+    owner: impl Fn(&str) -> Option<(&str, Role)>,
+) -> Result<Vec<(String, Found)>, Problem> {
+    let list = || -> io::Result<_> {
+        let mut found = Vec::new();
+        for entry in files::list(folder)? {
+            let entry = entry?;
+            if let Some((id, role)) = entry.file_name().to_str().and_then(&owner) {
+                found.push((id.to_owned(), Found { path: entry.path().into(), role }));
+            }
+        }
+        Ok(found)
+    };
+    list().map_err(|error| Problem::new(folder, error))
+}
+
+/// The folders in `parent`, links to folders included. Aliases count once, under the real name
+/// where that is among them.
+pub fn subfolders(parent: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let list = || -> io::Result<Vec<_>> {
+        let entries = files::list(parent)?;
+        entries.map(|entry| entry.and_then(|it| Ok((it.file_type()?, it.path())))).collect()
+    };
+    let mut entries = list().unwrap_or_else(|error| {
+        problems.push(Problem::new(parent, error));
+        Vec::new()
+    });
+    entries.sort_by(|a, b| (a.0.is_symlink(), &a.1).cmp(&(b.0.is_symlink(), &b.1)));
+    let real_parent = parent.canonicalize().unwrap_or_default();
+    let mut seen = HashSet::new();
+    let mut folders = Vec::new();
+    for (kind, path) in entries {
+        let real = match path.file_name() {
+            Some(name) if kind.is_dir() => real_parent.join(name),
+            _ if kind.is_symlink() => match path.canonicalize() {
+                Ok(target) if target.is_dir() => target,
+                Ok(_) => continue,
+                Err(error) => {
+                    problems.push(Problem::new(&path, format!("it is a broken link: {error}")));
+                    continue;
+                }
+            },
+            _ => continue,
+        };
+        if seen.insert(real) {
+            folders.push(path);
+        }
+    }
+    folders
+}

@@ -1,0 +1,47 @@
+//! Gathers what belongs together: every transcript of an id, every record that claims one, those
+//! records' other transcripts, and all their side files.
+
+use std::collections::HashMap;
+
+use super::desktop::record::Record;
+use super::folder::{Found, has_transcript};
+
+pub struct Group<'a> {
+    /// Sorted.
+    pub ids: Vec<String>,
+    pub files: Vec<Found>,
+    pub records: Vec<&'a Record>,
+}
+
+pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec<Group<'_>> {
+    let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, record) in records.iter().enumerate() {
+        record.ids().for_each(|id| claims.entry(id).or_default().push(index));
+    }
+    let mut taken = vec![false; records.len()];
+    let mut groups = Vec::with_capacity(files.len());
+    for first in 0..records.len() {
+        let mut group = Group { ids: Vec::new(), files: Vec::new(), records: Vec::new() };
+        let mut waiting = vec![first];
+        while let Some(index) = waiting.pop() {
+            if std::mem::replace(&mut taken[index], true) {
+                continue;
+            }
+            group.records.push(&records[index]);
+            for id in records[index].ids() {
+                if let Some(claimants) = claims.remove(id.as_str()) {
+                    waiting.extend(claimants);
+                    group.ids.push(id.clone());
+                    group.files.extend(files.remove(id).into_iter().flatten());
+                }
+            }
+        }
+        if !group.records.is_empty() {
+            group.ids.sort();
+            groups.push(group);
+        }
+    }
+    let unclaimed = files.into_iter().filter(|(_, files)| has_transcript(files));
+    groups.extend(unclaimed.map(|(id, files)| Group { ids: vec![id], files, records: Vec::new() }));
+    groups
+}

@@ -1,0 +1,146 @@
+//! Reads Claude's folders and the machine. Nothing here writes.
+
+pub mod app;
+pub mod desktop;
+pub mod expiry;
+mod folder;
+mod group;
+mod judge;
+mod part;
+pub mod processes;
+pub mod registry;
+pub mod settings;
+mod transcript;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use jiff::SignedDuration;
+use rayon::prelude::*;
+
+use self::desktop::Store;
+use self::desktop::dirs::DataDir;
+use self::group::Group;
+use self::judge::{Judge, Session};
+use self::part::Part;
+use self::registry::Registry;
+use crate::environment::Environment;
+use crate::layout::PROJECTS;
+use crate::run::{Evidence, Ordinary, Problem, Role, Run, Sign};
+use crate::state::{OwnDir, restored};
+
+/// Where to look.
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub environment: Environment,
+    pub claude: PathBuf,
+    pub data_dirs: Vec<DataDir>,
+}
+
+impl Folders {
+    pub fn all(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
+    }
+
+    pub fn own(&self) -> OwnDir {
+        OwnDir::of(&self.claude)
+    }
+}
+
+pub struct Scan {
+    pub runs: Vec<Run>,
+    pub ordinary: Vec<Ordinary>,
+    pub stores: Vec<Store>,
+    /// The folders in which sessions were started.
+    pub working_dirs: BTreeSet<String>,
+    pub problems: Vec<Problem>,
+}
+
+/// What one thread has found.
+#[derive(Default)]
+struct Findings {
+    runs: Vec<Run>,
+    ordinary: Vec<Ordinary>,
+    working_dirs: BTreeSet<String>,
+    problems: Vec<Problem>,
+}
+
+/// `half_moved` names the sessions that an interrupted sweep or restore left partly in the trash.
+pub fn scan(
+    folders: &Folders,
+    live_window: SignedDuration,
+    half_moved: HashMap<String, Evidence>,
+    progress: &ProgressBar,
+) -> Result<(Scan, Registry)> {
+    let (listing, registry) = rayon::join(
+        || folder::list(&folders.claude),
+        || Registry::read(&folders.claude, live_window),
+    );
+    let registry = registry?;
+    let desktop = desktop::read(folders, &listing);
+
+    let mut problems = listing.unlisted_sides;
+    problems.extend(registry.problems().cloned());
+    let mut own_notes = half_moved;
+    let restored_file: Arc<Path> = folders.own().restored().into();
+    match restored::read(&folders.own()) {
+        Ok(ids) => ids.into_iter().for_each(|id| {
+            own_notes.entry(id).or_insert(Evidence::new(Sign::Restored, &restored_file));
+        }),
+        Err(error) => problems.push(Problem::new(&restored_file, error)),
+    }
+    let projects = folders.claude.join(PROJECTS);
+    let unlisted = listing.unlisted_projects.first().map(|problem| problem.path.clone());
+    let unlisted = unlisted.or_else(|| (!projects.is_dir()).then(|| projects.into()));
+    let judge = Judge {
+        desktop: &desktop,
+        registry: &registry,
+        own_notes: &own_notes,
+        holds_all: problems.first().map(Problem::evidence),
+        holds_ghosts: unlisted.map(|path| Evidence::new(Sign::ProjectsUnlisted, &path)),
+    };
+
+    let groups = group::gather(listing.by_id, &desktop.records);
+    progress.set_length(groups.len() as u64);
+    let all = std::sync::Mutex::new(Findings::default());
+    groups.into_par_iter().for_each_init(Vec::new, |buffer, group| {
+        read_group(group, &judge, buffer, &all);
+        progress.inc(1);
+    });
+    let mut all = all.into_inner().expect("no scanning thread panicked");
+
+    problems.extend(listing.unlisted_projects);
+    problems.extend(desktop.unreadable);
+    problems.extend(desktop.stores.iter().flat_map(|store| store.unreadable_lists.clone()));
+    problems.append(&mut all.problems);
+    problems.sort_by(|a, b| a.path.cmp(&b.path));
+    problems.dedup_by(|a, b| a.path == b.path);
+    all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
+    let Findings { runs, ordinary, working_dirs, .. } = all;
+    Ok((Scan { runs, ordinary, stores: desktop.stores, working_dirs, problems }, registry))
+}
+
+fn read_group(
+    mut group: Group,
+    judge: &Judge,
+    buffer: &mut Vec<u8>,
+    all: &std::sync::Mutex<Findings>,
+) {
+    let mut problems = Vec::new();
+    let transcripts = group.files.extract_if(.., |found| found.role == Role::Transcript);
+    let parts: Vec<_> = transcripts.map(|it| Part::read(it.path, buffer, &mut problems)).collect();
+    let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
+    let session = judge.session(group, parts);
+
+    let mut all = all.lock().expect("no scanning thread panicked");
+    all.problems.append(&mut problems);
+    all.working_dirs.extend(working_dir);
+    match session {
+        Session::Run(run) => all.runs.push(run),
+        Session::Ordinary(ordinary) => all.ordinary.push(ordinary),
+        Session::Elsewhere => {}
+    }
+}

@@ -1,0 +1,191 @@
+//! The client's settings files, as far as they decide how long it keeps transcripts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::Folders;
+use crate::environment::Os;
+use crate::files;
+use crate::run::Problem;
+
+pub const PERIOD_KEY: &str = "cleanupPeriodDays";
+const DEFAULT_DAYS: u32 = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    Managed,
+    User,
+    Project,
+    Local,
+    Default,
+}
+
+#[derive(Clone, Debug)]
+pub struct Period {
+    pub days: u32,
+    pub layer: Layer,
+    pub file: Option<PathBuf>,
+}
+
+/// What each layer says.
+#[derive(Default)]
+pub struct Layers {
+    managed: Option<Period>,
+    user: Option<Period>,
+    /// The winner of each project that sets one.
+    projects: Vec<Period>,
+    desktop_days: Option<u32>,
+    /// The client deletes nothing while it cannot read its managed or user settings.
+    pub paused: bool,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Deserialize)]
+struct Values {
+    #[serde(rename = "cleanupPeriodDays")]
+    days: Option<f64>,
+    #[serde(rename = "desktopSessionCleanupPeriodDays")]
+    desktop_days: Option<f64>,
+}
+
+pub fn user_file(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("settings.json")
+}
+
+pub fn managed_dir(os: Os) -> &'static Path {
+    Path::new(match os {
+        Os::Linux => "/etc/claude-code",
+        Os::Mac => "/Library/Application Support/ClaudeCode",
+        Os::Windows => r"C:\Program Files\ClaudeCode",
+    })
+}
+
+impl Layers {
+    pub fn read(
+        folders: &Folders,
+        managed_dir: &Path,
+        working_dirs: &BTreeSet<String>,
+        user_days: Option<u32>,
+    ) -> Layers {
+        let mut layers = Layers::default();
+        let drop_ins = files::list(&managed_dir.join("managed-settings.d")).into_iter().flatten();
+        let mut managed: Vec<_> = drop_ins.flatten().map(|entry| entry.path()).collect();
+        managed.retain(|path| {
+            path.extension().is_some_and(|extension| extension == "json")
+                && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        });
+        // Strongest first: the server's settings, the drop-ins from last to first, the base file.
+        managed.sort_by(|a, b| b.cmp(a));
+        managed.insert(0, folders.claude.join("remote-settings.json"));
+        managed.push(managed_dir.join("managed-settings.json"));
+        for file in managed {
+            let period = layers.read_file(file, Layer::Managed, None);
+            layers.managed = layers.managed.take().or(period);
+        }
+        layers.user = layers.read_file(user_file(&folders.claude), Layer::User, user_days);
+        layers.paused = !layers.problems.is_empty();
+
+        for project in known_projects(folders, working_dirs) {
+            let folder = project.join(".claude");
+            let local = layers.read_file(folder.join("settings.local.json"), Layer::Local, None);
+            // Started in the home folder, the client finds the user's file as the project's.
+            let shared = (!files::same_place(&folder, &folders.claude))
+                .then(|| layers.read_file(folder.join("settings.json"), Layer::Project, None));
+            layers.projects.extend(local.or(shared.flatten()));
+        }
+        layers
+    }
+
+    fn read_file(&mut self, file: PathBuf, layer: Layer, days: Option<u32>) -> Option<Period> {
+        let values = read_values(&file, days)
+            .map_err(|it| self.problems.push(Problem::new(&file, it)))
+            .ok()?;
+        if matches!(layer, Layer::Managed | Layer::User) {
+            self.desktop_days = self.desktop_days.or(values.desktop_days.map(|days| days as u32));
+        }
+        Some(Period { days: values.days? as u32, layer, file: Some(file) })
+    }
+
+    /// The client sweeps every project with the period of the one that it was started in, so the
+    /// shortest is the one that counts.
+    pub fn period(&self) -> Period {
+        let default = Period { days: DEFAULT_DAYS, layer: Layer::Default, file: None };
+        let everywhere = std::iter::once(self.user.as_ref().unwrap_or(&default));
+        let shortest = everywhere.chain(&self.projects).min_by_key(|period| period.days);
+        self.managed.as_ref().or(shortest).unwrap_or(&default).clone()
+    }
+
+    /// After how many days a desktop session goes; `None` if they are exempt for good.
+    pub fn desktop_days(&self) -> Option<u32> {
+        let days = self.period().days;
+        let cap = self.desktop_days.filter(|&cap| cap > 0).map(|cap| cap.max(days));
+        if self.managed.is_some() { Some(days) } else { cap }
+    }
+}
+
+/// `days` stands in for the file's own period.
+fn read_values(file: &Path, days: Option<u32>) -> std::io::Result<Values> {
+    let bytes = files::read(file)?.filter(|bytes| !bytes.trim_ascii().is_empty());
+    let mut values: Values = files::parse_object(bytes.as_deref().unwrap_or(b"{}"))?;
+    values.days = days.map(f64::from).or(values.days);
+    let is_whole =
+        |days: Option<f64>, least| days.is_none_or(|it| it >= least && it.fract() == 0.0);
+    if is_whole(values.days, 1.0) && is_whole(values.desktop_days, 0.0) {
+        Ok(values)
+    } else {
+        Err(std::io::Error::other("its cleanup period is not a whole number of days, 1 or more"))
+    }
+}
+
+/// Those in the client's own list, and those in which a session was started.
+fn known_projects(folders: &Folders, working_dirs: &BTreeSet<String>) -> BTreeSet<PathBuf> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Global {
+        projects: BTreeMap<PathBuf, IgnoredAny>,
+    }
+    let environment = &folders.environment;
+    let mut lists = vec![folders.claude.join(".claude.json")];
+    if files::same_place(&folders.claude, &environment.default_claude_dir()) {
+        lists.push(environment.home.join(".claude.json"));
+    }
+    let listed = lists.iter().filter_map(|list| files::read_json::<Global>(list).ok()?);
+    let listed = listed.flat_map(|global| global.projects.into_keys());
+    listed.chain(working_dirs.iter().map(PathBuf::from)).filter(|it| it.is_absolute()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::environment::Environment;
+
+    /// The managed folder is the machine's, so only here can a test stand in for it.
+    #[test]
+    #[allow(clippy::disallowed_methods)]
+    fn the_last_managed_drop_in_beats_every_layer_and_ends_the_exemption() {
+        let home = tempfile::tempdir().unwrap();
+        let folders = Folders {
+            environment: Environment::fake(Os::CURRENT, home.path(), &[]),
+            claude: home.path().to_owned(),
+            data_dirs: Vec::new(),
+        };
+        let managed = home.path().join("managed");
+        std::fs::create_dir_all(managed.join("managed-settings.d")).unwrap();
+        let steps = [
+            (home.path().join("settings.json"), 5, None),
+            (managed.join("managed-settings.json"), 60, Some(60)),
+            (managed.join("managed-settings.d/10.json"), 70, Some(70)),
+            (managed.join("managed-settings.d/20.json"), 80, Some(80)),
+        ];
+        for (file, days, desktop_days) in steps {
+            std::fs::write(&file, format!("{{\"cleanupPeriodDays\": {days}}}")).unwrap();
+            let layers = Layers::read(&folders, &managed, &BTreeSet::new(), None);
+            assert_eq!((layers.period().days, layers.period().file), (days, Some(file)));
+            assert_eq!(layers.desktop_days(), desktop_days);
+        }
+    }
+}

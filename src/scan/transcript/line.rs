@@ -1,0 +1,170 @@
+//! The fields of a transcript line that matter. Only top-level fields count: tool output and
+//! request logs nest text that looks like a line.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    User,
+    Assistant,
+    Attachment,
+    QueueOperation,
+    System,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Line<'a> {
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    #[serde(borrow)]
+    pub message: Option<Message<'a>>,
+    pub attachment: Option<Attachment<'a>>,
+    pub operation: Option<&'a str>,
+    pub content: Option<Content<'a>>,
+    pub timestamp: Option<&'a RawValue>,
+    pub entrypoint: Option<&'a str>,
+    pub cwd: Option<&'a RawValue>,
+    pub origin: Option<Origin<'a>>,
+    pub prompt_source: Option<&'a str>,
+    pub is_meta: Option<bool>,
+    pub is_sidechain: Option<bool>,
+    pub is_compact_summary: Option<bool>,
+    pub is_api_error_message: Option<bool>,
+    pub holds_persons_words: Option<bool>,
+    pub permission_decision: Option<Decision<'a>>,
+    /// An object, an array or a string, by tool.
+    pub tool_use_result: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+pub struct Message<'a> {
+    #[serde(borrow)]
+    pub content: Option<Content<'a>>,
+    pub model: Option<&'a str>,
+    pub stop_reason: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment<'a> {
+    #[serde(rename = "type")]
+    pub kind: Option<&'a str>,
+    pub command_mode: Option<&'a str>,
+    /// Left raw, as other kinds of attachment may use the name for anything.
+    pub prompt: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+pub struct Origin<'a> {
+    pub kind: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+pub struct Decision<'a> {
+    pub source: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+pub struct Block<'a> {
+    #[serde(rename = "type")]
+    kind: Option<&'a str>,
+    text: Option<&'a RawValue>,
+}
+
+pub enum Content<'a> {
+    Text(Cow<'a, str>),
+    Blocks(Vec<Block<'a>>),
+}
+
+impl<'a> Line<'a> {
+    /// `None` if the line is damaged, or is of a kind that can hold a person's words and has a
+    /// shape that we do not know.
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct KindOnly {
+            #[serde(rename = "type", default)]
+            kind: Kind,
+        }
+        let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').trim_ascii();
+        if text.is_empty() {
+            return Some(Line::default());
+        }
+        if !text.starts_with('{') {
+            return None;
+        }
+        serde_json::from_str(text).ok().or_else(|| {
+            let KindOnly { kind } = serde_json::from_str(text).ok()?;
+            matches!(kind, Kind::Assistant | Kind::System | Kind::Other).then(Line::default)
+        })
+    }
+
+    pub fn origin(&self) -> Option<&str> {
+        self.origin.as_ref()?.kind
+    }
+}
+
+impl<'a> Content<'a> {
+    pub fn parse(raw: &'a RawValue) -> Option<Self> {
+        serde_json::from_str(raw.get()).ok()
+    }
+
+    pub fn has_block(&self, kind: &str) -> bool {
+        matches!(self, Content::Blocks(all) if all.iter().any(|block| block.kind == Some(kind)))
+    }
+
+    /// All the text beside any tool results. Another kind of block, such as an image, stands in
+    /// it as a word, since only a person sends one.
+    pub fn text(&self) -> Cow<'_, str> {
+        match self {
+            Content::Text(text) => Cow::Borrowed(text),
+            Content::Blocks(blocks) => {
+                let spoken = blocks.iter().filter(|block| block.kind != Some("tool_result"));
+                let texts = spoken.map(|block| match block.text.and_then(Content::parse) {
+                    Some(Content::Text(text)) if block.kind == Some("text") => text,
+                    _ => Cow::Borrowed(ATTACHED),
+                });
+                Cow::Owned(texts.collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+}
+
+/// Stands for a block that is not text.
+pub const ATTACHED: &str = "\0attached";
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Read as bytes, because the client may cut a string in the middle of an emoji, and
+        // serde_json will not put the lone surrogate into a `str`.
+        deserializer.deserialize_bytes(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("text or a list of blocks")
+    }
+
+    fn visit_bytes<E: serde::de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        Ok(Content::Text(String::from_utf8_lossy(bytes).into_owned().into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut blocks: A) -> Result<Self::Value, A::Error> {
+        let blocks = std::iter::from_fn(|| blocks.next_element().transpose());
+        blocks.collect::<Result<_, _>>().map(Content::Blocks)
+    }
+}

@@ -1,0 +1,74 @@
+//! Who a prompt's text is from. Whatever is not known to be a machine's is a person's.
+
+use super::line::ATTACHED;
+
+pub const MARKER: &str = "<scheduled-task";
+const REMINDER: &[&str] = &["system-reminder"];
+const MACHINE_ELEMENTS: &[&str] = &[
+    "system-reminder",
+    "task-notification",
+    "ci-monitor-event",
+    "side-sessions-event",
+    "cross-session-message",
+    "agent-message",
+];
+const PEER_INTRODUCTION: &str = "Another Claude session sent a message:";
+const APP_RESUMES: [&str; 2] =
+    ["I hit my usage limit while you were working", "The app was quit while you were working"];
+/// The app's resume texts are a sentence or two. More than that is someone adding to one.
+const LONGEST_RESUME: usize = 400;
+const ECHOES: [&str; 4] =
+    ["<local-command-", "<bash-stdout>", "<bash-stderr>", "[Request interrupted by user"];
+
+#[derive(Debug, PartialEq)]
+pub enum Voice {
+    Machine,
+    /// Not typed, but the result of something that a person did.
+    Echo,
+    Person,
+}
+
+pub fn voice(text: &str) -> Voice {
+    let text = skip_elements(text, REMINDER);
+    let unintroduced = text.strip_prefix(PEER_INTRODUCTION).unwrap_or(text);
+    let is_resume = APP_RESUMES.iter().any(|start| text.starts_with(start))
+        && text.split("<system-reminder>").next().is_some_and(|own| own.len() <= LONGEST_RESUME)
+        && !text.contains(ATTACHED);
+    // The client adds "Tool loaded." beside the result of a tool search.
+    if is_resume
+        || skip_elements(unintroduced, MACHINE_ELEMENTS).is_empty()
+        || text == "Tool loaded."
+    {
+        Voice::Machine
+    } else if ECHOES.iter().any(|start| text.starts_with(start)) {
+        Voice::Echo
+    } else {
+        Voice::Person
+    }
+}
+
+pub fn is_notification(text: &str) -> bool {
+    skip_elements(text, REMINDER).starts_with("<task-notification>")
+}
+
+/// The routine's name, if the text is a kickoff with nothing but reminders around it.
+pub fn kickoff_name(text: &str) -> Option<&str> {
+    let rest = skip_elements(text, REMINDER).strip_prefix(MARKER)?;
+    let rest = rest.strip_prefix(char::is_whitespace)?.trim_start();
+    let (name, rest) = rest.strip_prefix("name=\"")?.split_once('"')?;
+    let after = rest.rsplit_once("</scheduled-task>").map_or("", |(_, after)| after);
+    let alone = skip_elements(after, REMINDER).is_empty() && !text.contains(ATTACHED);
+    (alone && !name.is_empty()).then_some(name)
+}
+
+/// The text after any whole elements of these names at its start.
+fn skip_elements<'a>(mut text: &'a str, names: &[&str]) -> &'a str {
+    let after_element = |text: &'a str, name: &str| {
+        let inside = text.strip_prefix('<')?.strip_prefix(name)?.strip_prefix(['>', ' ', '\n'])?;
+        Some(inside.split_once(&format!("</{name}>"))?.1)
+    };
+    while let Some(rest) = names.iter().find_map(|name| after_element(text.trim_start(), name)) {
+        text = rest;
+    }
+    text.trim()
+}

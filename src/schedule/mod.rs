@@ -1,0 +1,129 @@
+//! The job that sweeps by itself, for each system's scheduler.
+
+pub mod cron;
+mod launchd;
+mod schtasks;
+pub mod step;
+mod systemd;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::civil::Time;
+
+use self::step::Step;
+use crate::environment::{Environment, Os};
+use crate::state::OwnDir;
+use crate::state::job::{InstalledJob, Scheduler};
+
+pub const ALL: [Scheduler; 4] =
+    [Scheduler::Launchd, Scheduler::Schtasks, Scheduler::Systemd, Scheduler::Cron];
+
+/// The place that one Claude folder's job takes in a scheduler.
+pub struct Slot<'a> {
+    environment: &'a Environment,
+    name: String,
+    own: OwnDir,
+}
+
+pub struct Job {
+    /// The binary, then its arguments.
+    words: Vec<String>,
+    /// Where the app's data is, if the user has moved it. A scheduler would not know.
+    xdg_config_home: Option<String>,
+    at: Time,
+}
+
+pub struct JobStatus {
+    pub job: InstalledJob,
+    pub binary_exists: bool,
+}
+
+pub trait Backend {
+    /// Replaces the slot's job, if it has one.
+    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>>;
+    fn remove(&self, slot: &Slot) -> Result<Vec<Step>>;
+    /// `None` if this scheduler's program is not there to ask.
+    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>>;
+}
+
+pub fn backend(scheduler: Scheduler) -> &'static dyn Backend {
+    match scheduler {
+        Scheduler::Launchd => &launchd::Launchd,
+        Scheduler::Schtasks => &schtasks::Schtasks,
+        Scheduler::Systemd => &systemd::Systemd,
+        Scheduler::Cron => &cron::Cron,
+    }
+}
+
+pub fn default_scheduler(environment: &Environment) -> Scheduler {
+    match environment.os {
+        Os::Mac => Scheduler::Launchd,
+        Os::Windows => Scheduler::Schtasks,
+        Os::Linux if systemd::is_available(environment) => Scheduler::Systemd,
+        Os::Linux => Scheduler::Cron,
+    }
+}
+
+impl<'a> Slot<'a> {
+    pub fn of(environment: &'a Environment, claude_dir: &Path) -> Self {
+        // FNV-1a, which unlike std's hashers gives the same name in every release.
+        let real = claude_dir.canonicalize().unwrap_or_else(|_| claude_dir.to_owned());
+        let hash = real
+            .to_string_lossy()
+            .bytes()
+            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        Slot {
+            environment,
+            name: format!("routine-sweeper-{hash:08x}"),
+            own: OwnDir::of(claude_dir),
+        }
+    }
+
+    /// The recorded job, unless its scheduler says that it is not there.
+    pub fn status(&self, job: Option<InstalledJob>) -> Option<JobStatus> {
+        let job =
+            job.filter(|it| !matches!(backend(it.scheduler).is_installed(self), Ok(Some(false))))?;
+        Some(JobStatus { binary_exists: job.binary.is_file(), job })
+    }
+}
+
+pub fn log_file(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("sweeper.log")
+}
+
+impl Job {
+    /// All paths are absolute.
+    pub fn new(
+        environment: &Environment,
+        binary: &Path,
+        claude_dir: &Path,
+        desktop_dirs: &[PathBuf],
+        at: Time,
+    ) -> Result<Job> {
+        let mut words = vec![text(binary)?, "--claude-dir".into(), text(claude_dir)?];
+        for dir in desktop_dirs {
+            words.extend(["--desktop-dir".into(), text(dir)?]);
+        }
+        words.extend(["sweep", "--yes", "--wait", "forever", "--log"].map(String::from));
+        words.push(text(&log_file(claude_dir))?);
+        let moved = environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux);
+        Ok(Job { words, xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?, at })
+    }
+}
+
+/// No scheduler's format can hold every byte that a path can.
+fn text(path: &Path) -> Result<String> {
+    let text = path.to_str().with_context(|| format!("{} is not valid Unicode", path.display()))?;
+    ensure!(
+        !text.contains(char::is_control),
+        "a job cannot name {text}, as it holds a control character"
+    );
+    Ok(text.to_owned())
+}
+
+fn xml(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

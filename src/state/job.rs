@@ -1,0 +1,40 @@
+//! What `schedule install` installed.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::OwnDir;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Scheduler {
+    Launchd,
+    Schtasks,
+    Systemd,
+    Cron,
+}
+
+impl std::fmt::Display for Scheduler {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Scheduler::Launchd => "launchd",
+            Scheduler::Schtasks => "Task Scheduler",
+            Scheduler::Systemd => "a systemd user timer",
+            Scheduler::Cron => "cron",
+        })
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct InstalledJob {
+    pub scheduler: Scheduler,
+    /// `HH:MM`, local time.
+    pub at: String,
+    pub binary: PathBuf,
+}
+
+pub fn read(own: &OwnDir) -> io::Result<Option<InstalledJob>> {
+    super::read(&own.job())
+}

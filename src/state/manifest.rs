@@ -1,0 +1,114 @@
+//! The list of what one sweep set out to take. It is written before anything moves, and never
+//! changed.
+
+use std::path::{Component, Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::layout::{self, PROJECTS, RECORDS};
+use crate::run::{Role, Run, RunFile};
+
+pub const FILE_NAME: &str = "manifest.json";
+
+#[derive(Deserialize, Serialize)]
+pub struct Manifest<Runs = Vec<TrashedRun>> {
+    pub deleted_at: Timestamp,
+    pub runs: Runs,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct TrashedRun {
+    pub session_id: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_ids: Vec<String>,
+    pub routine: String,
+    pub bytes: u64,
+    pub expires_at: Timestamp,
+    /// In the order in which they were moved.
+    pub files: Vec<TrashedFile>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct TrashedFile {
+    /// With forward slashes. Relative to `data_dir`, or else to the Claude folder, which may have
+    /// moved since.
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data_dir: Option<PathBuf>,
+    pub size: u64,
+    /// Follows from `path`, and is set by [`TrashedRun::checked`].
+    #[serde(skip)]
+    pub role: Role,
+}
+
+impl TrashedRun {
+    /// `None` if a path is not valid Unicode, and so cannot be written down.
+    pub fn of(run: &Run, claude_dir: &Path, expires_at: Timestamp) -> Option<Self> {
+        let files = run.files.iter().map(|file| TrashedFile::of(file, claude_dir));
+        let trashed = TrashedRun {
+            session_id: run.id.clone(),
+            other_ids: run.other_ids.clone(),
+            routine: run.routine.clone(),
+            bytes: run.bytes,
+            expires_at,
+            files: files.collect::<Option<_>>()?,
+        };
+        trashed.checked()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.session_id).chain(&self.other_ids).map(String::as_str)
+    }
+
+    /// `None` unless every path is one that a scan could have found for this run's ids.
+    pub fn checked(mut self) -> Option<Self> {
+        for index in 0..self.files.len() {
+            let (_, role) =
+                self.files[index].owner().filter(|(id, _)| self.ids().any(|it| it == *id))?;
+            self.files[index].role = role;
+        }
+        self.files.shrink_to_fit();
+        Some(self)
+    }
+}
+
+impl TrashedFile {
+    fn of(file: &RunFile, claude_dir: &Path) -> Option<Self> {
+        let data_dir = file.path.ancestors().nth(4).filter(|_| file.role.is_record());
+        let root = data_dir.map_or(Some(claude_dir), |dir| dir.to_str().map(Path::new))?;
+        let names = file.path.strip_prefix(root).ok()?.iter().map(|name| name.to_str());
+        Some(TrashedFile {
+            path: names.collect::<Option<Vec<_>>>()?.join("/"),
+            data_dir: data_dir.map(Path::to_owned),
+            size: file.stamp.len,
+            role: file.role,
+        })
+    }
+
+    fn owner(&self) -> Option<(&str, Role)> {
+        let is_one_name = |name: &&str| {
+            let mut components = Path::new(name).components();
+            matches!((components.next(), components.next()), (Some(Component::Normal(it)), None) if it == *name)
+        };
+        let names: Vec<_> = self.path.split('/').collect();
+        match (&self.data_dir, &names[..]) {
+            _ if !names.iter().all(is_one_name) => None,
+            (None, [PROJECTS, _, name]) => layout::in_project(name),
+            (None, [folder, name]) => layout::in_side_folder(folder, name),
+            (Some(dir), [RECORDS, _, _, name]) if dir.is_absolute() => layout::in_org(name),
+            _ => None,
+        }
+    }
+
+    /// Where it was, and goes back to.
+    pub fn place(&self, claude_dir: &Path) -> PathBuf {
+        let mut path = self.data_dir.as_deref().unwrap_or(claude_dir).to_owned();
+        path.extend(self.path.split('/'));
+        path
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}

@@ -1,0 +1,89 @@
+//! Our own stored formats, all under `<Claude folder>/routine-sweeper/`. They are read here and
+//! written by `execute`. `docs/stored-formats.md` describes them.
+
+pub mod job;
+pub mod last_sweep;
+pub mod manifest;
+pub mod restored;
+pub mod trash;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug)]
+pub struct OwnDir(pub PathBuf);
+
+impl OwnDir {
+    pub fn of(claude_dir: &Path) -> Self {
+        OwnDir(claude_dir.join("routine-sweeper"))
+    }
+
+    pub fn trash(&self) -> PathBuf {
+        self.0.join("trash")
+    }
+
+    pub fn restored(&self) -> PathBuf {
+        self.0.join("restored.json")
+    }
+
+    pub fn last_sweep(&self) -> PathBuf {
+        self.0.join("last-sweep.json")
+    }
+
+    pub fn job(&self) -> PathBuf {
+        self.0.join("job.json")
+    }
+
+    pub fn lock(&self) -> PathBuf {
+        self.0.join("lock")
+    }
+
+    pub fn waiter_lock(&self) -> PathBuf {
+        self.0.join("waiter.lock")
+    }
+
+    pub fn waiter_stop(&self) -> PathBuf {
+        self.0.join("waiter.stop")
+    }
+}
+
+/// A stored file: the format version, then the content's own fields.
+#[derive(Serialize)]
+pub struct Versioned<T> {
+    version: u64,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn new(content: T) -> Self {
+        Versioned { version: FORMAT_VERSION, content }
+    }
+}
+
+/// `None` if the file is absent.
+fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    // Not `files::read`: a manifest grows with the sweep, and must open at any size.
+    let Some(metadata) = files::look(path)? else { return Ok(None) };
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let bytes = std::fs::read(path)?;
+    match files::parse_object::<Header>(&bytes)?.version {
+        FORMAT_VERSION => files::parse_object(&bytes).map(Some),
+        other => Err(io::Error::other(format!(
+            "it has format version {other}, which takes a newer routine-sweeper"
+        ))),
+    }
+}

@@ -1,0 +1,200 @@
+//! What is in the trash. Each run has a folder, `sweep-<n>/run-<index>[.<stage>]`, whose name says
+//! how far it has got, so that one rename takes it from stage to stage.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::OwnDir;
+use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
+use crate::files;
+use crate::run::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// On its way in. After a crash it goes back.
+    Sweeping,
+    /// Whole, and due to expire.
+    Trashed,
+    /// Whole, and no longer expiring, because something is in doubt.
+    Held,
+    /// On its way back. After a crash it goes on.
+    Restoring,
+    /// Being deleted for good. After a crash it goes on.
+    Purging,
+}
+
+impl Stage {
+    const ALL: [Stage; 5] =
+        [Stage::Sweeping, Stage::Trashed, Stage::Held, Stage::Restoring, Stage::Purging];
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Stage::Sweeping => ".sweeping",
+            Stage::Trashed => "",
+            Stage::Held => ".held",
+            Stage::Restoring => ".restoring",
+            Stage::Purging => ".purging",
+        }
+    }
+
+    pub fn is_half_moved(self) -> bool {
+        matches!(self, Stage::Sweeping | Stage::Restoring)
+    }
+}
+
+#[derive(Debug)]
+pub struct Sweep {
+    pub number: u64,
+    pub folder: PathBuf,
+    pub deleted_at: Timestamp,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub sweep: Arc<Sweep>,
+    /// Its place in the manifest.
+    pub index: usize,
+    pub stage: Stage,
+    pub run: TrashedRun,
+}
+
+impl Entry {
+    pub fn folder(&self) -> PathBuf {
+        self.folder_at(self.stage)
+    }
+
+    pub fn folder_at(&self, stage: Stage) -> PathBuf {
+        self.sweep.folder.join(folder_name(self.index, stage))
+    }
+
+    /// Each file with its path in the trash.
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = (&TrashedFile, PathBuf)> {
+        let folder = self.folder();
+        let files = self.run.files.iter().enumerate();
+        files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
+    }
+
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        (self.stage == Stage::Trashed).then_some(self.run.expires_at)
+    }
+}
+
+fn folder_name(index: usize, stage: Stage) -> String {
+    format!("run-{index}{}", stage.suffix())
+}
+
+#[derive(Default)]
+pub struct Trash {
+    /// The latest sweep's first.
+    pub entries: Vec<Entry>,
+    /// Sweeps that cannot be read, and are left alone.
+    pub problems: Vec<Problem>,
+    /// The folders of all other sweeps, with or without runs.
+    pub folders: Vec<PathBuf>,
+    pub latest_number: u64,
+}
+
+impl Trash {
+    pub fn restorable(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().filter(|entry| entry.stage != Stage::Purging)
+    }
+}
+
+pub fn sweep_folder(own: &OwnDir, number: u64) -> PathBuf {
+    own.trash().join(format!("sweep-{number}"))
+}
+
+pub fn read(own: &OwnDir) -> Trash {
+    read_where(own, |_| true)
+}
+
+/// Usually nothing, and then no manifest is parsed.
+pub fn read_half_moved(own: &OwnDir) -> Trash {
+    read_where(own, Stage::is_half_moved)
+}
+
+fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
+    let mut trash = Trash::default();
+    let mut numbers = sweep_numbers(own).unwrap_or_else(|error| {
+        trash.problems.push(Problem::new(&own.trash(), error));
+        Vec::new()
+    });
+    numbers.sort_unstable_by(|a, b| b.cmp(a));
+    trash.latest_number = numbers.first().copied().unwrap_or(0);
+    for number in numbers {
+        let folder = sweep_folder(own, number);
+        match read_sweep(&folder, number, is_wanted) {
+            Ok(entries) if trash.entries.is_empty() => trash.entries = entries,
+            Ok(entries) => trash.entries.extend(entries),
+            Err(error) => {
+                trash.problems.push(Problem::new(&folder.join(manifest::FILE_NAME), error));
+                continue;
+            }
+        }
+        trash.folders.push(folder);
+    }
+    trash
+}
+
+fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
+    let mut numbers = Vec::new();
+    for entry in files::list(&own.trash())? {
+        let path = entry?.path();
+        let number =
+            path.file_name().and_then(|it| it.to_str()?.strip_prefix("sweep-")?.parse().ok());
+        numbers.extend(number.filter(|&number| path == sweep_folder(own, number)));
+    }
+    Ok(numbers)
+}
+
+fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::Result<Vec<Entry>> {
+    let damaged = |cause: &str| io::Error::other(cause);
+    if files::look(folder)?.is_some_and(|metadata| !metadata.is_dir()) {
+        return Err(damaged("its sweep's folder is a link or a file"));
+    }
+    let mut stages = stages(folder)?;
+    if !stages.is_empty() {
+        stages.retain(|&(_, stage)| is_wanted(stage));
+        if stages.is_empty() {
+            return Ok(Vec::new());
+        }
+    }
+    let manifest = match super::read::<Manifest>(&folder.join(manifest::FILE_NAME))? {
+        Some(manifest) => manifest,
+        // A sweep that was killed before it had a manifest has moved nothing.
+        None if stages.is_empty() => return Ok(Vec::new()),
+        None => return Err(damaged("it is missing")),
+    };
+    let sweep =
+        Arc::new(Sweep { number, folder: folder.to_owned(), deleted_at: manifest.deleted_at });
+    let mut runs = manifest.runs.into_iter().enumerate();
+    let entry = |(index, stage)| {
+        let run = runs.find(|(at, _)| *at == index).ok_or_else(|| damaged("it lacks a run"))?.1;
+        let run = run.checked().ok_or_else(|| damaged("it names a path that is not a run's"))?;
+        Ok(Entry { sweep: sweep.clone(), index, stage, run })
+    };
+    stages.into_iter().map(entry).collect()
+}
+
+/// By index.
+fn stages(sweep_folder: &Path) -> io::Result<Vec<(usize, Stage)>> {
+    let parse = |name: &str| {
+        let index = name.strip_prefix("run-")?.split('.').next()?.parse().ok()?;
+        Some((index, Stage::ALL.into_iter().find(|&stage| folder_name(index, stage) == name)?))
+    };
+    let mut stages = Vec::new();
+    for entry in files::list(sweep_folder)? {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        if !kind.is_file() {
+            let stage = entry.file_name().to_str().and_then(parse).filter(|_| kind.is_dir());
+            let stray = || io::Error::other(format!("{} is not ours", entry.path().display()));
+            stages.push(stage.ok_or_else(stray)?);
+        }
+    }
+    stages.sort_unstable_by_key(|&(index, _)| index);
+    Ok(stages)
+}
