@@ -24,13 +24,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
 pub fn run() -> ExitCode {
     let cli = cli::Cli::parse();
     let console = Console::new(cli.global.json, cli.global.verbose);
-    let exit = commands::run(&cli, &console).unwrap_or_else(|error| {
+    let exit = commands::run(&cli, Environment::read(), &console).unwrap_or_else(|error| {
         console.error(&error);
         Exit::of(&error)
     });

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use jiff::{SignedDuration, ZonedDateTime};
 
 use crate::cli::{Global, PolicyArgs};
@@ -42,8 +42,7 @@ pub struct Setup {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(global: &'a Global, console: &'a Console) -> Result<Self> {
-        let environment = Environment::read().context("cannot find the home folder; set HOME")?;
+    pub fn new(global: &'a Global, environment: Environment, console: &'a Console) -> Result<Self> {
         let absolute = |path: &Path| -> Result<PathBuf> {
             Ok(std::path::absolute(environment.expand_home(path))?.components().collect())
         };

@@ -12,16 +12,24 @@ mod sweep;
 mod trash;
 mod wait;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::CommandFactory;
 
 use self::context::Context;
 use crate::cli::{Cli, Command};
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
-pub fn run(cli: &Cli, console: &Console) -> Result<Exit> {
-    let context = || Context::new(&cli.global, console);
+/// `environment` is `None` where there is no home folder.
+pub fn run(cli: &Cli, environment: Option<Environment>, console: &Console) -> Result<Exit> {
+    let context = || {
+        Context::new(
+            &cli.global,
+            environment.context("cannot find the home folder; set HOME")?,
+            console,
+        )
+    };
     match &cli.command {
         Command::Scan(args) => scan::run(&context()?, args),
         Command::Sweep(args) => sweep::run(&context()?, args),

@@ -229,11 +229,12 @@ impl Command<'_> {
     /// Puts right what a crash left, and purges what has expired. Also returns a number for the
     /// next sweep.
     fn tidy(&mut self, folders: &Folders, lock: &Lock) -> (Tidied, u64) {
-        let mut trash = trash::read(&folders.own());
+        let (started, mut trash) = (Timestamp::now(), trash::read(&folders.own()));
         let app_is_closed = || matches!(look_for_app(folders), Ok(None));
         let (recovered, unrecovered) = restore::recover(lock, &mut trash, folders, &app_is_closed);
         let purged = self.purge_expired(lock, &mut trash, |_| true);
-        self.next_expiry = trash.entries.iter().filter_map(Entry::expires_at).min();
+        let expiries = trash.entries.iter().filter_map(Entry::expires_at);
+        self.next_expiry = expiries.filter(|&expiry| expiry > started).min();
         let tidied = Tidied { recovered, unrecovered, purged, problems: trash.problems };
         report::setbacks(self.context.console, "failed", tidied.failures());
         self.totals.add_tidied(&tidied);

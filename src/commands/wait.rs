@@ -10,17 +10,17 @@ use super::context::{Context, look_for_app};
 use crate::cli::Wait;
 use crate::execute::lock::{Lock, Waiter};
 use crate::exit::Exit;
+use crate::files;
+use crate::run::Stamp;
 use crate::scan::app::Sighting;
 use crate::scan::{Folders, processes};
 
 /// Long enough to sit out a restart for an update.
 const STAYS_CLOSED: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_secs(1);
-/// Listing every process costs a hundred times as much as checking on one. While the pid that was
-/// seen lives, it is done only this often, in case the pid has been reused.
+/// Listing every process costs a hundred times as much as checking on one. While the app's trace
+/// stays the same, it is done only this often, in case the pid has been reused.
 const FULL_LOOK: Duration = Duration::from_secs(120);
-/// The same, where the app showed no pid to check on.
-const FULL_LOOK_WITHOUT_PID: Duration = Duration::from_secs(3);
 /// Other sweeps may add to the trash meanwhile.
 const TIDY: Duration = Duration::from_secs(3600);
 
@@ -69,30 +69,23 @@ impl Waiting {
         next_expiry: Option<Timestamp>,
     ) -> Result<Waited> {
         let started = Instant::now();
-        let mut last_full_look = started;
+        let (mut last_trace, mut last_full_look) = (None, started);
         let mut closed_since: Option<Instant> = None;
         loop {
             sleep(if closed_since.is_some() { POLL / 4 } else { POLL });
             if let Some(interruption) = self.interruption() {
                 return Ok(interruption);
             }
-            let seems_to_run = match app.pid() {
-                Some(pid) if !processes::start_times(&[pid])?.is_empty() => {
-                    last_full_look.elapsed() < FULL_LOOK
-                }
-                Some(_) if matches!(app, Sighting::Process { .. }) => false,
-                _ => last_full_look.elapsed() < FULL_LOOK_WITHOUT_PID,
-            };
-            if closed_since.is_some() || !seems_to_run {
-                last_full_look = Instant::now();
-                match look_for_app(folders)? {
-                    Some(seen) => (*app, closed_since) = (seen, None),
-                    None if closed_since.get_or_insert(last_full_look).elapsed()
-                        >= STAYS_CLOSED =>
-                    {
-                        return Ok(Waited::AppQuit);
-                    }
-                    None => {}
+            if last_trace.is_none()
+                || last_trace != trace(app)?
+                || last_full_look.elapsed() >= FULL_LOOK
+            {
+                (last_trace, last_full_look) = (None, Instant::now());
+                if let Some(seen) = look_for_app(folders)? {
+                    (last_trace, closed_since) = (trace(&seen)?, None);
+                    *app = seen;
+                } else if closed_since.get_or_insert(last_full_look).elapsed() >= STAYS_CLOSED {
+                    return Ok(Waited::AppQuit);
                 }
             }
             let has_expired = next_expiry.is_some_and(|expiry| expiry <= Timestamp::now());
@@ -108,4 +101,15 @@ impl Waiting {
         }
         (Timestamp::now() >= self.deadline).then_some(Waited::TimedOut)
     }
+}
+
+/// What is cheap to check of a sighting: whether its process runs, and the state of its file.
+/// `None` if nothing of it is left.
+fn trace(app: &Sighting) -> Result<Option<(bool, Option<Stamp>)>> {
+    let is_running = !processes::start_times(app.pid().as_slice())?.is_empty();
+    let file = match app {
+        Sighting::Process { .. } => None,
+        Sighting::Lock { file, .. } | Sighting::Worker { file, .. } => files::stamp(file).ok(),
+    };
+    Ok((is_running || file.is_some()).then_some((is_running, file)))
 }

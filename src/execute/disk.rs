@@ -103,7 +103,7 @@ pub fn merge(from: &Path, to: &Path) -> Result<()> {
     let source = fs::symlink_metadata(from).with_context(failed)?;
     match files::look(to).with_context(failed)? {
         Some(there) if there.is_dir() && source.is_dir() => merge_folder(from, to),
-        Some(_) if begins_with(to, from).with_context(failed)? => remove_file(from),
+        Some(_) if begins_with(to, from).with_context(failed)? => drop_in_favour_of(from, to),
         Some(_) => merge(from, &with_suffix(to, ".restored")),
         None => match rename_to_new(from, to, &source) {
             Err(error) if error.kind() != ErrorKind::CrossesDevices => {
@@ -118,6 +118,12 @@ pub fn merge(from: &Path, to: &Path) -> Result<()> {
             Ok(()) => Ok(()),
         },
     }
+}
+
+/// Removes `from`, and what a crash may have left of copying it to `to`.
+pub fn drop_in_favour_of(from: &Path, to: &Path) -> Result<()> {
+    remove_file(&with_suffix(to, PARTIAL))?;
+    remove_file(from)
 }
 
 fn merge_folder(from: &Path, to: &Path) -> Result<()> {

@@ -46,9 +46,12 @@ pub fn restore(
     let mut ids = restored::read(&own).with_context(|| {
         format!("cannot read {}; mend or delete it, then restore again", own.restored().display())
     })?;
+    let known = ids.len();
     let free = entries.iter().filter(|entry| check_way_back(entry, folders).is_ok());
     ids.extend(free.flat_map(|entry| entry.run.ids()).map(str::to_owned));
-    own_files::store(&own.restored(), Restored { ids })?;
+    if ids.len() > known {
+        own_files::store(&own.restored(), Restored { ids })?;
+    }
 
     // A whole run's record is better than that of its later ghost.
     entries.sort_by_key(|entry| !entry.run.files.iter().any(|file| file.role == Role::Transcript));
@@ -114,7 +117,7 @@ pub(super) fn put_back(
             if files::look(&place)?.is_some() {
                 let lost_its_link = names_transcript(&place) == Some(false);
                 if !lost_its_link || names_transcript(&stored) != Some(true) {
-                    disk::remove_file(&stored)?;
+                    disk::drop_in_favour_of(&stored, &place)?;
                     continue;
                 } else if !app_is_closed() {
                     waits = RecordWaits::ForAppToQuit;

@@ -1,1 +1,346 @@
+//! Interrupts whole commands at every change that they make to the disk.
+#![allow(clippy::disallowed_methods)]
 
+#[allow(dead_code)]
+#[path = "../../tests/cli/home.rs"]
+mod home;
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, ErrorKind, Seek};
+use std::rc::Rc;
+
+use clap::Parser;
+use serde_json::{Value, json};
+
+use self::home::*;
+use crate::cli::Cli;
+use crate::environment::{Environment, Os};
+use crate::exit::Exit;
+use crate::report::console::Console;
+
+const SWEEP: &str = "sweep --yes --keep 0";
+const RUNS: [&str; 2] = ["one", "two"];
+
+type Hook = Box<dyn FnMut() -> io::Result<()>>;
+
+thread_local! {
+    static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
+}
+
+/// Called before each change to the disk, which an error prevents.
+pub fn interrupt() -> io::Result<()> {
+    HOOK.with_borrow_mut(|hook| hook.as_mut().map_or(Ok(()), |hook| hook()))
+}
+
+/// The command sees the scratch home and no variables, as in the sandbox of the other tests.
+fn run(home: &Home, arguments: &str) -> (Exit, String) {
+    let cli = Cli::parse_from(["routine-sweeper"].into_iter().chain(arguments.split(' ')));
+    let (console, mut output) =
+        (Console::new(cli.global.json, false), tempfile::tempfile().unwrap());
+    console.log_to(output.try_clone().unwrap());
+    let environment = Environment::fake(Os::CURRENT, &home.path, &[]);
+    let exit =
+        crate::commands::run(&cli, Some(environment), &console).unwrap_or_else(|it| Exit::of(&it));
+    console.finish();
+    output.rewind().unwrap();
+    (exit, io::read_to_string(output).unwrap())
+}
+
+/// `hook` gets the number of each change, from 0. Also returns how many there were.
+fn run_hooked(
+    home: &Home,
+    arguments: &str,
+    mut hook: impl FnMut(usize) -> io::Result<()> + 'static,
+) -> (Exit, String, usize) {
+    let count = Rc::new(Cell::new(0));
+    let counter = count.clone();
+    HOOK.set(Some(Box::new(move || hook(counter.replace(counter.get() + 1)))));
+    let (exit, output) = run(home, arguments);
+    HOOK.set(None);
+    (exit, output, count.get())
+}
+
+fn filled(home: Home) -> Home {
+    home.tasks(json!({}));
+    for (age, id) in [1.0, 2.0].into_iter().zip(RUNS) {
+        home.run(id, "r", age);
+        home.record(id, json!({}));
+    }
+    write(&home.claude.join("projects/p/one/subagents/agent.jsonl"), "agent");
+    write(&home.claude.join("projects/p/one/out.txt"), "out");
+    write(&home.claude.join("debug/one.txt"), "debug");
+    write(&home.org("account").join("local_one.json.tmp"), r#"{"cliSessionId":"one"}"#);
+    home
+}
+
+fn homes() -> Vec<fn() -> Home> {
+    vec![
+        || filled(Home::new()),
+        #[cfg(target_os = "linux")]
+        || filled(Home::across_file_systems()),
+    ]
+}
+
+fn files_of(tree: &Tree, id: &str) -> Tree {
+    let mut tree = tree.clone();
+    tree.retain(|path, _| path.to_str().unwrap().contains(id));
+    tree
+}
+
+fn restorable(home: &Home) -> Vec<String> {
+    let (exit, output) = run(home, "trash --json");
+    assert_eq!(exit, Exit::Done, "{output}");
+    let rows = serde_json::from_str::<Value>(&output).unwrap()["runs"].take();
+    rows.as_array().unwrap().iter().map(|row| row["session_id"].as_str().unwrap().into()).collect()
+}
+
+/// Runs `arguments` once for each change that it makes and each way to interrupt that change, and
+/// gives `check` the home and its tree from before `prepare`.
+fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tree)) {
+    for new_home in homes() {
+        for is_kill in [true, false] {
+            for at in 0.. {
+                let home = new_home();
+                let original = home.tree();
+                prepare.iter().for_each(|it| assert_eq!(run(&home, it).0, Exit::Done));
+                // After a kill nothing more happens; after an error the program goes on.
+                let kind = [ErrorKind::StorageFull, ErrorKind::PermissionDenied][at % 2];
+                let fail = move |it| {
+                    if it == at || (is_kill && it > at) { Err(kind.into()) } else { Ok(()) }
+                };
+                let (.., changes) = run_hooked(&home, arguments, fail);
+                if changes <= at {
+                    assert!(at > 5, "the hook saw only {at} changes");
+                    break;
+                }
+                println!("change {at}, kill: {is_kill}");
+                check(&home, &original);
+            }
+        }
+    }
+}
+
+fn assert_each_run_is_whole_or_restorable(home: &Home, original: &Tree) {
+    let before = home.whole_tree();
+    let listed = restorable(home);
+    for id in RUNS {
+        assert!(
+            listed.iter().any(|it| it == id)
+                || files_of(&home.tree(), id) == files_of(original, id),
+            "{id}"
+        );
+    }
+    run(home, "status");
+    assert_eq!(home.whole_tree(), before, "reading changed something");
+}
+
+fn assert_restores_to(home: &Home, original: &Tree) {
+    run(home, "restore --routine r");
+    assert_eq!(&home.tree(), original);
+    assert_eq!(restorable(home), [""; 0]);
+}
+
+#[test]
+fn an_interrupted_sweep_can_be_undone() {
+    at_every_change(&[], SWEEP, |home, original| {
+        assert_each_run_is_whole_or_restorable(home, original);
+        assert_restores_to(home, original);
+    });
+}
+
+#[test]
+fn an_interrupted_sweep_is_finished_by_the_next() {
+    at_every_change(&[], SWEEP, |home, original| {
+        assert_eq!(run(home, SWEEP).0, Exit::Done);
+        assert!(RUNS.iter().all(|id| files_of(&home.tree(), id).is_empty()));
+        assert_restores_to(home, original);
+    });
+}
+
+#[test]
+fn a_half_moved_run_is_never_purged() {
+    at_every_change(&[], SWEEP, |home, original| {
+        let trashed = |index| home.own().join(format!("trash/sweep-1/run-{index}")).exists();
+        let unswept: Vec<_> =
+            RUNS.iter().enumerate().filter(|(index, _)| !trashed(*index)).collect();
+        run(home, "trash --empty --yes");
+        run(home, "sweep --yes");
+        for (_, id) in unswept {
+            assert_eq!(files_of(&home.tree(), id), files_of(original, id));
+        }
+    });
+}
+
+#[test]
+fn an_interrupted_restore_is_carried_on() {
+    at_every_change(&[SWEEP], "restore --last", |home, original| {
+        assert_each_run_is_whole_or_restorable(home, original);
+        let begun: Vec<_> =
+            RUNS.iter().filter(|id| !files_of(&home.tree(), id).is_empty()).collect();
+        assert_eq!(run(home, SWEEP).0, Exit::Done);
+        for id in begun {
+            assert_eq!(files_of(&home.tree(), id), files_of(original, id));
+        }
+        assert_restores_to(home, original);
+    });
+}
+
+#[test]
+fn an_interrupted_purge_leaves_each_run_whole_or_gone() {
+    let cases =
+        [(&[SWEEP][..], "trash --empty --yes"), (&[], "sweep --yes --keep 0 --undo-days 0")];
+    for (prepare, arguments) in cases {
+        at_every_change(prepare, arguments, |home, original| {
+            run(home, "restore --routine r");
+            for id in RUNS {
+                let files = files_of(&home.tree(), id);
+                assert!(files.is_empty() || files == files_of(original, id), "{id}");
+            }
+            assert_eq!(std::fs::read_dir(home.own().join("trash")).map_or(0, Iterator::count), 0);
+        });
+    }
+}
+
+#[test]
+fn a_run_that_fails_does_not_stop_the_rest() {
+    let home = filled(Home::new());
+    let (original, record) = (home.tree(), home.org("account").join("local_one.json"));
+    let mut has_failed = false;
+    let fail_once_half_moved =
+        move |_| match !record.exists() && !std::mem::replace(&mut has_failed, true) {
+            true => Err(ErrorKind::PermissionDenied.into()),
+            false => Ok(()),
+        };
+    let (exit, output, _) = run_hooked(&home, SWEEP, fail_once_half_moved);
+    assert!(
+        exit == Exit::Failed && output.contains("failed one") && output.contains("deleted two"),
+        "{output}"
+    );
+    assert_eq!(files_of(&home.tree(), "one"), files_of(&original, "one"));
+}
+
+/// Does `meanwhile` just before each change in turn, as long as the run `two` is not swept yet.
+fn during_the_sweep(
+    arguments: &str,
+    meanwhile: fn(&Home) -> Box<dyn FnMut()>,
+    check: fn(&Home, Exit, &str),
+) {
+    for new_home in homes() {
+        for at in 0.. {
+            let home = new_home();
+            let (mut act, committed) = (meanwhile(&home), home.own().join("trash/sweep-1/run-0"));
+            let (acted, transcript) = (Rc::new(Cell::new(false)), home.transcript("two"));
+            let flag = acted.clone();
+            let hook = move |it| {
+                if it == at && transcript.exists() && !committed.exists() {
+                    act();
+                    flag.set(true);
+                }
+                Ok(())
+            };
+            let (exit, output, _) = run_hooked(&home, arguments, hook);
+            if !acted.get() {
+                assert!(at > 10, "the hook acted only {at} times");
+                break;
+            }
+            println!("change {at}\n{output}");
+            check(&home, exit, &output);
+        }
+    }
+}
+
+#[test]
+fn a_reply_during_the_sweep_keeps_its_run_even_with_no_undo() {
+    let reply = |home: &Home| -> Box<dyn FnMut()> {
+        let path = home.transcript("two");
+        Box::new(move || append(&path, user("keep this")))
+    };
+    during_the_sweep("sweep --yes --keep 0 --undo-days 0", reply, |home, exit, _| {
+        let expected = format!("{}\n{}\n{}\n", user(kickoff("r")), answer(), user("keep this"));
+        assert_eq!(std::fs::read_to_string(home.transcript("two")).unwrap(), expected);
+        assert!(exit == Exit::Done && home.org("account").join("local_two.json").exists());
+    });
+}
+
+#[test]
+fn a_reply_just_after_the_move_loses_neither_the_reply_nor_the_run() {
+    let home = filled(Home::new());
+    let path = home.transcript("one");
+    let reply = move |_| {
+        if !path.exists() {
+            append(&path, user("keep this"));
+        }
+        Ok(())
+    };
+    let (exit, output, _) = run_hooked(&home, "sweep --yes --keep 0 --undo-days 0", reply);
+    assert!(exit == Exit::Failed && !output.contains("deleted one"), "{output}");
+    assert!(std::fs::read_to_string(home.transcript("one")).unwrap().contains("keep this"));
+    assert_eq!(restorable(&home), ["one"]);
+}
+
+#[test]
+fn a_run_that_is_opened_during_the_sweep_stays() {
+    let open = |home: &Home| -> Box<dyn FnMut()> {
+        let entry = home.claude.join("sessions/1.json");
+        Box::new(move || write(&entry, r#"{"pid":null,"sessionId":"two"}"#))
+    };
+    during_the_sweep(SWEEP, open, |home, _, output| {
+        assert!(home.transcript("two").exists() && !output.contains("deleted two"));
+    });
+}
+
+#[test]
+fn the_app_starting_during_the_sweep_sends_back_what_it_may_have_seen() {
+    let start = |home: &Home| -> Box<dyn FnMut()> {
+        let entry = home.claude.join("sessions/1.json");
+        Box::new(move || write(&entry, r#"{"pid":null,"entrypoint":"claude-desktop"}"#))
+    };
+    during_the_sweep(SWEEP, start, |home, exit, output| {
+        assert!(exit == Exit::AppRunning && output.contains("refusing"));
+        assert!(
+            home.transcript("two").exists() && home.org("account").join("local_two.json").exists()
+        );
+    });
+}
+
+#[test]
+fn a_sweep_that_the_app_stops_says_how_far_it_got() {
+    let home = filled(Home::new());
+    let (first, second, entry) = (
+        home.claude.join("debug/one.txt"),
+        home.transcript("two"),
+        home.claude.join("sessions/1.json"),
+    );
+    let committed = home.own().join("trash/sweep-1/run-0");
+    let hook = move |_| {
+        if committed.exists() {
+            write(&entry, r#"{"pid":null,"entrypoint":"claude-desktop"}"#);
+        } else if !first.exists() {
+            std::thread::sleep(std::time::Duration::from_millis(250));
+        }
+        Ok(())
+    };
+    let (exit, output, _) = run_hooked(&home, SWEEP, hook);
+    assert!(
+        exit == Exit::AppRunning && output.contains("after 1 of 2 runs") && second.exists(),
+        "{output}"
+    );
+}
+
+#[test]
+fn a_stale_entry_that_a_new_client_has_rewritten_is_not_removed() {
+    let home = filled(Home::new());
+    let stale = |name| home.registry_entry(name, json!({"pid": DEAD_PID, "sessionId": "one"}));
+    let entries = [stale("1"), stale("2")];
+    let paths = entries.clone();
+    let transcript = home.transcript("one");
+    let rewrite = move |_| {
+        // Just as the first of the two is about to be removed.
+        if !transcript.exists() && paths.iter().all(|path| path.exists()) {
+            paths.iter().for_each(|path| write(path, r#"{"pid":null,"sessionId":"new"}"#));
+        }
+        Ok(())
+    };
+    run_hooked(&home, "sweep --yes --keep 0 --whitelist two", rewrite);
+    assert_eq!(entries.iter().filter(|path| path.exists()).count(), 1);
+}

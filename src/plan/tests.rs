@@ -1,1 +1,197 @@
+//! The promises, for any runs and any policy.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use jiff::tz::TimeZone;
+use proptest::collection::vec;
+use proptest::option::of;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::policy::Settings;
+use super::*;
+use crate::run::{Outcome, Role, RunFile, Sign, Stamp};
+
+const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];
+const PATTERNS: [&str; 5] = ["hourly", "nightly-*", "*-[!a]", "id1", "*"];
+
+fn now() -> Timestamp {
+    "2027-01-02T12:00:00Z".parse().unwrap()
+}
+
+fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
+    let path: Arc<Path> = Path::new(&id).into();
+    Run {
+        evidence: signs.iter().map(|&sign| Evidence::new(sign, &path)).collect(),
+        files: vec![RunFile {
+            path,
+            role: Role::Transcript,
+            stamp: Stamp { len: 1, modified: time },
+        }],
+        id,
+        other_ids: Vec::new(),
+        desktop_id: None,
+        routine: routine.to_owned(),
+        task: None,
+        bytes: 1,
+        ghost: false,
+        modified: time,
+        active: time,
+        ran_at: time,
+        human_replies: 0,
+        outcome: Outcome::Finished,
+        worktrees: Vec::new(),
+    }
+}
+
+fn runs() -> impl Strategy<Value = Vec<Run>> {
+    use Sign::*;
+    let signs = [Process, Reply, Pinned, MissingPart, DamagedLine, UnreadableFile, Restored];
+    let minutes_old = prop_oneof![-30..60i64, 0..20_000i64];
+    let one = (select(&ROUTINES[..]), minutes_old, vec(select(signs.to_vec()), 0..2), 0..6);
+    vec(one, 0..40).prop_map(|all| {
+        let build = |(index, (routine, minutes, signs, kind)): (usize, (_, _, Vec<_>, _))| {
+            let mut run = run(
+                format!("id{index}"),
+                routine,
+                now() - SignedDuration::from_mins(minutes),
+                &signs,
+            );
+            match kind {
+                0 => (run.ghost, run.files[0].role) = (true, Role::Record),
+                1 | 2 => run.outcome = Outcome::Failed,
+                _ => {}
+            }
+            run
+        };
+        all.into_iter().enumerate().map(build).collect()
+    })
+}
+
+fn settings() -> impl Strategy<Value = Settings> {
+    let counts = (of(0..5usize), of(0..4usize), of(0..3usize));
+    let switches = (of(any::<bool>()), of(any::<bool>()), of(any::<bool>()));
+    let whitelist = vec(select(&PATTERNS[..4]).prop_map(String::from), 0..2);
+    (counts, of(0.0..5.0), of(0.0..40.0), switches, whitelist).prop_map(
+        |(counts, days, minutes, switches, whitelist)| Settings {
+            keep: counts.0,
+            keep_daily: counts.1,
+            keep_failed: counts.2,
+            older_than_days: days,
+            live_window_minutes: minutes,
+            undo_days: None,
+            include_engaged: switches.0,
+            include_unreadable: switches.1,
+            include_restored: switches.2,
+            whitelist,
+        },
+    )
+}
+
+fn rules() -> impl Strategy<Value = Rules> {
+    let sections = vec((select(&PATTERNS[..]).prop_map(String::from), settings()), 0..3);
+    let routine = of(select(&ROUTINES[..]).prop_map(String::from));
+    (settings(), settings(), sections, routine)
+        .prop_map(|(flags, config, sections, routine)| Rules { flags, config, sections, routine })
+}
+
+fn swept(runs: &[Run], rules: &Rules, now: Timestamp, zone: TimeZone) -> BTreeSet<String> {
+    let plan = plan(runs, rules, &now.to_zoned_datetime(zone)).unwrap();
+    plan.candidates().map(|(run, _)| run.id.clone()).collect()
+}
+
+/// Makes one setting keep more, if it is set or is off by default.
+fn tighten(settings: &mut Settings, which: usize) {
+    match which {
+        0 => settings.keep = settings.keep.map(|it| it + 1),
+        1 => settings.keep_daily = settings.keep_daily.map(|it| it + 1),
+        2 => settings.keep_failed = settings.keep_failed.map(|it| it + 1),
+        3 => settings.older_than_days = settings.older_than_days.map(|it| it + 1.5),
+        4 => settings.live_window_minutes = settings.live_window_minutes.map(|it| it + 20.0),
+        5 => settings.include_engaged = Some(false),
+        6 => settings.include_unreadable = Some(false),
+        7 => settings.include_restored = Some(false),
+        _ => settings.whitelist.push("id2".into()),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_policy_plans_a_protected_run(runs in runs(), rules in rules()) {
+        let plan = plan(&runs, &rules, &now().to_zoned_datetime(TimeZone::UTC)).unwrap();
+        for (run, policy) in plan.candidates() {
+            let has = |sign| run.evidence.iter().any(|it| it.sign == sign);
+            prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingPart, Sign::UnreadableFile].into_iter().any(has));
+            prop_assert!(policy.include_engaged || !has(Sign::Reply));
+            prop_assert!(policy.include_unreadable || !has(Sign::DamagedLine));
+            prop_assert!(policy.include_restored || !has(Sign::Restored));
+            prop_assert!(now().duration_since(run.active).as_secs_f64() >= policy.live_window_minutes * 60.0);
+            prop_assert!(rules.routine.as_ref().is_none_or(|name| *name == run.routine));
+            for entry in rules.flags.whitelist.iter().chain(&rules.config.whitelist) {
+                let listed = match entry.as_str() {
+                    "nightly-*" => run.routine != "hourly",
+                    "*-[!a]" => run.routine == "nightly-b",
+                    exact => run.routine == exact || run.id.starts_with(exact),
+                };
+                prop_assert!(!listed);
+            }
+        }
+    }
+
+    #[test]
+    fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..9usize) {
+        let mut tighter = rules.clone();
+        let mut layers: Vec<_> = tighter.sections.iter_mut().map(|it| &mut it.1).collect();
+        layers.extend([&mut tighter.flags, &mut tighter.config]);
+        let count = layers.len();
+        tighten(layers[layer % count], which);
+        let sweep = |rules| swept(&runs, rules, now(), TimeZone::UTC);
+        prop_assert!(sweep(&tighter).is_subset(&sweep(&rules)));
+    }
+
+    #[test]
+    fn keep_rules_together_keep_what_each_keeps_alone(runs in runs(), keep in 0..4usize, daily in 0..4usize, failed in 0..4usize) {
+        let sweep = |keep, daily, failed| {
+            let flags = Settings { keep: Some(keep), keep_daily: Some(daily), keep_failed: Some(failed), ..Settings::default() };
+            swept(&runs, &Rules { flags, ..Rules::default() }, now(), TimeZone::UTC)
+        };
+        prop_assert_eq!(sweep(keep, daily, failed), &(&sweep(keep, 0, 0) & &sweep(0, daily, 0)) & &sweep(0, 0, failed));
+    }
+
+    #[test]
+    fn a_second_sweep_takes_nothing(runs in runs(), rules in rules()) {
+        let first = swept(&runs, &rules, now(), TimeZone::UTC);
+        let left: Vec<_> = runs.into_iter().filter(|run| !first.contains(&run.id)).collect();
+        prop_assert!(swept(&left, &rules, now(), TimeZone::UTC).is_empty());
+    }
+}
+
+#[test]
+fn days_follow_the_zone_through_clock_changes() {
+    let new_york = "EST5EDT,M3.2.0,M11.1.0";
+    // The zone, the first of 72 hourly runs, and the runs that three days keep, in UTC.
+    let cases = [
+        ("UTC0", "2026-03-07T12:00Z", ["03-08T23", "03-09T23", "03-10T11"]),
+        (new_york, "2026-03-06T12:00Z", ["03-08T04", "03-09T03", "03-09T11"]),
+        (new_york, "2026-10-30T12:00Z", ["11-01T03", "11-02T04", "11-02T11"]),
+        ("<+1245>-12:45", "2026-06-01T00:00Z", ["06-02T11", "06-03T11", "06-03T23"]),
+    ];
+    let flags = Settings { keep: Some(0), keep_daily: Some(3), ..Settings::default() };
+    let rules = Rules { flags, ..Rules::default() };
+    for (zone, first, expected) in cases {
+        let times = (0..72)
+            .map(|hour| first.parse::<Timestamp>().unwrap() + SignedDuration::from_hours(hour));
+        let runs: Vec<_> =
+            times.map(|it| run(it.strftime("%m-%dT%H").to_string(), "r", it, &[])).collect();
+        let swept = swept(&runs, &rules, now(), TimeZone::posix(zone).unwrap());
+        let kept: Vec<_> =
+            runs.iter().map(|run| &run.id).filter(|id| !swept.contains(*id)).collect();
+        assert_eq!(kept, expected, "{zone} {first}");
+    }
+}

@@ -279,7 +279,9 @@ fn hand_in_tool_result(line: &Line) -> Option<Sign> {
     if line.holds_persons_words == Some(true) {
         return Some(Sign::Answer);
     }
-    if !result.starts_with('{') {
+    // The line has been parsed already, and a result can be most of it.
+    let mentions = |key: &str| memchr::memmem::find(result.as_bytes(), key.as_bytes()).is_some();
+    if !result.starts_with('{') || !(mentions("\"answers\"") || mentions("\"userModified\"")) {
         return None;
     }
     match serde_json::from_str(result) {

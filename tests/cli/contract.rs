@@ -1,0 +1,155 @@
+//! What users of the Python routine-sweeper rely on.
+
+use serde_json::json;
+
+use crate::home::*;
+use crate::sandbox::*;
+
+#[test]
+fn the_first_reason_that_fits_is_the_bucket() {
+    let home = Home::new();
+    home.run("newest", "r", 0.01);
+    home.run("live", "r", 0.02);
+    home.registry_entry("any-name", json!({"pid": null, "sessionId": "live"}));
+    home.session("recent", 0.1, &[user(kickoff("r")), user("hi")]);
+    home.session("w-engaged", HOUR, &[user(kickoff("r")), user("hi")]);
+    home.run("w-listed", "r", 2.0 * HOUR);
+    home.run("young", "r", DAY);
+    home.run("old", "r", 3.0 * DAY);
+    home.run("alone", "other", 90.0 * DAY);
+    home.session("ordinary", 90.0 * DAY, &[user("hello")]);
+    assert_eq!(
+        home.plan("--keep 1 --older-than 2d --whitelist w-"),
+        "alone:newest live:live newest:newest old:sweep recent:recent w-engaged:engaged \
+         w-listed:whitelist young:young"
+    );
+}
+
+#[test]
+fn ten_runs_of_a_routine_stay_by_default_across_projects() {
+    let home = Home::new();
+    (10..22).for_each(|age| drop(home.run(&format!("d{age}"), "r", f64::from(age))));
+    let moved = home.claude.join("projects/q/d10.jsonl");
+    write(&moved, "");
+    std::fs::rename(home.transcript("d10"), moved).unwrap();
+    assert_eq!(ids(&home.json("scan")["sweep"]), "d20 d21");
+}
+
+#[test]
+fn the_json_has_the_documented_fields() {
+    let home = Home::new();
+    let minimal =
+        json!({"type": "user", "message": {"content": "<scheduled-task name=\"x\" file=\"y\">"}});
+    let path = home.session("d1", 12.5 * DAY, std::slice::from_ref(&minimal));
+    home.session("d2", 3.5 * HOUR, &[minimal, user("one"), user("two")]);
+    let document = home.json("sweep --keep 0");
+    assert_eq!(document["claude_dir"], json!(home.claude));
+    assert_eq!(document["dry_run"], true);
+    let row = json!({
+        "session_id": "d1", "routine": "x", "project": "p", "age": "12d", "human_replies": 0,
+        "size": path.metadata().unwrap().len(), "bytes": path.metadata().unwrap().len(), "path": path,
+        "outcome": "cut-off", "desktop_session_id": null, "ghost": false,
+    });
+    assert_eq!(document["sweep"], json!([row]));
+    let kept = &document["protected"][0];
+    let fields = ["age", "human_replies", "bucket", "reason"].map(|field| kept[field].clone());
+    assert_eq!(json!(fields), json!(["3h", 2, "keep-engaged", "a person replied"]));
+    assert!(home.json("scan").get("dry_run").is_none());
+}
+
+#[test]
+fn nothing_changes_without_yes_and_dry_run_beats_yes() {
+    let home = Home::new();
+    let run = home.run("a", "r", DAY);
+    let before = home.whole_tree();
+    home.ok("sweep --keep 0")
+        .says("dry run")
+        .says("To sweep: routine-sweeper sweep --yes --keep 0");
+    home.ok("sweep --keep 0 --yes --dry-run").says("dry run");
+    for reading in [
+        "scan",
+        "status",
+        "trash",
+        "trash --empty",
+        "explain a",
+        "retention --set 5",
+        "schedule show",
+    ] {
+        home.ok(reading);
+    }
+    assert_eq!(home.whole_tree(), before);
+    home.ok("sweep --keep 0 --yes").says("\ndeleted a\n");
+    assert!(!run.exists());
+}
+
+#[test]
+fn flags_take_prefixes_and_their_last_value() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    home.session("b", 2.0 * DAY, &[user(kickoff("r")), user("hi")]);
+    assert_eq!(
+        home.plan("--keep 9 --keep 0 --older 0.5 --live 1 --include-e --rout r"),
+        "a:sweep b:sweep"
+    );
+    assert_eq!(home.plan("--keep=0 --older-than 1.5D --white x --white b"), "a:young b:engaged");
+    home.ok("--version").says("routine-sweeper 0.");
+}
+
+#[test]
+fn the_claude_folder_comes_from_the_flag_then_the_variable_then_home() {
+    let home = Home::new();
+    let [by_flag, by_variable] = ["flag", "variable"].map(|name| home.path.join(name));
+    std::fs::create_dir(&by_flag).unwrap();
+    let folder = |arguments: &str, variable: &std::path::Path| {
+        exits(0, home.command(arguments).env("CLAUDE_CONFIG_DIR", variable)).json()["claude_dir"]
+            .clone()
+    };
+    assert_eq!(folder("--claude-dir flag scan --json", &by_variable), json!(by_flag));
+    assert_eq!(folder("scan --json --claude-dir ~/flag", &by_variable), json!(by_flag));
+    assert_eq!(folder("scan --json", &by_variable), json!(by_variable));
+    assert_eq!(folder("scan --json", "".as_ref()), json!(home.claude));
+}
+
+#[test]
+fn a_missing_folder_is_an_error_only_when_named() {
+    let home = Home::new();
+    home.exits(2, "--claude-dir nowhere sweep --yes").warns("does not exist");
+    home.exits(2, "--desktop-dir nowhere scan").warns("does not exist");
+    std::fs::remove_dir_all(&home.claude).unwrap();
+    for command in ["scan", "sweep", "status"] {
+        home.ok(command).says("No sessions");
+    }
+    home.ok("sweep --yes").says("no sessions");
+    assert!(home.whole_tree().is_empty());
+}
+
+#[test]
+fn an_unknown_routine_is_no_error_and_suggests_the_nearest() {
+    let home = Home::new();
+    let run = home.run("a", "nightly-report", DAY);
+    home.ok("sweep --yes --keep 0 --routine nightly-reprot")
+        .says("Did you mean \"nightly-report\"?");
+    assert!(run.exists());
+}
+
+#[test]
+fn numbers_that_would_switch_a_guard_off_are_refused() {
+    let home = Home::new();
+    for flag in
+        ["keep", "keep-daily", "keep-failed", "older-than", "live-window-minutes", "undo-days"]
+    {
+        for value in ["-1", "nan", "inf", "7w"] {
+            home.exits(2, &format!("sweep --yes --{flag} {value}")).warns("0 or more");
+        }
+    }
+}
+
+#[test]
+fn huge_numbers_keep_everything() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    assert_eq!(home.plan("--keep 0 --older-than 1e300"), "a:young");
+    assert_eq!(home.plan("--keep 0 --live-window-minutes 1e300"), "a:recent");
+    home.ok("sweep --yes --keep 0 --undo-days 1e300");
+    assert_eq!(ids(&home.json("trash")["runs"]), "a");
+}

@@ -1,0 +1,20 @@
+//! Runs the real binary in scratch homes. `sandbox` keeps it away from the real one.
+
+// These build and damage scratch folders. They still may not start a program by themselves, which
+// `docs::only_the_sandbox_starts_programs` checks.
+#![allow(clippy::disallowed_methods)]
+
+mod app;
+mod config;
+mod contract;
+mod desktop;
+mod docs;
+mod home;
+mod output;
+mod policy;
+mod retention;
+mod sandbox;
+#[cfg(unix)]
+mod schedule;
+mod sessions;
+mod trash;

@@ -1,0 +1,217 @@
+//! The only way in which tests start a program: with a cleared environment, a scratch home and a
+//! `PATH` that holds only stand-ins. So no test can reach a real Claude folder or scheduler.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::home::Home;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_routine-sweeper");
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+/// Killed when dropped.
+pub struct Running(pub Child);
+
+impl Home {
+    #[allow(clippy::disallowed_methods)]
+    pub fn program(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.env_clear().current_dir(&self.path).stdin(Stdio::null());
+        command.env("HOME", &self.path).env("USERPROFILE", &self.path).env("USERNAME", "dev");
+        command.env("PATH", self.path.join("bin")).env("TZ", "UTC");
+        // Windows cannot start a process without it.
+        command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        command
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn exits(&self, code: i32, arguments: &str) -> Ran {
+        exits(code, &mut self.command(arguments))
+    }
+
+    pub fn ok(&self, arguments: &str) -> Ran {
+        self.exits(0, arguments)
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        self.ok(&format!("{arguments} --json")).json()
+    }
+
+    /// Each run's id and bucket, as `a:sweep b:newest`, sorted.
+    pub fn plan(&self, flags: &str) -> String {
+        buckets(&self.json(&format!("scan {flags}")))
+    }
+
+    pub fn start(&self, arguments: &str) -> Running {
+        Running(
+            self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(),
+        )
+    }
+
+    /// A real process with the desktop app's executable name on this system.
+    pub fn start_app(&self) -> Running {
+        static APP: OnceLock<PathBuf> = OnceLock::new();
+        let app = APP.get_or_init(|| {
+            let name = match std::env::consts::OS {
+                "macos" => "Claude.app/Contents/MacOS/Claude",
+                "windows" => "AnthropicClaude/app-1/claude.exe",
+                _ => "claude-desktop",
+            };
+            let (tests, folder) = (std::env::current_exe().unwrap(), env!("CARGO_TARGET_TMPDIR"));
+            let app = Path::new(folder).join(tests.file_stem().unwrap()).join(name);
+            std::fs::create_dir_all(app.parent().unwrap()).unwrap();
+            // Linux may refuse to run a fresh copy; macOS may report a link under its other name.
+            let _ = match cfg!(target_os = "linux") {
+                true => std::fs::hard_link(&tests, &app),
+                false => std::fs::copy(&tests, &app).map(drop),
+            };
+            app
+        });
+        let mut command = self.program(app);
+        command.args(["--ignored", "--exact", "sandbox::stand_in_for_the_app"]);
+        let mut app =
+            Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        // Until it is really running its environment cannot be read, and it blocks other tests.
+        std::io::Read::read_exact(app.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        app
+    }
+
+    pub fn last_result(&self) -> Option<String> {
+        let text = std::fs::read(self.own().join("last-sweep.json")).ok()?;
+        Some(serde_json::from_slice::<Value>(&text).unwrap()["result"].as_str()?.to_owned())
+    }
+
+    /// A stand-in for a program, as a shell script.
+    #[cfg(unix)]
+    pub fn fake(&self, name: &str, script: &str) {
+        // Written by a child, so that no other test's fork can hold it open for writing.
+        let write = r#"mkdir -p bin && printf '%s\n' "$1" > "bin/$0" && chmod +x "bin/$0""#;
+        let script = format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}");
+        exits(
+            0,
+            self.program("/bin/sh").env("PATH", "/usr/bin:/bin").args(["-c", write, name, &script]),
+        );
+    }
+}
+
+#[test]
+#[ignore = "not a test: the process that `start_app` starts"]
+fn stand_in_for_the_app() {
+    std::io::stdin().read_line(&mut String::new()).unwrap();
+}
+
+pub fn exits(code: i32, command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    assert_cmd::assert::Assert::new(output.clone())
+        .append_context("command", format!("{command:?}"))
+        .code(code);
+    Ran::from(output)
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Ran {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Ran {
+        assert!(self.out.contains(text), "no {text:?} in stdout:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
+    pub fn warns(&self, text: &str) -> &Ran {
+        assert!(self.err.contains(text), "no {text:?} in stderr:\n{}", self.err);
+        self
+    }
+}
+
+impl Running {
+    pub fn is_running(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+
+    pub fn finish(mut self) -> Ran {
+        fn drain(pipe: Option<impl std::io::Read>) -> String {
+            pipe.map(|pipe| std::io::read_to_string(pipe).unwrap()).unwrap_or_default()
+        }
+        let (out, err) = (drain(self.0.stdout.take()), drain(self.0.stderr.take()));
+        Ran { code: self.0.wait().unwrap().code().unwrap(), out, err }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub fn buckets(document: &Value) -> String {
+    let rows = ["sweep", "protected"].iter().flat_map(|list| document[list].as_array().unwrap());
+    let describe = |row: &Value| {
+        let bucket = row["bucket"].as_str().unwrap_or("sweep").trim_start_matches("keep-");
+        format!("{}:{bucket}", row["session_id"].as_str().unwrap())
+    };
+    let mut rows: Vec<_> = rows.map(describe).collect();
+    rows.sort();
+    rows.join(" ")
+}
+
+/// The `session_id` of each row, sorted.
+pub fn ids(rows: &Value) -> String {
+    let rows = rows.as_array().unwrap().iter();
+    let mut ids: Vec<_> = rows.map(|row| row["session_id"].as_str().unwrap()).collect();
+    ids.sort_unstable();
+    ids.join(" ")
+}
+
+pub fn copy_tree(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match entry.file_type().unwrap().is_dir() {
+            true => copy_tree(&entry.path(), &to.join(entry.file_name())),
+            false => drop(std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+        }
+    }
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
