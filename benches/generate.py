@@ -1,4 +1,6 @@
-"""Writes a seeded, realistic home folder: transcripts, side files, a registry and the app's records.
+"""Writes a seeded home folder: transcripts, side files, registry and app records.
+
+The mix of lines follows a recorded run of 70 tool calls: about 350 lines to the megabyte.
 
 python3 benches/generate.py HOME --runs 618 --ordinary 1400 --records
 """
@@ -11,6 +13,7 @@ import time
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,21 @@ WORDS = (
 # Above every system's largest pid, so that these registry entries are stale.
 DEAD_PID = 5_000_000
 
+USAGE = {
+    "input_tokens": 120,
+    "cache_creation_input_tokens": 300,
+    "cache_read_input_tokens": 4000,
+    "output_tokens": 42,
+    "output_tokens_details": {"thinking_tokens": 0},
+    "server_tool_use": {"web_search_requests": 0, "web_fetch_requests": 0},
+    "service_tier": "standard",
+    "cache_creation": {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 0},
+    "inference_geo": "",
+    "iterations": [],
+    "speed": "standard",
+    "fallback_credit": None,
+}
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -29,7 +47,7 @@ class Folder:
     ordinary: int = 0
     size: int = 1_000_000
     """The mean size of a transcript. Under 20 kB, a session is one prompt and one answer."""
-    output_size: int = 6_000
+    output_size: int = 3_400
     """The mean size of a tool's output. A line holds it twice."""
     records: bool = False
     registry: bool = False
@@ -38,6 +56,12 @@ class Folder:
 
 def compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+@cache
+def bookkeeping(count: int) -> dict[str, str]:
+    """Stands for the many small fields of a line, which cost a parser more than its long strings."""
+    return {f"someField{index}": WORDS[index % len(WORDS)] * 2 for index in range(count)}
 
 
 class Writer:
@@ -72,6 +96,7 @@ class Writer:
         project = self.claude / f"projects/-home-dev-{routine or self.random.choice(WORDS)}"
         project.mkdir(parents=True, exist_ok=True)
         path = project / f"{session}.jsonl"
+        is_full = self.folder.size >= 20_000
         common = {
             "isSidechain": False,
             "timestamp": datetime.fromtimestamp(int(when), UTC).strftime("%FT%T.000Z"),
@@ -93,26 +118,29 @@ class Writer:
                 line("user", message={"role": "user", "content": text}, promptSource="sdk")
 
             def answer(block: dict[str, Any], stop: str) -> None:
-                usage = {"input_tokens": 120, "output_tokens": 42, "cache_read_input_tokens": 4000}
                 message = {
                     "id": f"msg_{self.new_id()}",
                     "role": "assistant",
                     "model": "claude-opus-4-1",
                     "content": [block],
                     "stop_reason": stop,
-                    "usage": usage,
+                    "usage": USAGE,
+                    "stop_details": None,
                 }
-                line("assistant", message=message, requestId=f"req_{self.new_id()}")
+                more = bookkeeping(7) if is_full else {}
+                line("assistant", message=message, requestId=f"req_{self.new_id()}", **more)
 
             words = self.text(self.prose, 200)
             tag = f'<scheduled-task name="{routine}" file="SKILL.md">\n{words}\n</scheduled-task>'
             prompt(tag if routine else words)
-            if self.folder.size >= 20_000:
+            if is_full:
                 for length in (14_000, 63_000, 42_000, 11_000):
                     snapshot = {"type": "prompt_snapshot", "text": self.text(self.prose, length)}
                     line("attachment", attachment=snapshot)
                 spread = self.random.uniform(0.5, 1.5) if self.folder.runs > 1 else 1
                 while file.tell() < self.folder.size * spread:
+                    line("api-request", params=bookkeeping(36))
+                    answer({"type": "text", "text": self.text(self.prose, 80)}, "tool_use")
                     command = {"command": self.text(self.code, 120)}
                     answer({"type": "tool_use", "name": "Bash", "input": command}, "tool_use")
                     length = int(self.folder.output_size * self.random.uniform(0.9, 1.1))
@@ -122,6 +150,7 @@ class Writer:
                         "user",
                         message={"role": "user", "content": result},
                         toolUseResult={"stdout": output, "stderr": "", "interrupted": False},
+                        **bookkeeping(6),
                     )
             if self.random.random() < 0.02:
                 prompt("Also check staging.")

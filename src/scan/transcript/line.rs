@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::abridge::abridge;
+
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -58,7 +60,7 @@ pub struct Message<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Attachment<'a> {
     #[serde(rename = "type")]
-    pub kind: Option<&'a str>,
+    kind: Option<&'a str>,
     pub command_mode: Option<&'a str>,
     /// Left raw, as other kinds of attachment may use the name for anything.
     pub prompt: Option<&'a RawValue>,
@@ -88,24 +90,46 @@ pub enum Content<'a> {
 
 impl<'a> Line<'a> {
     /// `None` if the line is damaged, or is of a kind that can hold a person's words and has a
-    /// shape that we do not know.
-    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+    /// shape that we do not know. `scratch` is space to work in.
+    pub fn parse(bytes: &'a [u8], scratch: &'a mut String) -> Option<Self> {
         #[derive(Deserialize)]
         struct KindOnly {
             #[serde(rename = "type", default)]
             kind: Kind,
         }
-        let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').trim_ascii();
+        let text =
+            simdutf8::basic::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').trim_ascii();
         if text.is_empty() {
             return Some(Line::default());
         }
         if !text.starts_with('{') {
             return None;
         }
-        serde_json::from_str(text).ok().or_else(|| {
+        let abridged = abridge(text, scratch).and_then(|short| serde_json::from_str(short).ok());
+        let whole = || serde_json::from_str(text).ok();
+        abridged.filter(|line: &Line| !line.has_text_that_matters()).or_else(whole).or_else(|| {
             let KindOnly { kind } = serde_json::from_str(text).ok()?;
             matches!(kind, Kind::Assistant | Kind::System | Kind::Other).then(Line::default)
         })
+    }
+
+    /// Abridging leaves any value under 64 bytes alone, and nothing longer matters in other lines.
+    fn has_text_that_matters(&self) -> bool {
+        match self.kind {
+            Kind::Assistant | Kind::Other => false,
+            Kind::QueueOperation | Kind::System => true,
+            Kind::Attachment => self.queued_command().is_some(),
+            Kind::User => {
+                let content = self.message.as_ref().and_then(|message| message.content.as_ref());
+                content.is_none_or(|it| !it.has_block("tool_result") || !it.text().is_empty())
+                    || self.tool_use_result.is_some_and(|result| result.get().starts_with('"'))
+            }
+        }
+    }
+
+    /// A prompt that arrived while the run worked. It has no user line.
+    pub fn queued_command(&self) -> Option<&Attachment<'a>> {
+        self.attachment.as_ref().filter(|attachment| attachment.kind == Some("queued_command"))
     }
 
     pub fn origin(&self) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! Reads one transcript: is it a routine's run, did a person take part, and how did it end?
 
+mod abridge;
 mod line;
 mod lines;
 #[cfg(test)]
@@ -49,14 +50,14 @@ pub fn is_desktop(entrypoint: &str) -> bool {
 /// Parses every line of a run, and stops as soon as a session is known to be none.
 pub fn read(source: impl Read + Seek, buffer: &mut Vec<u8>) -> io::Result<Reading> {
     let mut lines = Lines::new(source, buffer, SIZE_LIMIT);
-    let mut reader = Reader::default();
+    let (mut reader, mut scratch) = (Reader::default(), String::new());
     while !reader.not_a_run {
         let Some(raw) = lines.next()? else { break };
         reader.number += 1;
         match raw {
             RawLine::Overlong => reader.note(Sign::OverlongLine),
             RawLine::Bytes(bytes) => {
-                if Line::parse(bytes).and_then(|line| reader.take(&line)).is_none() {
+                if Line::parse(bytes, &mut scratch).and_then(|line| reader.take(&line)).is_none() {
                     reader.note(Sign::DamagedLine);
                 }
             }
@@ -104,7 +105,8 @@ impl Reader {
 
     fn user(&mut self, line: &Line) -> Option<()> {
         let content = line.message.as_ref()?.content.as_ref()?;
-        if self.reading.cwd.is_none() {
+        let is_result = content.has_block("tool_result");
+        if self.reading.cwd.is_none() && !is_result {
             self.reading.cwd = line.cwd.and_then(|cwd| serde_json::from_str(cwd.get()).ok());
         }
         if let Some(sign) = hand_in_tool_result(line) {
@@ -115,7 +117,7 @@ impl Reader {
         }
         let text = content.text();
         let is_meta = line.is_meta == Some(true);
-        if self.reading.routine.is_none() && !is_meta && !content.has_block("tool_result") {
+        if self.reading.routine.is_none() && !is_meta && !is_result {
             let pasted =
                 line.origin() == Some("human") && line.entrypoint.is_some_and(|e| !is_desktop(e));
             match kickoff_name(&text) {
@@ -178,11 +180,8 @@ impl Reader {
         }
     }
 
-    /// A prompt typed while the run worked arrives as an attachment, with no user line.
     fn attachment(&mut self, line: &Line) -> Option<()> {
-        if let Some(attachment) = &line.attachment
-            && attachment.kind == Some("queued_command")
-        {
+        if let Some(attachment) = line.queued_command() {
             let prompt = Content::parse(attachment.prompt?)?;
             match attachment.command_mode {
                 Some("task-notification") => self.unqueue_machine_text(&prompt.text()),
@@ -279,9 +278,7 @@ fn hand_in_tool_result(line: &Line) -> Option<Sign> {
     if line.holds_persons_words == Some(true) {
         return Some(Sign::Answer);
     }
-    // The line has been parsed already, and a result can be most of it.
-    let mentions = |key: &str| memchr::memmem::find(result.as_bytes(), key.as_bytes()).is_some();
-    if !result.starts_with('{') || !(mentions("\"answers\"") || mentions("\"userModified\"")) {
+    if !result.starts_with('{') {
         return None;
     }
     match serde_json::from_str(result) {
