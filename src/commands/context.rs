@@ -10,6 +10,7 @@ use crate::cli::{Global, PolicyArgs};
 use crate::config::{self, Config};
 use crate::environment::Environment;
 use crate::execute::lock::Lock;
+use crate::execute::own_files;
 use crate::exit::Exit;
 use crate::plan::policy::Rules;
 use crate::plan::{self, Plan};
@@ -22,6 +23,7 @@ use crate::scan::desktop::dirs::{self, DataDir, NamedBy};
 use crate::scan::registry::Registry;
 use crate::scan::settings::{self, Layers};
 use crate::scan::{self, Folders, Scan, expiry};
+use crate::state::last_sweep::SweepResult;
 use crate::state::{OwnDir, trash};
 
 pub struct Context<'a> {
@@ -124,6 +126,18 @@ impl<'a> Context<'a> {
                 "another sweep or restore is at work in {folder}; try again when it has finished"
             ))
         })
+    }
+
+    /// Returns whether that went well. A missing Claude folder is not created for it.
+    pub fn record_sweep(
+        &self,
+        result: SweepResult,
+        message: String,
+        put_off: Option<bool>,
+    ) -> bool {
+        let record = || own_files::record_sweep(&self.own(), result, message, put_off);
+        let warn = |error: &anyhow::Error| self.console.warn(format_args!("warning: {error:#}"));
+        !self.claude_dir.is_dir() || record().inspect_err(warn).is_ok()
     }
 
     /// A command to suggest, for the same folders as this one.

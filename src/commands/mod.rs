@@ -1,5 +1,6 @@
 //! One short file per subcommand. Each wires `scan`, `plan`, `execute` and `report` together.
 
+mod attempt;
 mod context;
 mod explain;
 mod ids;
@@ -9,6 +10,7 @@ mod scan;
 mod schedule;
 mod status;
 mod sweep;
+mod tidy;
 mod trash;
 mod wait;
 

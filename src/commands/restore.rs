@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow};
 
 use super::context::{Context, look_for_app};
 use super::ids::Ids;
+use super::tidy;
 use crate::cli::RestoreArgs;
-use crate::execute::{self, Setback, purge, restore};
+use crate::execute::{Setback, restore};
 use crate::exit::Exit;
 use crate::report::{self, notes};
 use crate::state::trash::{self, Entry, Stage, Trash};
@@ -33,11 +34,9 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     // Whatever was asked for, finish what an interruption left.
     let is_closed = LazyCell::new(|| matches!(look_for_app(&folders), Ok(None)));
     let (recovered, mut failed) = restore::recover(&lock, &mut trash, &folders, &|| *is_closed);
-    let returned = console.with_progress("Restoring", |bar| {
-        failed.extend(purge::purge(&lock, &mut trash, |_| false, &folders.claude, bar).failed);
-        restore::restore(&lock, chosen, &folders, &|| *is_closed, bar)
-    });
-    execute::remove_spent_sweeps(&lock, &trash);
+    let restore = |bar: &_| restore::restore(&lock, chosen, &folders, &|| *is_closed, bar);
+    let returned = console.with_progress("Restoring", restore);
+    failed.extend(tidy::purge(context, &lock, &mut trash, |_| false).failed);
     report::sweep::Tidied { recovered, ..Default::default() }
         .news()
         .iter()

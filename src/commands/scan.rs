@@ -93,7 +93,7 @@ fn show(context: &Context, scan: &Scan, plan: &Plan, notes: &[String]) {
         if !plan.routines.is_empty() {
             console.blank();
         }
-        if console.json { console.warn(note) } else { console.say(note) }
+        console.say(note);
     }
     report::sweep::problems(console, &scan.problems);
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::context::Context;
-use crate::execute::{self, purge};
+use super::tidy;
 use crate::exit::Exit;
 use crate::report::{self, words};
 use crate::state::trash;
@@ -45,10 +45,7 @@ pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
 fn empty_it(context: &Context) -> Result<Exit> {
     let (console, lock) = (context.console, context.lock()?);
     let mut trash = trash::read(&context.own());
-    let purged = console.with_progress("Purging", |bar| {
-        purge::purge(&lock, &mut trash, |_| true, &context.claude_dir, bar)
-    });
-    execute::remove_spent_sweeps(&lock, &trash);
+    let purged = tidy::purge(context, &lock, &mut trash, |_| true);
 
     let more = json!({ "dry_run": false, "purged": purged.ids, "failed": purged.failed });
     console.document(&report::trash::document(&trash, more));

@@ -37,6 +37,12 @@ pub struct Swept<'a> {
     pub stopped_by: Option<Sighting>,
 }
 
+impl Swept<'_> {
+    pub fn first_expiry(&self) -> Option<Timestamp> {
+        self.deleted.iter().map(|&(_, expires_at)| expires_at).min()
+    }
+}
+
 pub struct Sweeper<'a> {
     pub folders: &'a Folders,
     pub registry: &'a mut Registry,

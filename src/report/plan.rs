@@ -135,10 +135,12 @@ pub fn folded<T>(console: &Console, items: &[T], few: usize, noun: &str, show: i
     let shown =
         if items.len() <= few + 1 { items.len() } else { items.len().min(console.fold(few)) };
     items[..shown].iter().for_each(show);
-    if shown < items.len() {
-        console.row(format_args!(
-            "    ... and {} (-v shows all)",
-            count(items.len() - shown, &format!("more {noun}"))
-        ));
+    more(console, items.len() - shown, noun);
+}
+
+pub fn more(console: &Console, hidden: usize, noun: &str) {
+    if hidden > 0 {
+        let hidden = count(hidden, &format!("more {noun}"));
+        console.row(format_args!("    ... and {hidden} (-v shows all)"));
     }
 }

@@ -1,17 +1,21 @@
 //! What `sweep --yes` did, in lines that suit a log.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::console::Console;
+use super::plan::{candidates, more};
 use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
 use crate::execute::Setback;
 use crate::execute::purge::Purged;
-use crate::execute::sweep::Swept;
+use crate::execute::sweep::{Deleted, Swept};
 use crate::plan::Plan;
 use crate::run::Problem;
 use crate::scan::app::Sighting;
+
+const FOLDED_IDS: usize = 10;
 
 /// What was done to the trash before a sweep.
 #[derive(Default)]
@@ -20,6 +24,9 @@ pub struct Tidied {
     pub unrecovered: Vec<Setback>,
     pub purged: Purged,
     pub problems: Vec<Problem>,
+    pub next_expiry: Option<jiff::Timestamp>,
+    /// A number that no sweep in the trash has.
+    pub next_number: u64,
 }
 
 impl Tidied {
@@ -90,7 +97,31 @@ pub fn problems(console: &Console, problems: &[Problem]) {
     problems.iter().for_each(|it| console.warn(format_args!("warning: {}", words::problem(it))));
 }
 
+/// Announces runs as they are swept. `before` is how many have been announced already.
+pub fn deleted(console: &Console, plan: &Plan, claude_dir: &Path, before: usize, runs: &[Deleted]) {
+    if before == 0 && !runs.is_empty() {
+        console.say(format_args!("Sweeping {} in {}", candidates(plan), claude_dir.display()));
+    }
+    for (run, _) in runs.iter().take(console.fold(FOLDED_IDS).saturating_sub(before)) {
+        console.row(format_args!("deleted {}", run.id));
+    }
+    console.flush();
+}
+
+/// A log ends with a dated line; a terminal must not wrap the command.
+pub fn closing(console: &Console, summary: &str, undo: Option<&str>) {
+    match undo {
+        Some(undo) if console.is_terminal() => {
+            console.say(summary);
+            console.suggest("To undo", undo);
+        }
+        Some(undo) => console.say(format_args!("{summary} To undo: {undo}")),
+        None => console.say(summary),
+    }
+}
+
 pub fn details(console: &Console, swept: &Swept) {
+    more(console, swept.deleted.len().saturating_sub(console.fold(FOLDED_IDS)), "run");
     setbacks(console, "skipped", &swept.skipped);
     setbacks(console, "failed", &swept.failed);
     for worktree in worktrees(swept) {

@@ -77,6 +77,10 @@ impl Entry {
         files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
     }
 
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at().is_some_and(|expiry| expiry <= now)
+    }
+
     pub fn expires_at(&self) -> Option<Timestamp> {
         (self.stage == Stage::Trashed).then_some(self.run.expires_at)
     }
