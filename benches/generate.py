@@ -60,7 +60,7 @@ def compact(value: object) -> str:
 
 @cache
 def bookkeeping(count: int) -> dict[str, str]:
-    """Stands for the many small fields of a line, which cost a parser more than its long strings."""
+    """A line has many small fields, which cost a parser more than its long strings."""
     return {f"someField{index}": WORDS[index % len(WORDS)] * 2 for index in range(count)}
 
 
