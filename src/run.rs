@@ -153,6 +153,7 @@ pub enum Sign {
     ArchiveExempt,
     Continued,
     Steered,
+    Fork,
     ForkParent,
 
     Pinned,
@@ -202,7 +203,9 @@ impl Sign {
             OwnPrompt | MarkerInOwnPrompt | PlainRecord => Meaning::Ordinary,
             Process => Meaning::Live,
             Reply | QueuedReply | Answer | Refusal | EditedChange | Action | Upload | Renamed
-            | Coloured | ArchiveExempt | Continued | Steered | ForkParent => Meaning::Engaged,
+            | Coloured | ArchiveExempt | Continued | Steered | Fork | ForkParent => {
+                Meaning::Engaged
+            }
             Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
             NoKickoff | MissingPart | Remote | TwoRoutines | Undated | ProjectsUnlisted
             | TranscriptsElsewhere | HalfMoved => Meaning::Unverified,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, ZonedDateTime};
 
 use crate::cli::{Global, PolicyArgs};
-use crate::config::{self, Config};
+use crate::config;
 use crate::environment::Environment;
 use crate::execute::lock::Lock;
 use crate::execute::own_files;
@@ -19,9 +19,9 @@ use crate::report::console::Console;
 use crate::report::notes;
 use crate::run::{Evidence, Ordinary, Sign};
 use crate::scan::app::{self, Sighting};
-use crate::scan::desktop::dirs::{self, DataDir, NamedBy};
+use crate::scan::desktop::dirs::{self, DataDir};
 use crate::scan::registry::Registry;
-use crate::scan::settings::{self, Layers};
+use crate::scan::settings::Layers;
 use crate::scan::{self, Folders, Scan, expiry};
 use crate::state::last_sweep::SweepResult;
 use crate::state::{OwnDir, trash};
@@ -68,11 +68,11 @@ impl<'a> Context<'a> {
 
     /// Reads the config anew.
     pub fn setup(&self, flags: &PolicyArgs, routine: Option<&String>) -> Result<Setup> {
-        let config = config::read(&self.claude_dir).map_err(|error| Exit::Usage.because(error));
-        let folders = self.folders_with(config.as_ref().ok())?;
-        let config = config?;
-        for dir in folders.data_dirs.iter().filter(|dir| dir.named_by == NamedBy::Config) {
-            must_be_folder("desktop_dirs in the config", &dir.path)?;
+        let config = config::read(&self.claude_dir).map_err(|error| Exit::Usage.because(error))?;
+        let folders = self.folders_with(&config.desktop_dirs)?;
+        if !config.desktop_dirs.is_empty() {
+            let source = "desktop_dirs in the config";
+            folders.data_dirs.iter().try_for_each(|dir| must_be_folder(source, &dir.path))?;
         }
         let (flags, routine) = (flags.settings(), routine.cloned());
         let rules = Rules { flags, config: config.settings, sections: config.sections, routine };
@@ -81,24 +81,25 @@ impl<'a> Context<'a> {
 
     /// For commands that need no policy: a bad config must not stand in the way of an undo.
     pub fn folders(&self) -> Result<Folders> {
-        self.folders_with(config::read(&self.claude_dir).ok().as_ref())
+        self.folders_with(&config::read(&self.claude_dir).unwrap_or_default().desktop_dirs)
     }
 
-    fn folders_with(&self, config: Option<&Config>) -> Result<Folders> {
+    fn folders_with(&self, configured: &[PathBuf]) -> Result<Folders> {
         if self.global.claude_dir.is_some() {
             must_be_folder("--claude-dir", &self.claude_dir)?;
         }
         self.desktop_dirs.iter().try_for_each(|dir| must_be_folder("--desktop-dir", dir))?;
-        let configured = config.map_or(&[][..], |config| &config.desktop_dirs);
-        let (paths, named_by) = if !self.desktop_dirs.is_empty() {
-            (self.desktop_dirs.clone(), NamedBy::Flag)
+        let named_by_flag = !self.desktop_dirs.is_empty();
+        let paths = if named_by_flag {
+            self.desktop_dirs.clone()
         } else if !configured.is_empty() {
             let resolve = |dir: &PathBuf| self.claude_dir.join(self.environment.expand_home(dir));
-            (configured.iter().map(resolve).collect(), NamedBy::Config)
+            configured.iter().map(resolve).collect()
         } else {
-            (dirs::conventional(&self.environment), NamedBy::Convention)
+            dirs::conventional(&self.environment)
         };
-        let data_dirs = dirs::distinct(paths.into_iter()).map(|path| DataDir { path, named_by });
+        let data_dirs =
+            dirs::distinct(paths.into_iter()).map(|path| DataDir { path, named_by_flag });
         Ok(Folders {
             environment: self.environment.clone(),
             claude: self.claude_dir.clone(),
@@ -166,20 +167,15 @@ impl Setup {
         SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX)
     }
 
-    /// `user_days` stands in for the user's own setting.
-    pub fn retention(&self, scan: &Scan, user_days: Option<u32>) -> Layers {
-        let managed = settings::managed_dir(self.folders.environment.os);
-        Layers::read(&self.folders, managed, &scan.working_dirs, user_days)
-    }
-
     /// The notes on a plan, with a warning if the client is about to delete what it keeps, or one
     /// of `ordinary`.
     pub fn notes(&self, scan: &Scan, plan: &Plan, ordinary: &[Ordinary]) -> Vec<String> {
-        let layers = self.retention(scan, None);
+        let layers = Layers::read(&self.folders, &scan.working_dirs, None);
         let kept = plan.kept().map(|verdict| verdict.run);
         let expiring = expiry::expiring(kept, ordinary, &layers, plan.now);
         let mut all = notes::about(scan, plan, &self.rules);
-        all.extend(notes::client_cleanup(&expiring, layers.period().days));
+        let runs = expiring.iter().filter(|it| it.run.is_some()).count();
+        all.extend(notes::client_cleanup(expiring.len() - runs, runs, layers.period().days));
         all
     }
 }

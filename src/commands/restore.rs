@@ -9,9 +9,13 @@ use super::context::{Context, look_for_app};
 use super::ids::Ids;
 use super::tidy;
 use crate::cli::RestoreArgs;
-use crate::execute::{Setback, restore};
+use crate::execute::Setback;
+use crate::execute::restore::{self, RecordWaits, Returned};
 use crate::exit::Exit;
 use crate::report::{self, notes};
+use crate::run::Role;
+use crate::scan::settings::Layers;
+use crate::scan::{Folders, expiry};
 use crate::state::trash::{self, Entry, Stage, Trash};
 
 pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
@@ -48,10 +52,21 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let (_, unknown) = selection?;
     report::sweep::setbacks(console, "cannot restore", &unknown);
     returned.failed.extend(unknown);
-    report::trash::restored(console, &returned, has_records && !*is_closed);
-    let lacks_data_dir = returned.entries.iter().any(|it| it.1 == restore::RecordWaits::ForDataDir);
+    let warnings = Vec::from_iter(client_cleanup(&folders, &returned));
+    report::trash::restored(console, &returned, has_records && !*is_closed, warnings);
+    let needs_mending = |it: &(_, _)| !matches!(it.1, RecordWaits::No | RecordWaits::ForAppToQuit);
+    let is_incomplete = returned.entries.iter().any(needs_mending);
     Ok(Exit::Done
-        .or_failed(!returned.failed.is_empty() || !trash.problems.is_empty() || lacks_data_dir))
+        .or_failed(!returned.failed.is_empty() || !trash.problems.is_empty() || is_incomplete))
+}
+
+/// Restored transcripts keep their mtimes, so the client may delete them as soon as it starts.
+fn client_cleanup(folders: &Folders, returned: &Returned) -> Option<String> {
+    let layers = Layers::read(folders, &Default::default(), None);
+    let files = returned.entries.iter().flat_map(|(entry, _)| &entry.run.files);
+    let paths = files.filter(|it| it.role == Role::Transcript).map(|it| it.place(&folders.claude));
+    let due = expiry::count_expiring(paths, &layers, jiff::Timestamp::now());
+    notes::client_cleanup(0, due, layers.period().days)
 }
 
 /// Every id of the runs asked for, and the ids asked for that are not in the trash.

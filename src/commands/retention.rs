@@ -10,21 +10,21 @@ use crate::exit::Exit;
 use crate::plan::policy::Rules;
 use crate::report::{self, retention};
 use crate::scan::expiry;
-use crate::scan::settings::{self, Layer, PERIOD_KEY, Period};
+use crate::scan::settings::{self, Layer, Layers, PERIOD_KEY};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let console = context.console;
     let setup = Setup { folders: context.folders()?, rules: Rules::default(), has_config: false };
     let (scan, _) = context.scan(&setup)?;
     let file = settings::user_file(&context.claude_dir);
-    let before = setup.retention(&scan, None).period();
+    let before = Layers::read(&setup.folders, &scan.working_dirs, None).period();
     if let Some(days) = set {
         setting::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
         if yes {
             setting::set_period(&file, days)?;
         }
     }
-    let layers = setup.retention(&scan, set);
+    let layers = Layers::read(&setup.folders, &scan.working_dirs, set);
     let expiring = expiry::expiring(scan.runs.iter(), &scan.ordinary, &layers, Timestamp::now());
     let mut document = retention::document(&layers, &expiring);
 
@@ -43,7 +43,7 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
         report::sweep::problems(console, &layers.problems);
         return Ok(Exit::Done.or_failed(layers.paused));
     };
-    let winner: Period = layers.period();
+    let winner = layers.period();
     let overridden = winner.layer != Layer::User;
     document["set"] =
         json!({ "days": days, "previous_days": before.days, "overridden": overridden });

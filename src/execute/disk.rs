@@ -28,6 +28,12 @@ pub fn make_folder(path: &Path) -> Result<()> {
         .with_context(|| format!("cannot create {}", path.display()))
 }
 
+/// Fails if it exists.
+pub fn make_new_folder(path: &Path) -> Result<()> {
+    make_folder(parent(path))?;
+    change(|| fs::create_dir(path)).with_context(|| format!("cannot create {}", path.display()))
+}
+
 /// Replaces a file at once and durably, keeping its mode and owner.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let write = || -> io::Result<()> {

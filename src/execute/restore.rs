@@ -32,6 +32,7 @@ pub enum RecordWaits {
     /// The app has written the record back without its transcript's id, and is still running.
     ForAppToQuit,
     ForDataDir,
+    ForUnreadableFile,
 }
 
 /// Restores these entries, and keeps later sweeps off them.
@@ -110,20 +111,17 @@ pub(super) fn put_back(
         }
         let place = file.place(&folders.claude);
         if file.role.is_record() {
-            if !is_data_dir(file, folders) {
-                waits = RecordWaits::ForDataDir;
-                continue;
-            }
-            if files::look(&place)?.is_some() {
-                let lost_its_link = names_transcript(&place) == Some(false);
-                if !lost_its_link || names_transcript(&stored) != Some(true) {
+            match way_for_record(file, &stored, &place, folders, app_is_closed)? {
+                Way::Clear => {}
+                Way::Replace => disk::remove_file(&place)?,
+                Way::AppsOwnStays => {
                     disk::drop_in_favour_of(&stored, &place)?;
                     continue;
-                } else if !app_is_closed() {
-                    waits = RecordWaits::ForAppToQuit;
+                }
+                Way::Blocked(why) => {
+                    waits = why;
                     continue;
                 }
-                disk::remove_file(&place)?;
             }
         }
         // The client removes a project's folder once it is empty.
@@ -158,8 +156,32 @@ fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
     Ok(())
 }
 
-/// A manifest's word is not enough to write outside the Claude folder.
-fn is_data_dir(file: &TrashedFile, folders: &Folders) -> bool {
+enum Way {
+    Clear,
+    Replace,
+    AppsOwnStays,
+    Blocked(RecordWaits),
+}
+
+fn way_for_record(
+    file: &TrashedFile,
+    stored: &Path,
+    place: &Path,
+    folders: &Folders,
+    app_is_closed: AppIsClosed,
+) -> Result<Way> {
+    // A manifest's word is not enough to write outside the Claude folder.
     let is_known = |dir: &Path| folders.data_dirs.iter().any(|known| known.path == dir);
-    file.data_dir.as_deref().is_some_and(|dir| is_known(dir) || dir.join(RECORDS).is_dir())
+    if !file.data_dir.as_deref().is_some_and(|dir| is_known(dir) || dir.join(RECORDS).is_dir()) {
+        return Ok(Way::Blocked(RecordWaits::ForDataDir));
+    }
+    if files::look(place)?.is_none() {
+        return Ok(Way::Clear);
+    }
+    Ok(match (names_transcript(place), names_transcript(stored)) {
+        (None, _) => Way::Blocked(RecordWaits::ForUnreadableFile),
+        (Some(false), Some(true)) if app_is_closed() => Way::Replace,
+        (Some(false), Some(true)) => Way::Blocked(RecordWaits::ForAppToQuit),
+        _ => Way::AppsOwnStays,
+    })
 }

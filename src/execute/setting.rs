@@ -36,12 +36,14 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
         }
         Ok(format!("{bom}{root}"))
     };
-    edit().with_context(|| format!("cannot parse {}, so it is left as it is", path.display()))
+    edit()
+        .with_context(|| format!("cannot read or parse {}, so it is left as it is", path.display()))
 }
 
 /// Writes through a link, so that it stays one.
 pub fn set_period(path: &Path, days: u32) -> Result<()> {
     let text = with_period(path, days)?;
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    disk::make_folder(target.parent().unwrap_or(&target))?;
     disk::write(&target, |file| file.write_all(text.as_bytes()))
 }

@@ -113,6 +113,8 @@ impl Sweeper<'_> {
         }
         let own = self.folders.own();
         let folder = trash::sweep_folder(&own, number);
+        // If the trash could not be listed, the number may be an earlier sweep's.
+        disk::make_new_folder(&folder)?;
         own_files::store(
             &folder.join(manifest::FILE_NAME),
             Manifest { deleted_at, runs: &listed },

@@ -344,3 +344,18 @@ fn a_stale_entry_that_a_new_client_has_rewritten_is_not_removed() {
     run_hooked(&home, "sweep --yes --keep 0 --whitelist two", rewrite);
     assert_eq!(entries.iter().filter(|path| path.exists()).count(), 1);
 }
+
+#[test]
+fn a_sweep_never_replaces_another_sweeps_manifest() {
+    let home = filled(Home::new());
+    let manifest = home.own().join("trash/sweep-1/manifest.json");
+    let (path, lock) = (manifest.clone(), home.own().join("lock"));
+    let appear_once_the_trash_has_been_read = move |_| {
+        if lock.exists() && !path.exists() {
+            write(&path, "earlier");
+        }
+        Ok(())
+    };
+    assert_eq!(run_hooked(&home, SWEEP, appear_once_the_trash_has_been_read).0, Exit::Failed);
+    assert_eq!(std::fs::read_to_string(manifest).unwrap(), "earlier");
+}

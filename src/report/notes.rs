@@ -8,7 +8,7 @@ use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason};
 use crate::run::Sign;
 use crate::scan::Scan;
-use crate::scan::expiry::{Expiring, WARNING_DAYS};
+use crate::scan::expiry::WARNING_DAYS;
 use crate::suggest::nearest;
 
 pub fn about(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {
@@ -74,23 +74,22 @@ fn doubts(plan: &Plan) -> Vec<String> {
 
 /// One-off tasks never reach `--keep`, so counting alone never clears them.
 pub fn never_over_keep(plan: &Plan) -> Option<String> {
-    let small = plan.routines.iter().filter(|it| it.verdicts.len() <= it.policy.keep);
-    let (routines, runs) =
-        small.fold((0, 0), |(routines, runs), it| (routines + 1, runs + it.verdicts.len()));
-    (routines > 0).then(|| {
-        format!(
-            "{} with {} never exceeded --keep, as one-off tasks don't. To sweep by age instead, \
-             try --keep 0 --older-than 30.",
-            count(routines, "routine"),
-            count(runs, "run"),
-        )
-    })
+    let small: Vec<_> =
+        plan.routines.iter().filter(|it| it.verdicts.len() <= it.policy.keep).collect();
+    let name = small.first()?.name;
+    let others = match small.len() - 1 {
+        0 => "has".to_owned(),
+        others => format!("and {} have", count(others, "other routine")),
+    };
+    Some(format!(
+        "\"{name}\" {others} never exceeded --keep, and one-off tasks never do. To sweep one by \
+         age, try --routine NAME --keep 0 --older-than 30, or give it a section in the config."
+    ))
 }
 
 /// Warns that the client's own cleanup is about to take something.
-pub fn client_cleanup(expiring: &[Expiring], days: u32) -> Option<String> {
-    let runs = expiring.iter().filter(|it| it.run.is_some()).count();
-    let parts = [(expiring.len() - runs, "conversation"), (runs, "kept run")];
+pub fn client_cleanup(conversations: usize, runs: usize, days: u32) -> Option<String> {
+    let parts = [(conversations, "conversation"), (runs, "kept run")];
     let parts: Vec<_> =
         parts.iter().filter(|it| it.0 > 0).map(|&(n, noun)| count(n, noun)).collect();
     (!parts.is_empty()).then(|| {

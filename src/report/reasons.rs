@@ -82,6 +82,7 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::ArchiveExempt => "it is exempt from the app's auto-archive",
         Sign::Continued => "the app marks it as continued",
         Sign::Steered => "it was steered from another device",
+        Sign::Fork => "it was forked from another session",
         Sign::ForkParent => "another session was forked from it",
         Sign::Pinned => "it is starred or pinned in the app",
         Sign::NotifyTarget => "a task sends its notifications to it",

@@ -75,12 +75,16 @@ pub fn list(console: &Console, trash: &Trash) {
     });
 }
 
-pub fn restored(console: &Console, returned: &Returned, app_is_running: bool) {
+pub fn restored(
+    console: &Console,
+    returned: &Returned,
+    app_is_running: bool,
+    mut notes: Vec<String>,
+) {
     let mut seen = BTreeSet::new();
     let ids = returned.entries.iter().map(|(entry, _)| &entry.run.session_id);
     let ids: Vec<_> = ids.filter(|&id| seen.insert(id)).collect();
     let waiting = |why| returned.entries.iter().filter(|(_, waits)| *waits == why).count();
-    let mut notes = Vec::new();
     if app_is_running {
         notes.push("The desktop app is running, so the rows return at its next launch.".to_owned());
     }
@@ -88,6 +92,10 @@ pub fn restored(console: &Console, returned: &Returned, app_is_running: bool) {
         (
             RecordWaits::ForAppToQuit,
             "the running app has written its own, without the transcript. Quit the app",
+        ),
+        (
+            RecordWaits::ForUnreadableFile,
+            "a file that cannot be read is in its place. Move that away",
         ),
         (RecordWaits::ForDataDir, "the app's data dir is missing. Bring it back"),
     ] {

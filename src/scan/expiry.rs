@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use memchr::memmem;
@@ -13,7 +13,7 @@ use super::settings::Layers;
 use super::transcript::is_desktop;
 use crate::files;
 use crate::layout::{self, RELEASE_MARKER};
-use crate::run::{Ordinary, Role, Run, RunFile};
+use crate::run::{Ordinary, Role, Run, RunFile, Stamp};
 
 pub const WARNING_DAYS: u32 = 7;
 
@@ -33,45 +33,64 @@ pub fn expiring<'a>(
     layers: &Layers,
     now: Timestamp,
 ) -> Vec<Expiring<'a>> {
-    if layers.paused {
-        return Vec::new();
-    }
-    let (days, desktop_days) = (layers.period().days, layers.desktop_days());
-    let horizon = after(now, WARNING_DAYS);
-    let old_enough: Vec<_> = runs
+    let due = due(layers, now);
+    let files: Vec<_> = runs
         .flat_map(|run| run.files.iter().map(move |file| (file, Some(run))))
         .chain(ordinary.iter().flat_map(|it| &it.transcripts).map(|file| (file, None)))
-        .filter(|(file, _)| {
-            file.role == Role::Transcript && after(file.stamp.modified, days) <= horizon
-        })
+        .filter(|(file, _)| file.role == Role::Transcript)
         .collect();
-    let due = |(file, run): (&'a RunFile, _)| {
-        let id = layout::current_transcript_id(&file.path)?;
-        let at = expires_at(file, id, days, desktop_days).filter(|&at| at <= horizon)?;
-        Some(Expiring { id, file, run, at })
-    };
-    let mut expiring: Vec<_> = old_enough.into_par_iter().filter_map(due).collect();
+    let expiring = files.into_par_iter().filter_map(|(file, run)| {
+        let at = due(&file.path, file.stamp)?;
+        Some(Expiring { id: layout::current_transcript_id(&file.path)?, file, run, at })
+    });
+    let mut expiring: Vec<_> = expiring.collect();
     expiring.sort_unstable_by_key(|it| (it.at, it.id));
     expiring
 }
 
-fn expires_at(file: &RunFile, id: &str, days: u32, desktop_days: Option<u32>) -> Option<Timestamp> {
+/// How many of these transcripts are due within [`WARNING_DAYS`].
+pub fn count_expiring(
+    paths: impl Iterator<Item = PathBuf>,
+    layers: &Layers,
+    now: Timestamp,
+) -> usize {
+    let due = due(layers, now);
+    paths.filter_map(|path| due(&path, files::stamp(&path).ok()?)).count()
+}
+
+/// Tells when a transcript expires, if that is within [`WARNING_DAYS`].
+fn due(layers: &Layers, now: Timestamp) -> impl Fn(&Path, Stamp) -> Option<Timestamp> {
+    let (days, desktop_days) = (layers.period().days, layers.desktop_days());
+    let horizon = after(now, WARNING_DAYS);
+    move |path, stamp| {
+        let may_be_due = !layers.paused && after(stamp.modified, days) <= horizon;
+        may_be_due.then(|| expires_at(path, stamp, days, desktop_days))?.filter(|&at| at <= horizon)
+    }
+}
+
+fn expires_at(
+    path: &Path,
+    stamp: Stamp,
+    days: u32,
+    desktop_days: Option<u32>,
+) -> Option<Timestamp> {
     #[derive(Deserialize)]
     struct Marker {
         reason: String,
     }
-    let by_age = after(file.stamp.modified, days);
-    let marker = file.path.with_file_name(format!("{id}.{RELEASE_MARKER}"));
+    let id = layout::current_transcript_id(path)?;
+    let by_age = after(stamp.modified, days);
+    let marker = path.with_file_name(format!("{id}.{RELEASE_MARKER}"));
     let exemption_ends = match files::read_json::<Marker>(&marker).ok().flatten() {
         Some(Marker { reason }) if reason == "delete" => Some(by_age),
         Some(Marker { reason }) if reason == "archive" => {
             Some(after(files::stamp(&marker).ok()?.modified, days).max(by_age))
         }
         // The client cannot tell where an empty transcript is from, and spares it.
-        _ if file.stamp.len == 0 && !file.path.with_file_name(id).is_dir() => None,
-        _ => (!is_from_desktop(&file.path, file.stamp.len)).then_some(by_age),
+        _ if stamp.len == 0 && !path.with_file_name(id).is_dir() => None,
+        _ => (!is_from_desktop(path, stamp.len)).then_some(by_age),
     };
-    let cap = desktop_days.map(|days| after(file.stamp.modified, days));
+    let cap = desktop_days.map(|days| after(stamp.modified, days));
     exemption_ends.into_iter().chain(cap).min()
 }
 

@@ -1,6 +1,6 @@
 //! Decides whether a group of files is a run, and collects all the evidence about it.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 
@@ -10,6 +10,7 @@ use super::folder::Found;
 use super::group::Group;
 use super::part::Part;
 use super::registry::Registry;
+use super::{records, worktrees};
 use crate::files;
 use crate::layout::{self, UPLOADS};
 use crate::run::{Evidence, Meaning, Ordinary, Outcome, Role, Run, RunFile, Sign};
@@ -19,7 +20,7 @@ pub struct Judge<'a> {
     pub desktop: &'a Desktop,
     pub registry: &'a Registry,
     /// Evidence from our own files, by session id.
-    pub own_notes: &'a std::collections::HashMap<String, Evidence>,
+    pub own_notes: &'a HashMap<String, Evidence>,
     /// An unreadable file that might concern any run.
     pub holds_all: Option<Evidence>,
     /// Why a transcript that was not found may exist all the same.
@@ -48,7 +49,7 @@ impl Judge<'_> {
         let mut evidence: Vec<_> = parts.iter().rev().flat_map(Part::evidence).collect();
         let kickoff = parts.iter().rev().find_map(|part| part.reading.routine.as_ref());
         let task = records.iter().find_map(|record| record.task.as_ref());
-        let plain = plain_record(records);
+        let plain = records::plain(records);
         evidence.extend(plain.map(|record| Evidence::new(Sign::PlainRecord, &record.file.path)));
         let has_own_prompt = evidence.iter().any(|it| it.sign.meaning() == Meaning::Ordinary);
         let is_ordinary = plain.is_some() || (kickoff.is_some() && has_own_prompt);
@@ -75,12 +76,12 @@ impl Judge<'_> {
         }
         let prompts = parts.iter().map(|part| part.reading.prompts).max().unwrap_or(0);
         let shows_person = evidence.iter().any(|it| it.sign.meaning() == Meaning::Engaged);
-        self.add_record_evidence(records, &parts, ghost, &mut evidence);
+        records::add_evidence(records, &parts, ghost, self.desktop, &mut evidence);
+        evidence.extend(self.holds_ghosts.iter().filter(|_| ghost).cloned());
         self.add_outside_evidence(&group, &mut evidence);
 
-        let own_records = records.iter().copied().filter(is_ours);
         let mut files = Vec::with_capacity(records.len() + group.files.len() + parts.len());
-        files.extend(own_records.map(|record| record.file.clone()));
+        files.extend(records::files(records.iter().copied().filter(is_ours).collect()));
         files.extend(parts.iter().map(|part| part.file.clone()));
         let mut bytes = files.iter().map(|file| file.stamp.len).sum();
         for found in &group.files {
@@ -96,7 +97,7 @@ impl Judge<'_> {
         let id = parts.last().map(Part::id).or(current.filter(|id| layout::is_id(id)));
         let id = id.unwrap_or_else(|| &records[0].id).to_owned();
         Session::Run(Run {
-            worktrees: self.worktrees(&group, &parts),
+            worktrees: worktrees::of(&group, &parts, self.desktop),
             other_ids: group.ids.iter().filter(|other| **other != id).cloned().collect(),
             id,
             desktop_id,
@@ -114,48 +115,6 @@ impl Judge<'_> {
         })
     }
 
-    fn add_record_evidence(
-        &self,
-        records: &[&Record],
-        parts: &[Part],
-        ghost: bool,
-        evidence: &mut Vec<Evidence>,
-    ) {
-        let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
-        let turns = records.iter().filter_map(|it| it.completed_turns).reduce(f64::max);
-        let is_missing = |id: &String| !parts.iter().any(|part| part.id() == id);
-        let lacks_part = |record: &&Record| record.transcript_ids.iter().any(is_missing);
-        // Catch-up runs are marked as continued too, but only whole transcripts can show that.
-        let shown_unattended = turns.is_some_and(|turns| turns <= 1.0)
-            && has_kickoff
-            && !records.iter().any(lacks_part)
-            && evidence.iter().all(|it| it.sign.meaning() == Meaning::Background);
-        for record in records {
-            let store = &self.desktop.stores[record.store];
-            let elsewhere = |task: &String| store.ours && !store.keeps_transcripts_here(task);
-            let found = [
-                (record.task.is_some(), Sign::TaskRecord),
-                (record.continued && !shown_unattended, Sign::Continued),
-                (!ghost && !has_kickoff && !parts.is_empty(), Sign::NoKickoff),
-                (!ghost && lacks_part(record), Sign::MissingPart),
-                (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingPart),
-                (ghost && records.iter().all(|it| it.last_activity.is_none()), Sign::Undated),
-                (ghost && record.task.as_ref().is_some_and(elsewhere), Sign::TranscriptsElsewhere),
-            ];
-            let found = found.into_iter().filter_map(|(found, sign)| found.then_some(sign));
-            let signs = record.marks.iter().copied().chain(found);
-            evidence.extend(signs.map(|sign| Evidence::new(sign, &record.file.path)));
-            evidence.extend(store.unreadable_lists.first().map(|problem| problem.evidence()));
-        }
-        if let (true, Some(record)) = (parts.is_empty() && !ghost, records.first()) {
-            evidence.push(Evidence::new(Sign::NoKickoff, &record.file.path));
-        }
-        evidence.extend(self.holds_ghosts.iter().filter(|_| ghost).cloned());
-        if records.is_empty() {
-            evidence.extend(self.desktop.unreadable.first().map(|problem| problem.evidence()));
-        }
-    }
-
     fn add_outside_evidence(&self, group: &Group, evidence: &mut Vec<Evidence>) {
         let live = self.registry.entries_of(group.ids.iter().map(String::as_str));
         evidence.extend(live.filter(|it| it.live).map(|it| Evidence::new(Sign::Process, &it.path)));
@@ -165,31 +124,6 @@ impl Judge<'_> {
         }
         evidence.extend(self.holds_all.clone());
     }
-
-    /// Those that still exist.
-    fn worktrees(&self, group: &Group, parts: &[Part]) -> Vec<PathBuf> {
-        let leased = group.ids.iter().filter_map(|id| self.desktop.worktrees.get(id)).flatten();
-        let named = leased.chain(group.records.iter().filter_map(|it| it.worktree.as_ref()));
-        let cwds =
-            group.records.iter().map(|it| &it.cwd).chain(parts.iter().map(|it| &it.reading.cwd));
-        let entered = cwds.flatten().filter(|cwd| cwd.contains("worktrees")).filter_map(|cwd| {
-            let in_worktrees =
-                |it: &&Path| it.parent().is_some_and(|it| it.ends_with(".claude/worktrees"));
-            Path::new(cwd).ancestors().find(in_worktrees)
-        });
-        let all = named.map(PathBuf::as_path).chain(entered);
-        let mut worktrees: Vec<_> = all.filter(|it| it.is_dir()).map(Path::to_owned).collect();
-        worktrees.sort();
-        worktrees.dedup();
-        worktrees
-    }
-}
-
-/// A record that no copy ties to a task. Sync scripts strip the task from some copies.
-fn plain_record<'a>(records: &[&'a Record]) -> Option<&'a Record> {
-    let with_task = records.iter().filter(|it| it.task.is_some()).map(|it| it.session_id());
-    let with_task: std::collections::HashSet<_> = with_task.collect();
-    records.iter().copied().find(|record| !with_task.contains(record.session_id()))
 }
 
 /// Returns its disk use.

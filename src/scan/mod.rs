@@ -8,9 +8,11 @@ mod group;
 mod judge;
 mod part;
 pub mod processes;
+mod records;
 pub mod registry;
 pub mod settings;
 mod transcript;
+mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};

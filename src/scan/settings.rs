@@ -1,10 +1,12 @@
 //! The client's settings files, as far as they decide how long it keeps transcripts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::Folders;
 use crate::environment::Os;
@@ -44,19 +46,16 @@ pub struct Layers {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Deserialize)]
 struct Values {
-    #[serde(rename = "cleanupPeriodDays")]
-    days: Option<f64>,
-    #[serde(rename = "desktopSessionCleanupPeriodDays")]
-    desktop_days: Option<f64>,
+    days: Option<u32>,
+    desktop_days: Option<u32>,
 }
 
 pub fn user_file(claude_dir: &Path) -> PathBuf {
     claude_dir.join("settings.json")
 }
 
-pub fn managed_dir(os: Os) -> &'static Path {
+fn managed_dir(os: Os) -> &'static Path {
     Path::new(match os {
         Os::Linux => "/etc/claude-code",
         Os::Mac => "/Library/Application Support/ClaudeCode",
@@ -65,7 +64,16 @@ pub fn managed_dir(os: Os) -> &'static Path {
 }
 
 impl Layers {
+    /// `user_days` stands in for the user's own setting.
     pub fn read(
+        folders: &Folders,
+        working_dirs: &BTreeSet<String>,
+        user_days: Option<u32>,
+    ) -> Layers {
+        Layers::read_with(folders, managed_dir(folders.environment.os), working_dirs, user_days)
+    }
+
+    fn read_with(
         folders: &Folders,
         managed_dir: &Path,
         working_dirs: &BTreeSet<String>,
@@ -105,9 +113,9 @@ impl Layers {
             .map_err(|it| self.problems.push(Problem::new(&file, it)))
             .ok()?;
         if matches!(layer, Layer::Managed | Layer::User) {
-            self.desktop_days = self.desktop_days.or(values.desktop_days.map(|days| days as u32));
+            self.desktop_days = self.desktop_days.or(values.desktop_days);
         }
-        Some(Period { days: values.days? as u32, layer, file: Some(file) })
+        Some(Period { days: values.days?, layer, file: Some(file) })
     }
 
     /// The client sweeps every project with the period of the one that it was started in, so the
@@ -127,18 +135,24 @@ impl Layers {
     }
 }
 
-/// `days` stands in for the file's own period.
-fn read_values(file: &Path, days: Option<u32>) -> std::io::Result<Values> {
-    let bytes = files::read(file)?.filter(|bytes| !bytes.trim_ascii().is_empty());
-    let mut values: Values = files::parse_object(bytes.as_deref().unwrap_or(b"{}"))?;
-    values.days = days.map(f64::from).or(values.days);
-    let is_whole =
-        |days: Option<f64>, least| days.is_none_or(|it| it >= least && it.fract() == 0.0);
-    if is_whole(values.days, 1.0) && is_whole(values.desktop_days, 0.0) {
-        Ok(values)
-    } else {
-        Err(std::io::Error::other("its cleanup period is not a whole number of days, 1 or more"))
-    }
+/// `days` stands in for the file's own period, as if it had been set.
+fn read_values(file: &Path, days: Option<u32>) -> io::Result<Values> {
+    let will_be_filled = |bytes: &Vec<u8>| days.is_some() && bytes.trim_ascii().is_empty();
+    let bytes = files::read(file)?.filter(|bytes| !will_be_filled(bytes));
+    // A map, so that of two equal keys the last counts, as it does for the client.
+    let keys: BTreeMap<String, Box<RawValue>> =
+        files::parse_object(bytes.as_deref().unwrap_or(b"{}"))?;
+    let whole_days = |key: &str, least: f64| {
+        let Some(value) = keys.get(key) else { return Ok(None) };
+        let days =
+            value.get().parse().ok().filter(|days: &f64| *days >= least && days.fract() == 0.0);
+        let invalid = || io::Error::other(format!("{key} must be a whole number, {least} or more"));
+        days.map(|days| Some(days as u32)).ok_or_else(invalid)
+    };
+    Ok(Values {
+        days: if days.is_some() { days } else { whole_days(PERIOD_KEY, 1.0)? },
+        desktop_days: whole_days("desktopSessionCleanupPeriodDays", 0.0)?,
+    })
 }
 
 /// Those in the client's own list, and those in which a session was started.
@@ -183,7 +197,7 @@ mod tests {
         ];
         for (file, days, desktop_days) in steps {
             std::fs::write(&file, format!("{{\"cleanupPeriodDays\": {days}}}")).unwrap();
-            let layers = Layers::read(&folders, &managed, &BTreeSet::new(), None);
+            let layers = Layers::read_with(&folders, &managed, &BTreeSet::new(), None);
             assert_eq!((layers.period().days, layers.period().file), (days, Some(file)));
             assert_eq!(layers.desktop_days(), desktop_days);
         }

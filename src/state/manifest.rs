@@ -1,6 +1,7 @@
 //! The list of what one sweep set out to take. It is written before anything moves, and never
 //! changed.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use jiff::Timestamp;
@@ -63,10 +64,10 @@ impl TrashedRun {
 
     /// `None` unless every path is one that a scan could have found for this run's ids.
     pub fn checked(mut self) -> Option<Self> {
-        for index in 0..self.files.len() {
-            let (_, role) =
-                self.files[index].owner().filter(|(id, _)| self.ids().any(|it| it == *id))?;
-            self.files[index].role = role;
+        let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
+        for file in &mut self.files {
+            file.role =
+                file.owner().filter(|(id, _)| *id == self.session_id || ids.contains(id))?.1;
         }
         self.files.shrink_to_fit();
         Some(self)

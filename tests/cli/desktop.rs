@@ -64,6 +64,9 @@ fn each_mark_in_a_record_has_its_bucket() {
         (json!({"keptDirtyWorktree": {"path": "/x"}}), "pinned"),
         (json!({"titleSource": "user"}), "engaged"),
         (json!({"color": "red"}), "engaged"),
+        (json!({"forkedFromSessionId": "local_parent"}), "engaged"),
+        (json!({"lastActivityAt": 1.8e15}), "recent"),
+        (json!({"priorCliSessionIds": [""]}), "sweep"),
         (json!({"autoArchiveExempt": true}), "engaged"),
         (json!({"steeredByRemoteClient": true}), "engaged"),
         (json!({"scheduledRunContinued": true}), "engaged"),
@@ -198,7 +201,7 @@ fn a_store_that_serves_two_claude_folders_gives_up_only_our_ghosts() {
 
 #[test]
 fn another_claude_folder_never_costs_the_app_a_record() {
-    for (has_tasks, has_config) in [(false, false), (true, false), (true, true)] {
+    for (has_tasks, has_config) in [(false, false), (false, true), (true, false), (true, true)] {
         let home = Home::new();
         run_with_record(&home, "a", json!({}));
         run_with_record(&home, "starred", json!({"isStarred": true}));
@@ -212,7 +215,9 @@ fn another_claude_folder_never_costs_the_app_a_record() {
         let before = home.tree();
         copy_tree(&home.claude, &home.path.join("copy"));
         fs::create_dir_all(home.path.join("empty/projects")).unwrap();
-        for folder in ["copy", "empty"] {
+        // The last is the home folder itself, which holds the tasks' files too.
+        fs::create_dir(home.path.join("projects")).unwrap();
+        for folder in ["copy", "empty", "."] {
             let arguments =
                 format!("--claude-dir {folder} sweep --yes --keep 0 --live-window-minutes 0");
             home.ok(&arguments).says("belong to another Claude folder");
@@ -220,7 +225,7 @@ fn another_claude_folder_never_costs_the_app_a_record() {
         let left = |id: &str| home.path.join(format!("copy/projects/p/{id}.jsonl")).exists();
         assert_eq!((left("a"), left("starred")), (false, true));
         let mut after = home.tree();
-        after.retain(|path, _| !path.starts_with("copy") && !path.starts_with("empty"));
+        after.retain(|path, _| path.starts_with(".claude") || before.contains_key(path));
         assert_eq!(after, before);
     }
 }
@@ -331,4 +336,40 @@ fn worktrees_and_cowork_runs_are_reported_and_left_alone() {
     assert_eq!(status["worktrees"], json!([entered, leased]));
     home.ok("sweep --yes --keep 0").says(&format!("left its worktree {}", leased.display()));
     assert!(files.iter().all(|file| file.exists()));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_data_dir_behind_a_broken_link_is_not_taken_for_no_app() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    fs::create_dir_all(home.data.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink("/unmounted", &home.data).unwrap();
+    assert_eq!(buckets(&home.exits(1, "sweep --yes --keep 0 --json").json()), "a:unreadable");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_record_that_two_data_dirs_share_is_moved_once() {
+    let home = Home::new();
+    let record = run_with_record(&home, "a", json!({}));
+    let second = home.data.with_file_name("Claude-3p");
+    fs::create_dir(&second).unwrap();
+    let name = "claude-code-sessions";
+    std::os::unix::fs::symlink(home.data.join(name), second.join(name)).unwrap();
+    home.ok("sweep --yes --keep 0").says("deleted a");
+    assert!(!record.exists());
+}
+
+#[test]
+fn an_unreadable_file_in_a_records_place_does_not_cost_the_good_copy() {
+    let home = Home::new();
+    let record = run_with_record(&home, "a", json!({}));
+    let before = home.tree();
+    home.ok("sweep --yes --keep 0");
+    write(&record, "");
+    home.exits(1, "restore a").says("cannot be read is in its place");
+    fs::remove_file(record).unwrap();
+    home.ok("restore a");
+    assert_eq!(home.tree(), before);
 }

@@ -108,6 +108,7 @@ fn setting_the_period_changes_that_value_and_no_other_byte() {
         assert_eq!(fs::read_to_string(&path).unwrap(), before);
         home.ok("retention --set 90 --yes");
         assert_eq!(fs::read_to_string(&path).unwrap(), after);
+        assert_eq!(home.json("retention")["days"], 90);
     }
 }
 
@@ -132,7 +133,7 @@ fn zero_and_a_file_that_cannot_be_parsed_are_refused() {
     home.exits(2, "retention --set 0 --yes").warns("0 does not mean forever");
     for broken in ["{\"a\": 1", "[]", "{\"a\": 1,}"] {
         let path = settings(&home, broken);
-        home.exits(2, "retention --set 90 --yes").warns("cannot parse");
+        home.exits(2, "retention --set 90 --yes").warns("cannot read or parse");
         assert_eq!(fs::read_to_string(path).unwrap(), broken);
         let document = home.exits(1, "retention --json").json();
         assert_eq!(json!([document["paused"], document["expiring"]]), json!([true, []]));
@@ -155,5 +156,6 @@ fn status_warns_of_conversations_and_kept_runs_and_sweep_of_the_runs() {
     home.ok("status").says("will delete 1 conversation and 1 kept run within 7 days");
     home.ok("sweep").says("will delete 1 kept run");
     home.ok("sweep --yes").says("will delete 1 kept run");
-    assert!(!home.ok("sweep --keep 0").out.contains("cleanupPeriodDays"));
+    assert!(!home.ok("sweep --yes --keep 0").out.contains("cleanupPeriodDays"));
+    home.ok("restore a").says("will delete 1 kept run");
 }

@@ -11,14 +11,7 @@ const WINDOWS_PACKAGES: [&str; 2] = ["Claude_pzs8sxrjxfjjc", "AnthropicPBC.Claud
 #[derive(Clone, Debug)]
 pub struct DataDir {
     pub path: PathBuf,
-    pub named_by: NamedBy,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum NamedBy {
-    Flag,
-    Config,
-    Convention,
+    pub named_by_flag: bool,
 }
 
 /// The conventional data dirs that exist, or that cannot be told not to.

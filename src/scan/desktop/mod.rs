@@ -1,9 +1,10 @@
-//! The desktop app's stores: their records, what protects those, and whose they are.
+//! Reads the desktop app's stores: their records, and what protects those.
 
 pub mod cowork;
 pub mod dirs;
 mod lists;
 pub mod record;
+mod store;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,37 +12,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::dirs::{DataDir, NamedBy};
+use self::dirs::DataDir;
 use self::lists::Task;
 use self::record::Record;
+pub use self::store::Store;
 use super::Folders;
 use super::folder::{Found, Listing, owned_entries, subfolders};
+use crate::layout;
 use crate::run::{Evidence, Problem, Sign};
-use crate::{files, layout};
-
-/// One data dir of the app.
-#[derive(Debug)]
-pub struct Store {
-    pub path: PathBuf,
-    /// Whether its records may be removed. Otherwise they only protect, so that trying the tool on
-    /// a copy of the Claude folder cannot empty the real app.
-    pub ours: bool,
-    /// Its routines' records, with copies counted once.
-    pub rows: usize,
-    /// Pin or task lists that cannot be read. They hold back its runs.
-    pub unreadable_lists: Vec<Problem>,
-    /// Something shows that its transcripts are kept in this Claude folder.
-    anchored: bool,
-    /// Set if it also serves another Claude folder that exists: the tasks known to be ours.
-    shared_except: Option<HashSet<String>>,
-}
-
-impl Store {
-    /// Whether a transcript of this task would be in this Claude folder, if it existed.
-    pub fn keeps_transcripts_here(&self, task: &str) -> bool {
-        self.anchored && self.shared_except.as_ref().is_none_or(|ours| ours.contains(task))
-    }
-}
 
 #[derive(Default)]
 pub struct Desktop {
@@ -67,6 +45,9 @@ pub fn read(folders: &Folders, listing: &Listing) -> Desktop {
 impl Desktop {
     fn add_store(&mut self, data_dir: &DataDir, folders: &Folders, listing: &Listing) {
         let mut unreadable_lists = Vec::new();
+        if let Err(error) = data_dir.path.metadata() {
+            unreadable_lists.push(Problem::new(&data_dir.path, error));
+        }
         let orgs = orgs(&data_dir.path.join(layout::RECORDS), &mut unreadable_lists);
         let mut found = Vec::new();
         for org in &orgs {
@@ -81,35 +62,8 @@ impl Desktop {
         self.add_records(found);
         let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
 
-        let records = &self.records[first_record..];
-        let (here, elsewhere): (Vec<_>, Vec<_>) = tasks
-            .iter()
-            .filter_map(|task| Some((task.id.clone(), task.file_path.as_deref()?)))
-            .partition(|(_, file)| {
-                file.ancestors().any(|it| files::same_place(it, &folders.claude))
-            });
-        let other_exists = elsewhere.iter().any(|(_, file)| claude_folder_of(file).is_dir());
-        let is_default =
-            files::same_place(&folders.claude, &folders.environment.default_claude_dir());
-        let rows: HashSet<_> =
-            records.iter().filter(|it| it.task.is_some()).map(Record::session_id).collect();
-        self.stores.push(Store {
-            path: data_dir.path.clone(),
-            ours: !here.is_empty()
-                || (elsewhere.is_empty() && is_default)
-                || data_dir.named_by == NamedBy::Flag
-                // A copy of the Claude folder has a copy of the config.
-                || (data_dir.named_by == NamedBy::Config && !other_exists),
-            rows: rows.len(),
-            unreadable_lists,
-            anchored: !here.is_empty()
-                || records
-                    .iter()
-                    .flat_map(|it| &it.transcript_ids)
-                    .any(|id| listing.has_transcript(id)),
-            shared_except: other_exists
-                .then(|| here.into_iter().filter_map(|(id, _)| id).collect()),
-        });
+        let store = Store::new(data_dir, folders, &tasks, &self.records[first_record..], listing);
+        self.stores.push(Store { unreadable_lists, ..store });
     }
 
     fn add_records(&mut self, mut found: Vec<(String, Found)>) {
@@ -184,9 +138,4 @@ fn orgs(root: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let accounts = subfolders(root, problems);
     let orgs = accounts.iter().flat_map(|account| subfolders(account, problems));
     dirs::distinct(orgs).collect()
-}
-
-fn claude_folder_of(task_file: &Path) -> &Path {
-    let tasks = task_file.ancestors().find(|folder| folder.ends_with("scheduled-tasks"));
-    tasks.and_then(Path::parent).unwrap_or(task_file)
 }

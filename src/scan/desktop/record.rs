@@ -26,6 +26,7 @@ pub struct Record {
     pub marks: Vec<Sign>,
     pub continued: bool,
     pub completed_turns: Option<f64>,
+    /// A time out of range counts as recent.
     pub last_activity: Option<Timestamp>,
     /// The sessions that this one was forked or spawned from.
     pub parents: Vec<String>,
@@ -124,11 +125,13 @@ impl Record {
             fields.unarchived_cli_session_id,
             fields.history_only_cli_session_id,
         ]));
+        transcript_ids.retain(|id| !id.is_empty());
         let marks = [
             (fields.is_starred.0, Sign::Pinned),
             (fields.kept_dirty_worktree.0, Sign::DirtyWorktree),
             // Runs can rename themselves.
             (fields.title_source.as_deref() == Some("user"), Sign::Renamed),
+            (fields.forked_from_session_id.as_ref().is_some_and(|id| !id.is_empty()), Sign::Fork),
             (fields.color.0, Sign::Coloured),
             (fields.auto_archive_exempt.0, Sign::ArchiveExempt),
             (fields.steered_by_remote_client.0, Sign::Steered),
@@ -146,7 +149,8 @@ impl Record {
             marks: marks.into_iter().filter_map(|(set, sign)| set.then_some(sign)).collect(),
             continued: fields.scheduled_run_continued.0,
             completed_turns: fields.completed_turns,
-            last_activity: milliseconds.and_then(|it| Timestamp::from_millisecond(it as i64).ok()),
+            last_activity: milliseconds
+                .map(|it| Timestamp::from_millisecond(it as i64).unwrap_or(Timestamp::MAX)),
             parents: present(vec![
                 fields.forked_from_session_id,
                 fields.dispatch_parent_id,

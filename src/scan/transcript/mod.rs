@@ -15,7 +15,7 @@ use serde::de::IgnoredAny;
 
 use self::line::{Content, Kind, Line};
 use self::lines::{Lines, RawLine};
-use self::voice::{MARKER, Voice, is_notification, kickoff_name, voice};
+use self::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
 use crate::files::SIZE_LIMIT;
 use crate::run::{Meaning, Outcome, Sign};
 
@@ -71,6 +71,8 @@ struct Reader {
     reading: Reading,
     number: u64,
     not_a_run: bool,
+    /// A summary stands for an earlier conversation, so no prompt after it is the first.
+    is_summarised: bool,
     /// Prompts that entered the client's queue, with their lines. A prompt made of blocks has no
     /// text there. Those still here at the end are a person's.
     queued: Vec<(u64, Option<String>)>,
@@ -91,7 +93,7 @@ impl Reader {
             Kind::QueueOperation if line.operation == Some("enqueue") => self.enqueue(line),
             // Some clients log a slash command as a system line only.
             Kind::System => {
-                if line.content.as_ref().is_some_and(|it| it.text().starts_with("<command-name>")) {
+                if line.content.as_ref().is_some_and(|it| it.text().starts_with("<command-")) {
                     self.note(Sign::Action);
                 }
             }
@@ -112,42 +114,46 @@ impl Reader {
         if let Some(sign) = hand_in_tool_result(line) {
             self.note(sign);
         }
+        self.is_summarised |= line.is_compact_summary == Some(true);
         if line.is_sidechain == Some(true) || line.is_compact_summary == Some(true) {
             return Some(());
         }
         let text = content.text();
         let is_meta = line.is_meta == Some(true);
-        if self.reading.routine.is_none() && !is_meta && !is_result {
-            let pasted =
-                line.origin() == Some("human") && line.entrypoint.is_some_and(|e| !is_desktop(e));
-            match kickoff_name(&text) {
-                Some(name) if !pasted => {
-                    self.kickoff(name, &text);
-                    return Some(());
-                }
-                _ if text.contains(MARKER) && voice(&text) != Voice::Machine => {
-                    self.note(Sign::MarkerInOwnPrompt);
-                    return Some(());
-                }
-                _ => {}
-            }
+        if self.reading.routine.is_none() && !is_meta && !is_result && text.contains(MARKER) {
+            self.marked_first_prompt(line, &text);
+            return Some(());
         }
         let by_system = line.prompt_source == Some("system")
             || (line.origin() == Some("task-notification") && is_notification(&text));
-        if by_system && !matches!(line.origin(), Some("human" | "channel")) {
+        let voice = match line.origin() {
+            // A message from a chat channel is a person's, though the client relays it.
+            Some("channel") => Voice::Person,
+            _ if is_meta || by_system => Voice::Machine,
+            _ => voice(&text),
+        };
+        if by_system && line.origin() != Some("human") {
             self.unqueue_machine_text(&text);
         }
-        let voice = if is_meta || by_system { Voice::Machine } else { voice(&text) };
         // A slash command or a shell escape needs no answer.
-        if !is_meta
-            && voice != Voice::Echo
-            && !text.starts_with("<command-")
-            && !text.starts_with("<bash-")
-        {
+        let is_local =
+            voice == Voice::Echo || text.starts_with("<command-") || text.starts_with("<bash-");
+        if !is_meta && !is_local {
             self.ending = Some((Sign::NoClosingAnswer, self.number));
         }
         self.hear(voice);
         Some(())
+    }
+
+    /// Older kickoffs from the app are stamped human too, so that alone does not make one pasted.
+    fn marked_first_prompt(&mut self, line: &Line, text: &str) {
+        let is_pasted = line.origin() == Some("human")
+            && (line.entrypoint.is_some_and(|it| !is_desktop(it)) || runs_on_unclosed(text));
+        match kickoff_name(text) {
+            Some(name) if !is_pasted && !self.is_summarised => self.kickoff(name, text),
+            _ if voice(text) == Voice::Machine => {}
+            _ => self.note(Sign::MarkerInOwnPrompt),
+        }
     }
 
     fn kickoff(&mut self, name: &str, text: &str) {

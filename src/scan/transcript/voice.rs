@@ -15,8 +15,10 @@ const MACHINE_ELEMENTS: &[&str] = &[
 const PEER_INTRODUCTION: &str = "Another Claude session sent a message:";
 const APP_RESUMES: [&str; 2] =
     ["I hit my usage limit while you were working", "The app was quit while you were working"];
-/// The app's resume texts are a sentence or two. More than that is someone adding to one.
-const LONGEST_RESUME: usize = 400;
+/// Older clients put one of these after a task notification.
+const NOTIFICATION_ENDINGS: [&str; 2] =
+    ["Read the output file to retrieve", "Full transcript available at"];
+const LONGEST_STOCK_TEXT: usize = 400;
 const ECHOES: [&str; 4] =
     ["<local-command-", "<bash-stdout>", "<bash-stderr>", "[Request interrupted by user"];
 
@@ -31,13 +33,13 @@ pub enum Voice {
 pub fn voice(text: &str) -> Voice {
     let text = skip_elements(text, REMINDER);
     let unintroduced = text.strip_prefix(PEER_INTRODUCTION).unwrap_or(text);
-    let is_resume = APP_RESUMES.iter().any(|start| text.starts_with(start))
-        && text.split("<system-reminder>").next().is_some_and(|own| own.len() <= LONGEST_RESUME)
-        && !text.contains(ATTACHED);
+    let rest = skip_elements(unintroduced, MACHINE_ELEMENTS);
+    let is_stock =
+        |text, starts: &[&str]| is_short(text) && starts.iter().any(|it| text.starts_with(it));
     // The client adds "Tool loaded." beside the result of a tool search.
-    if is_resume
-        || skip_elements(unintroduced, MACHINE_ELEMENTS).is_empty()
-        || text == "Tool loaded."
+    if matches!(rest, "" | "Tool loaded.")
+        || is_stock(text, &APP_RESUMES)
+        || (is_notification(text) && is_stock(rest, &NOTIFICATION_ENDINGS))
     {
         Voice::Machine
     } else if ECHOES.iter().any(|start| text.starts_with(start)) {
@@ -45,6 +47,19 @@ pub fn voice(text: &str) -> Voice {
     } else {
         Voice::Person
     }
+}
+
+/// A stock text is one short line, with only reminders after it. More is someone adding to it.
+fn is_short(text: &str) -> bool {
+    let (own, after) = text.split_at(text.find("<system-reminder>").unwrap_or(text.len()));
+    own.len() <= LONGEST_STOCK_TEXT
+        && !own.trim().contains('\n')
+        && skip_elements(after, REMINDER).is_empty()
+}
+
+/// The app always closes a kickoff. One that runs on unclosed may be a question about the tag.
+pub fn runs_on_unclosed(kickoff: &str) -> bool {
+    !kickoff.contains("</scheduled-task>") && !kickoff.trim_end().ends_with('>')
 }
 
 pub fn is_notification(text: &str) -> bool {
@@ -56,6 +71,7 @@ pub fn kickoff_name(text: &str) -> Option<&str> {
     let rest = skip_elements(text, REMINDER).strip_prefix(MARKER)?;
     let rest = rest.strip_prefix(char::is_whitespace)?.trim_start();
     let (name, rest) = rest.strip_prefix("name=\"")?.split_once('"')?;
+    let rest = rest.split_once('>')?.1;
     let after = rest.rsplit_once("</scheduled-task>").map_or("", |(_, after)| after);
     let alone = skip_elements(after, REMINDER).is_empty() && !text.contains(ATTACHED);
     (alone && !name.is_empty()).then_some(name)

@@ -1,0 +1,70 @@
+//! Whose records a data dir holds.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::dirs::DataDir;
+use super::lists::Task;
+use super::record::Record;
+use crate::files::same_place;
+use crate::run::Problem;
+use crate::scan::Folders;
+use crate::scan::folder::Listing;
+
+/// One data dir of the app.
+#[derive(Debug)]
+pub struct Store {
+    pub path: PathBuf,
+    /// Whether its records may be removed. Otherwise they only protect, so that trying the tool on
+    /// a copy of the Claude folder cannot empty the real app.
+    pub ours: bool,
+    /// Its routines' records, with copies counted once.
+    pub rows: usize,
+    /// Pin or task lists that cannot be read. They hold back its runs.
+    pub unreadable_lists: Vec<Problem>,
+    /// Something shows that its transcripts are kept in this Claude folder.
+    pub(super) anchored: bool,
+    /// Set if it also serves another Claude folder that exists: the tasks known to be ours.
+    pub(super) shared_except: Option<HashSet<String>>,
+}
+
+impl Store {
+    pub(super) fn new(
+        data_dir: &DataDir,
+        folders: &Folders,
+        tasks: &[Task],
+        records: &[Record],
+        listing: &Listing,
+    ) -> Store {
+        let (here, elsewhere): (Vec<_>, Vec<_>) = tasks
+            .iter()
+            .filter_map(|task| Some((&task.id, claude_folder_of(task.file_path.as_deref()?))))
+            .partition(|(_, folder)| same_place(folder, &folders.claude));
+        let is_default = same_place(&folders.claude, &folders.environment.default_claude_dir());
+        let is_shared = elsewhere.iter().any(|(_, folder)| folder.is_dir());
+        let mut claimed = records.iter().flat_map(|record| &record.transcript_ids);
+        let rows = records.iter().filter(|record| record.task.is_some()).map(Record::session_id);
+        Store {
+            path: data_dir.path.clone(),
+            // The config's word is not enough: a copy of the Claude folder has a copy of it.
+            ours: !here.is_empty()
+                || (elsewhere.is_empty() && is_default)
+                || data_dir.named_by_flag,
+            rows: rows.collect::<HashSet<_>>().len(),
+            unreadable_lists: Vec::new(),
+            anchored: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),
+            shared_except: is_shared
+                .then(|| here.iter().filter_map(|&(id, _)| id.clone()).collect()),
+        }
+    }
+
+    /// Whether a transcript of this task would be in this Claude folder, if it existed.
+    pub fn keeps_transcripts_here(&self, task: &str) -> bool {
+        self.anchored && self.shared_except.as_ref().is_none_or(|ours| ours.contains(task))
+    }
+}
+
+fn claude_folder_of(task_file: &Path) -> &Path {
+    let tasks = task_file.ancestors().find(|folder| folder.ends_with("scheduled-tasks"));
+    tasks.and_then(Path::parent).unwrap_or(task_file)
+}

@@ -1,0 +1,65 @@
+//! What a session's records in the app say, taken together and beside its transcripts.
+
+use std::collections::HashSet;
+
+use super::desktop::Desktop;
+use super::desktop::record::Record;
+use super::part::Part;
+use crate::layout;
+use crate::run::{Evidence, Meaning, RunFile, Sign};
+
+/// A record that no copy ties to a task. Sync scripts strip the task from some copies.
+pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {
+    let with_task = records.iter().filter(|it| it.task.is_some()).map(|it| it.session_id());
+    let with_task: HashSet<_> = with_task.collect();
+    records.iter().copied().find(|record| !with_task.contains(record.session_id()))
+}
+
+/// Two data dirs may reach one file through a link.
+pub fn files(mut records: Vec<&Record>) -> impl Iterator<Item = RunFile> {
+    if records.len() > 1 {
+        let mut seen = HashSet::new();
+        records.retain(|it| it.file.path.canonicalize().map_or(true, |real| seen.insert(real)));
+    }
+    records.into_iter().map(|record| record.file.clone())
+}
+
+/// `evidence` holds what the transcripts show.
+pub fn add_evidence(
+    records: &[&Record],
+    parts: &[Part],
+    ghost: bool,
+    desktop: &Desktop,
+    evidence: &mut Vec<Evidence>,
+) {
+    if records.is_empty() {
+        return evidence.extend(desktop.unreadable.first().map(|problem| problem.evidence()));
+    }
+    let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
+    let present: HashSet<_> = parts.iter().map(Part::id).collect();
+    let lacks_part = |it: &&Record| it.transcript_ids.iter().any(|id| !present.contains(&**id));
+    let turns = records.iter().filter_map(|record| record.completed_turns).reduce(f64::max);
+    // Catch-up runs are marked as continued too, but only whole transcripts can show that.
+    let shown_unattended = turns.is_some_and(|turns| turns <= 1.0)
+        && has_kickoff
+        && !records.iter().any(lacks_part)
+        && evidence.iter().all(|it| it.sign.meaning() == Meaning::Background);
+    let undated = records.iter().all(|record| record.last_activity.is_none());
+    for record in records {
+        let store = &desktop.stores[record.store];
+        let elsewhere = |task: &String| store.ours && !store.keeps_transcripts_here(task);
+        let found = [
+            (record.task.is_some(), Sign::TaskRecord),
+            (record.continued && !shown_unattended, Sign::Continued),
+            (!ghost && !has_kickoff, Sign::NoKickoff),
+            (!ghost && lacks_part(record), Sign::MissingPart),
+            (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingPart),
+            (ghost && undated, Sign::Undated),
+            (ghost && record.task.as_ref().is_some_and(elsewhere), Sign::TranscriptsElsewhere),
+        ];
+        let found = found.into_iter().filter_map(|(found, sign)| found.then_some(sign));
+        let signs = record.marks.iter().copied().chain(found);
+        evidence.extend(signs.map(|sign| Evidence::new(sign, &record.file.path)));
+        evidence.extend(store.unreadable_lists.first().map(|problem| problem.evidence()));
+    }
+}
