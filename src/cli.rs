@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use crate::config::parse_amount;
 use crate::plan::policy::Settings;
 use crate::state::job::Scheduler;
 
+pub const DEFAULT_TIME: &str = "03:05";
 const AFTER_HELP: &str = "\
 Examples:
   routine-sweeper scan                    See what has piled up
@@ -73,7 +75,7 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
-    /// Sweep by itself, nightly and at login
+    /// Sweep by itself, nightly and at login or boot
     #[command(subcommand)]
     Schedule(ScheduleCommand),
     /// Bring swept runs back from the trash
@@ -136,6 +138,9 @@ pub struct SweepArgs {
     pub log: Option<PathBuf>,
     #[command(flatten)]
     pub plan: PlanArgs,
+    /// Set by [`Cli::for_logging`]: what is wrong with the real command line.
+    #[arg(skip)]
+    pub usage_error: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -195,10 +200,10 @@ pub struct RestoreArgs {
 
 #[derive(Subcommand)]
 pub enum ScheduleCommand {
-    /// Install the job (a preview unless --yes)
+    /// Install the job (a preview unless --yes). Its policy comes from the config file
     Install {
         /// The local time of the nightly sweep
-        #[arg(long, value_name = "HH:MM", default_value = "03:05", value_parser = time_of_day)]
+        #[arg(long, value_name = "HH:MM", default_value = DEFAULT_TIME, value_parser = time_of_day)]
         at: Time,
         /// The scheduler to use [default: this system's]
         #[arg(long, value_name = "SCHEDULER")]
@@ -215,6 +220,33 @@ pub enum ScheduleCommand {
         #[arg(long)]
         yes: bool,
     },
+}
+
+impl Cli {
+    /// Nobody sees the stderr of a cron line. If a `sweep --log` cannot be parsed, this keeps just
+    /// enough of it to log and record the error.
+    pub fn for_logging(
+        error: &clap::Error,
+        arguments: impl Iterator<Item = OsString>,
+    ) -> Option<Cli> {
+        let (mut arguments, mut kept) = (arguments, vec![OsString::new()]);
+        while let Some(word) = arguments.next() {
+            match word.to_string_lossy().split('=').collect::<Vec<_>>()[..] {
+                ["--log" | "--claude-dir"] => kept.extend([word.clone(), arguments.next()?]),
+                ["--log" | "--claude-dir", ..] | ["sweep" | "--yes" | "--dry-run"] => {
+                    kept.push(word.clone())
+                }
+                _ => {}
+            }
+        }
+        let mut cli = Cli::try_parse_from(kept).ok().filter(|_| error.use_stderr())?;
+        let Command::Sweep(args @ SweepArgs { log: Some(_), .. }) = &mut cli.command else {
+            return None;
+        };
+        let message = error.render().to_string();
+        args.usage_error = Some(message.lines().next()?.trim_start_matches("error: ").to_owned());
+        Some(cli)
+    }
 }
 
 impl PolicyArgs {

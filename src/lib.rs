@@ -24,12 +24,15 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::cli::Cli;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
 pub fn run() -> ExitCode {
-    let cli = cli::Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        Cli::for_logging(&error, std::env::args_os()).unwrap_or_else(|| error.exit())
+    });
     let console = Console::new(cli.global.json, cli.global.verbose);
     let exit = commands::run(&cli, Environment::read(), &console).unwrap_or_else(|error| {
         console.error(&error);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::context::{Context, Setup};
+use super::context::{Context, Setup, look_for_app};
 use super::tidy;
 use crate::cli::{SweepArgs, Wait};
 use crate::execute::lock::Lock;
@@ -42,12 +42,18 @@ impl Attempt<'_> {
     pub fn run(self, totals: &mut Totals) -> Result<Progress> {
         let (context, console, setup) = (self.context, self.context.console, self.setup);
         let tidied = tidy::tidy(context, &setup.folders, &self.lock, totals);
+        // An app that quits during the scan may have changed its pins after they were read.
+        let seen = match &self.if_blocked {
+            IfBlocked::TimedOutOn(app) => Some(app.clone()),
+            _ if self.args.force => None,
+            _ => look_for_app(&setup.folders)?,
+        };
         let (mut scan, mut registry) = context.scan(setup)?;
         scan.problems.extend_from_slice(&tidied.problems);
         let plan = setup.plan(&scan)?;
         let notes = setup.notes(&scan, &plan, &[]);
 
-        let mut swept = self.sweep(&plan, tidied.next_number, &mut registry)?;
+        let mut swept = self.sweep(&plan, tidied.next_number, &mut registry, &seen)?;
         let mut gone = self.purge_at_once(&swept, tidied.next_number);
         swept.failed.append(&mut gone.failed);
         totals.add_swept(&swept);
@@ -57,7 +63,10 @@ impl Attempt<'_> {
 
         let setback = totals.failed.first().map(|it| format!("{}: {}", it.session_id, it.reason));
         let failure = setback.or(scan.problems.first().map(words::problem));
-        let put_off = Some(swept.stopped_by.is_some());
+        // That flags leave nothing to sweep says nothing about what the app is holding up.
+        let is_beside_the_point =
+            result == SweepResult::Idle && seen.is_some() && !self.args.plan.words().is_empty();
+        let put_off = (!is_beside_the_point).then_some(swept.stopped_by.is_some());
         let recorded = match &failure {
             Some(failure) => {
                 context.record_sweep(SweepResult::Failed, format!("{failure}. {line}"), put_off)
@@ -87,12 +96,12 @@ impl Attempt<'_> {
         plan: &Plan<'r>,
         number: u64,
         registry: &mut Registry,
+        seen: &Option<Sighting>,
     ) -> Result<Swept<'r>> {
         let (console, folders) = (self.context.console, &self.setup.folders);
-        let look_for_app = |registry: &Registry| match &self.if_blocked {
-            IfBlocked::TimedOutOn(app) => Ok(Some(app.clone())),
-            _ if self.args.force => Ok(None),
-            _ => app::look(folders, registry),
+        let look_for_app = |registry: &Registry| match seen {
+            None if !self.args.force => app::look(folders, registry),
+            seen => Ok(seen.clone()),
         };
         console.with_progress("Sweeping", |bar| {
             bar.set_length(plan.candidates().count() as u64);

@@ -13,7 +13,7 @@ use crate::scan::expiry;
 use crate::scan::settings::{self, Layer, Layers, PERIOD_KEY};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
-    let console = context.console;
+    let (console, now) = (context.console, Timestamp::now());
     let setup = Setup { folders: context.folders()?, rules: Rules::default(), has_config: false };
     let (scan, _) = context.scan(&setup)?;
     let file = settings::user_file(&context.claude_dir);
@@ -25,12 +25,12 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
         }
     }
     let layers = Layers::read(&setup.folders, &scan.working_dirs, set);
-    let expiring = expiry::expiring(scan.runs.iter(), &scan.ordinary, &layers, Timestamp::now());
+    let expiring = expiry::expiring(scan.runs.iter(), &scan.ordinary, &layers, now);
     let mut document = retention::document(&layers, &expiring);
 
     let Some(days) = set else {
         console.document(&document);
-        retention::show(console, &layers, &expiring);
+        retention::show(console, &layers, &expiring, now);
         if !expiring.is_empty() && matches!(before.layer, Layer::Default | Layer::User) {
             console.suggest(
                 "To keep them longer",
@@ -59,7 +59,7 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
         console.say(format_args!("Another layer overrides it: {}.", retention::period(&winner)));
     }
     console.blank();
-    retention::show(console, &layers, &expiring);
+    retention::show(console, &layers, &expiring, now);
     if !yes {
         console.blank();
         console.say("This was a dry run.");

@@ -10,6 +10,7 @@ use crate::plan::Plan;
 use crate::report::words::{self, HOW_TO_QUIT, count};
 use crate::report::{self, notes, rows};
 use crate::scan::{Scan, app};
+use crate::state::trash;
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     let console = context.console;
@@ -48,8 +49,15 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs) -> Result<Exit> {
     if has_work && let Some(app) = app::look(&setup.folders, &registry)? {
         let app = words::sighting(&app);
         notes.push(format!(
-            "The desktop app is running ({app}), and a sweep waits for it or refuses. {HOW_TO_QUIT}"
+            "The desktop app is running ({app}), so a sweep would refuse unless given --wait. {HOW_TO_QUIT}"
         ));
+    }
+
+    let trash = trash::read(&context.own());
+    let expired: Vec<_> = trash.entries.iter().filter(|it| it.has_expired(plan.now)).collect();
+    if !expired.is_empty() {
+        let expired = words::runs_and_size(expired.iter().map(|entry| entry.run.bytes));
+        notes.push(format!("A sweep would also purge {expired} whose time in the trash is up."));
     }
 
     let more = json!({ "dry_run": true });
@@ -63,7 +71,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs) -> Result<Exit> {
     match plan.candidates().map(|(_, policy)| policy.undo_days).reduce(f64::min) {
         None => console.say("This was a dry run, and there is nothing to sweep."),
         Some(0.0) => {
-            console.say("This was a dry run. With 0 undo days, runs are deleted for good.")
+            console.say("This was a dry run. Runs whose policy has no undo are deleted for good.")
         }
         Some(days) => console.say(format_args!(
             "This was a dry run. A sweep can be undone for {}, and frees the disk after that.",

@@ -1,19 +1,22 @@
 //! `schedule install`, `show` and `remove`.
 
 use anyhow::{Context as _, Result};
+use clap::ValueEnum;
 use jiff::civil::Time;
 use serde_json::json;
 
 use super::context::Context;
-use crate::cli::{PolicyArgs, ScheduleCommand};
+use crate::cli::{DEFAULT_TIME, PolicyArgs, ScheduleCommand};
 use crate::execute::lock::Waiter;
 use crate::execute::own_files;
 use crate::exit::Exit;
-use crate::report::schedule::{self as report, APP_MUST_QUIT};
-use crate::report::{self as reports, rows, words};
+use crate::report::schedule::{self as report, Installation};
+use crate::report::words;
 use crate::schedule::step::Step;
 use crate::schedule::{self, Job, JobStatus, Slot, backend, cron};
 use crate::state::job::{self, InstalledJob, Scheduler};
+
+const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
 
 pub fn run(context: &Context, command: &ScheduleCommand) -> Result<Exit> {
     context.folders()?;
@@ -39,70 +42,45 @@ fn install(
     let scheduler = with.unwrap_or_else(|| schedule::default_scheduler(environment));
     let binary = std::env::current_exe().context("cannot tell where this program is")?;
     let job = Job::new(environment, &binary, &context.claude_dir, &context.desktop_dirs, at)?;
-    let steps = backend(scheduler).install(slot, &job)?;
+    let steps = backend(scheduler).install(slot, &job).context(CANNOT_INSTALL)?;
     let (removals, _) = removal_steps(context, slot, Some(scheduler));
     let installed = InstalledJob { scheduler, at: at.strftime("%R").to_string(), binary };
-
     if yes {
-        let was_installed = matches!(backend(scheduler).is_installed(slot), Ok(Some(true)));
-        // First, since this also makes the folder that the job logs to.
-        let before = job::read(&context.own()).ok().flatten();
-        own_files::record_job(&context.own(), Some(&installed))?;
-        if let Err(error) = apply(context, &steps) {
-            if !was_installed {
-                let _ = backend(scheduler).remove(slot).map(|steps| apply(context, &steps));
-            }
-            own_files::record_job(&context.own(), before.as_ref())?;
-            return Err(error.context("cannot install the job (--with chooses another scheduler)"));
-        }
+        apply_or_undo(context, slot, &installed, &steps)?;
         apply(context, &removals)?;
     }
 
-    let status = JobStatus { job: installed, binary_exists: true };
-    let steps: Vec<_> = steps.into_iter().chain(removals).collect();
-    let hand_written = cron::hand_written_lines(environment);
-    let notes = [setup.notes(&scan, &plan, &[]), vec![APP_MUST_QUIT.to_owned()]].concat();
-    let more = json!({
-        "dry_run": !yes,
-        "job": report::job_document(Some(&status)),
-        "steps": report::steps_document(&steps),
-        "hand_written": hand_written,
-    });
-    console.document(&rows::document(&context.claude_dir, &plan, &notes, &scan.problems, more));
-    if !yes {
-        report::steps(console, &steps);
-    }
-    report::job(console, Some(&status));
-    console.field("Log", schedule::log_file(&context.claude_dir).display());
-    console.field(
-        "Policy",
-        format_args!("from {}", crate::config::path(&context.claude_dir).display()),
-    );
-    console.field("First run", format_args!("would delete {}", reports::plan::candidates(&plan)));
-    console.blank();
-    reports::plan::policies(console, &plan, &setup.rules);
-    if !yes && !plan.routines.is_empty() && !console.json {
-        console.blank();
-        reports::plan::runs(console, &plan);
-    }
-    for note in &notes {
-        console.blank();
-        console.say(note);
-    }
-    report::hand_written(console, &hand_written);
-    reports::sweep::problems(console, &scan.problems);
-    console.blank();
-    if yes {
-        console.suggest("Installed. To see that it works", &context.command("status", &[]));
-    } else {
-        let at = (status.job.at != "03:05").then(|| format!(" --at {}", status.job.at));
-        let with = with.map(|it| format!(" --with {}", json!(it).as_str().unwrap_or_default()));
-        let words =
-            format!("schedule install{}{} --yes", at.unwrap_or_default(), with.unwrap_or_default());
-        console.say("This was a dry run.");
-        console.suggest("To install it", &context.command(&words, &[]));
-    }
+    let at = (installed.at != DEFAULT_TIME).then(|| format!(" --at {}", installed.at));
+    let with =
+        with.and_then(|it| it.to_possible_value()).map(|it| format!(" --with {}", it.get_name()));
+    let again =
+        format!("schedule install{}{} --yes", at.unwrap_or_default(), with.unwrap_or_default());
+    let installation = Installation {
+        claude_dir: &context.claude_dir,
+        is_preview: !yes,
+        status: JobStatus { job: installed, binary_exists: true },
+        steps: steps.into_iter().chain(removals).collect(),
+        hand_written: cron::hand_written_lines(environment),
+        notes: setup.notes(&scan, &plan, &[]),
+        next_command: context.command(if yes { "status" } else { &again }, &[]),
+    };
+    installation.show(console, &plan, &setup.rules, &scan.problems);
     Ok(Exit::Done)
+}
+
+/// A first install that fails leaves no job behind.
+fn apply_or_undo(context: &Context, slot: &Slot, job: &InstalledJob, steps: &[Step]) -> Result<()> {
+    let (own, scheduler) = (context.own(), backend(job.scheduler));
+    let was_installed = matches!(scheduler.is_installed(slot), Ok(Some(true)));
+    let before = job::read(&own).ok().flatten();
+    // First, since this also makes the folder that the job logs to.
+    own_files::record_job(&own, Some(job))?;
+    let Err(error) = apply(context, steps) else { return Ok(()) };
+    if !was_installed {
+        let _ = scheduler.remove(slot).map(|steps| apply(context, &steps));
+    }
+    own_files::record_job(&own, before.as_ref())?;
+    Err(error.context(CANNOT_INSTALL))
 }
 
 fn show(context: &Context, slot: &Slot) -> Result<Exit> {
@@ -110,15 +88,21 @@ fn show(context: &Context, slot: &Slot) -> Result<Exit> {
     let job = job::read(&own)
         .with_context(|| format!("cannot read {}; install the job again", own.job().display()))?;
     let status = slot.status(job);
+    let (removals, _) = removal_steps(context, slot, None);
     let hand_written = cron::hand_written_lines(&context.environment);
     let log = schedule::log_file(&context.claude_dir);
     console.document(&json!({
-        "installed": status.is_some(),
+        "installed": status.is_some() || !removals.is_empty(),
         "job": report::job_document(status.as_ref()),
         "log": words::path(&log),
         "hand_written": hand_written,
     }));
-    report::job(console, status.as_ref());
+    if status.is_none() && !removals.is_empty() {
+        console
+            .field("Job", "installed, but its details are lost; run schedule install --yes again");
+    } else {
+        report::job(console, status.as_ref());
+    }
     if status.is_some() {
         console.field("Log", log.display());
     }
@@ -144,13 +128,16 @@ fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
         "ended_waiter": ended_waiter,
         "hand_written": hand_written,
     }));
-    if steps.is_empty() {
+    let has_work = !steps.is_empty() || Waiter::exists(&own);
+    if !has_work && asked_all {
         console.say(format_args!("Found no job for {}.", context.claude_dir.display()));
-    } else if yes {
+    } else if has_work && yes {
         console.say("Removed the job. The trash is purged only when you sweep or empty it.");
-    } else {
+    } else if has_work {
         report::steps(console, &steps);
-        console.say("This was a dry run.");
+        console.say(
+            "This was a dry run. Removing the job will also end the sweep that waits, if any.",
+        );
         console.suggest("To remove it", &context.command("schedule remove --yes", &[]));
     }
     if ended_waiter {

@@ -1,29 +1,34 @@
 //! `status`.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::context::Context;
 use crate::cli::PolicyArgs;
-use crate::config;
+use crate::execute::lock::Waiter;
 use crate::exit::Exit;
-use crate::report;
+use crate::report::health::Health;
 use crate::report::status::Status;
 use crate::run::Problem;
 use crate::scan::app;
 use crate::scan::desktop::cowork;
 use crate::schedule::Slot;
 use crate::state::{job, last_sweep, trash};
+use crate::{config, report};
 
 pub fn run(context: &Context, check: bool) -> Result<Exit> {
-    let (console, own) = (context.console, context.own());
-    let setup = context.setup(&PolicyArgs::default(), None)?;
+    let console = context.console;
+    context.folders()?;
+    let (health, own_problems) = health(context);
+    let exit = Exit::Done.or_failed(check && !health.faults().is_empty());
+    // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
+    let setup = context.setup(&PolicyArgs::default(), None).map_err(|error| {
+        health.show(console);
+        if exit == Exit::Failed { exit.because(error) } else { error }
+    })?;
     let (scan, registry) = context.scan(&setup)?;
     let plan = setup.plan(&scan)?;
-    let trash = trash::read(&own);
-    let mut problems = [&scan.problems[..], &trash.problems].concat();
-    let job = job::read(&own).map_err(|error| problems.push(Problem::new(&own.job(), error)));
-    let last =
-        last_sweep::read(&own).map_err(|it| problems.push(Problem::new(&own.last_sweep(), it)));
+    let trash = trash::read(&context.own());
     let config_file = config::path(&context.claude_dir);
 
     let mut notes = setup.notes(&scan, &plan, &scan.ordinary);
@@ -38,11 +43,10 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         plan: &plan,
         app: app::look(&setup.folders, &registry)?,
         cowork: scan.stores.iter().map(|store| cowork::run_sizes(&store.path)).collect(),
+        problems: [&scan.problems[..], &trash.problems, &own_problems].concat(),
         trash,
-        job: Slot::of(&context.environment, &context.claude_dir).status(job.ok().flatten()),
-        last_sweep: last.ok().flatten(),
+        health: &health,
         notes,
-        problems,
     };
     if console.json {
         console.document(&status.document());
@@ -50,5 +54,19 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         status.show(console);
     }
     report::sweep::problems(console, &status.problems);
-    Ok(Exit::Done.or_failed(check && !status.faults().is_empty()))
+    Ok(exit)
+}
+
+fn health(context: &Context) -> (Health, Vec<Problem>) {
+    let (own, mut problems) = (context.own(), Vec::new());
+    let job = job::read(&own).map_err(|error| problems.push(Problem::new(&own.job(), error)));
+    let last =
+        last_sweep::read(&own).map_err(|it| problems.push(Problem::new(&own.last_sweep(), it)));
+    let health = Health {
+        job: Slot::of(&context.environment, &context.claude_dir).status(job.ok().flatten()),
+        has_waiter: Waiter::exists(&own),
+        last_sweep: last.ok().flatten(),
+        now: Timestamp::now(),
+    };
+    (health, problems)
 }

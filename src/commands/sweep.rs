@@ -19,18 +19,18 @@ use crate::scan::app::Sighting;
 use crate::state::last_sweep::SweepResult;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
-    let open_log = || -> Result<()> {
+    let begin = || -> Result<()> {
         if let Some(path) = &args.log {
             context.console.log_to(own_files::open_log(&context.environment.expand_home(path))?);
         }
-        Ok(())
+        args.usage_error.as_ref().map_or(Ok(()), |error| Err(Exit::Usage.because(error)))
     };
     if !args.yes || args.dry_run {
-        open_log()?;
+        begin()?;
         return super::scan::preview_sweep(context, &args.plan);
     }
     context.console.date_sentences();
-    open_log().and_then(|()| until_done(context, args)).inspect_err(|error| {
+    begin().and_then(|()| until_done(context, args)).inspect_err(|error| {
         let is_locked = Exit::of(error) == Exit::Locked;
         let result = if is_locked { SweepResult::Locked } else { SweepResult::Failed };
         context.record_sweep(result, format!("{error:#}"), None);

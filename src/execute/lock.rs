@@ -5,12 +5,15 @@
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
+use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
 use super::disk;
 use crate::state::OwnDir;
+
+const RETRY: Duration = Duration::from_millis(100);
 
 /// Whatever changes the trash takes one of these.
 pub struct Lock {
@@ -32,9 +35,20 @@ pub struct Waiter {
 impl Waiter {
     /// `None` if there is one already.
     pub fn become_it(own: &OwnDir) -> Result<Option<Waiter>> {
-        let Some(_file) = try_lock(own, &own.waiter_lock())? else { return Ok(None) };
-        disk::remove_file(&own.waiter_stop())?;
-        Ok(Some(Waiter { _file, own: own.clone() }))
+        // Twice, since `exists` holds the lock for an instant.
+        for _ in 0..2 {
+            if let Some(_file) = try_lock(own, &own.waiter_lock())? {
+                disk::remove_file(&own.waiter_stop())?;
+                return Ok(Some(Waiter { _file, own: own.clone() }));
+            }
+            sleep(RETRY);
+        }
+        Ok(None)
+    }
+
+    pub fn exists(own: &OwnDir) -> bool {
+        let lock = File::open(own.waiter_lock()).map(|file| file.try_lock_shared());
+        matches!(lock, Ok(Err(TryLockError::WouldBlock)))
     }
 
     pub fn is_asked_to_stop(&self) -> bool {
@@ -44,14 +58,14 @@ impl Waiter {
     /// Asks by file rather than by signal: that works on every system, and cannot hit a process
     /// that has taken over the pid. Returns whether there was a waiter.
     pub fn stop(own: &OwnDir) -> Result<bool> {
-        if !own.waiter_lock().exists() || Waiter::become_it(own)?.is_some() {
+        if !Waiter::exists(own) {
             return Ok(false);
         }
         disk::open_to_append(&own.waiter_stop())?;
         for _ in 0..300 {
-            std::thread::sleep(Duration::from_millis(100));
-            if Waiter::become_it(own)?.is_some() {
-                return Ok(true);
+            sleep(RETRY);
+            if !Waiter::exists(own) {
+                return disk::remove_file(&own.waiter_stop()).map(|()| true);
             }
         }
         bail!("the waiting sweep is busy; it will end when it has finished")

@@ -17,7 +17,7 @@ pub(super) fn store(path: &Path, content: impl Serialize) -> Result<()> {
     disk::write(path, |file| Ok(serde_json::to_writer(file, &Versioned::new(content))?))
 }
 
-/// `put_off` says whether the app kept the sweep from finishing; `None` if it never got that far.
+/// `put_off` says whether the app kept the sweep from finishing; `None` if that did not show.
 pub fn record_sweep(
     own: &OwnDir,
     result: SweepResult,

@@ -60,6 +60,10 @@ impl Console {
         self.dated.set(true);
     }
 
+    pub fn width(&self) -> Option<usize> {
+        self.width.get()
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.width.get().is_some()
     }

@@ -82,7 +82,7 @@ impl Explanation {
             session_id: entry.run.session_id.clone(),
             routine: Some(entry.run.routine.clone()),
             bucket: "trash",
-            verdict: format!("It was swept on {swept}, and is in the trash ({fate})."),
+            verdict: format!("It was swept on {swept}, and can be restored: {fate}."),
             files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
             ..Explanation::default()
         }
@@ -93,7 +93,10 @@ impl Explanation {
         console.field("Session", &self.session_id);
         self.routine.iter().for_each(|routine| console.field("Routine", routine));
         self.desktop_session_id.iter().for_each(|id| console.field("In the app", id));
-        console.field("Verdict", format_args!("{}. {}", self.bucket, self.verdict));
+        console.field(
+            "Verdict",
+            format_args!("{} ({})", self.verdict.trim_end_matches('.'), self.bucket),
+        );
         self.policy.iter().for_each(|policy| console.field("Policy", reasons::policy(policy)));
 
         let section = |title: &str, is_empty: bool| {
@@ -114,7 +117,7 @@ impl Explanation {
                 console.row(format_args!("    {line}{shows}"));
             }
         }
-        let title = if self.policy.is_some() { "Files that a sweep of it takes" } else { "Files" };
+        let title = if self.bucket == "sweep" { "Files that would go" } else { "Its files" };
         section(title, self.files.is_empty());
         self.files.iter().for_each(|file| console.row(format_args!("  {file}")));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use comfy_table::{CellAlignment, Table, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, Table, Width, presets};
 
 use super::console::{Console, escape};
 use super::reasons;
@@ -10,6 +10,8 @@ use super::words::{self, count, number, runs_and_size};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason, Routine, Verdict};
 
+/// What the table needs beside the names, which wrap in the rest of a terminal.
+const NUMBERS_WIDTH: usize = 57;
 const FOLDED_ROUTINES: usize = 15;
 const FOLDED_GROUPS: usize = 5;
 const FOLDED_RUNS: usize = 3;
@@ -39,6 +41,10 @@ pub fn routines(console: &Console, plan: &Plan) {
             CellAlignment::Right
         });
     }
+    if let (Some(width), Some(names)) = (console.width(), table.column_mut(0)) {
+        let room = width.saturating_sub(NUMBERS_WIDTH).max(NUMBERS_WIDTH / 4);
+        names.set_constraint(ColumnConstraint::UpperBoundary(Width::Fixed(room as u16)));
+    }
     let table = table.trim_fmt();
     let mut lines = table.lines();
     console.heading(lines.next().unwrap_or_default());
@@ -65,7 +71,8 @@ pub fn policies(console: &Console, plan: &Plan, rules: &Rules) {
     let general = rules.general();
     let special: Vec<_> = plan.routines.iter().filter(|it| it.policy != general).collect();
     if special.len() < plan.routines.len() || special.is_empty() {
-        console.say(format_args!("Policy for each routine: {}.", reasons::policy(&general)));
+        let whose = if special.is_empty() { "each routine" } else { "routines not named below" };
+        console.say(format_args!("Policy for {whose}: {}.", reasons::policy(&general)));
     }
     folded(console, &special, FOLDED_GROUPS, "routine", |routine| {
         console.say(format_args!(
@@ -88,13 +95,14 @@ pub fn runs(console: &Console, plan: &Plan) {
     console.blank();
     console
         .heading(format_args!("Protected: {}", runs_and_size(plan.kept().map(|it| it.run.bytes))));
+    // The newest runs surprise nobody, so they fold away first.
+    let shows_newest = console.fold(0) > 0;
     if !buckets.is_empty() {
         let counts: Vec<_> =
             buckets.iter().map(|(name, &it)| format!("{} {name}", number(it))).collect();
-        console.say(counts.join(", "));
+        let hint = if shows_newest { "" } else { " (-v lists all)" };
+        console.say(format_args!("By bucket: {}{hint}", counts.join(", ")));
     }
-    // The newest runs surprise nobody, so they fold away first.
-    let shows_newest = console.fold(0) > 0;
     list(console, plan, |verdict| {
         verdict
             .reasons

@@ -24,13 +24,13 @@ pub fn bucket(reason: &Reason) -> &'static str {
 
 pub fn reason(reason: &Reason) -> String {
     match reason {
-        Reason::Newest { keep } => format!("among the newest {keep} of its routine"),
-        Reason::Recent { minutes } => format!("active in the last {}", amount(*minutes, "minute")),
+        Reason::Newest { keep } => format!("among its routine's {}", newest(*keep, "run")),
+        Reason::Recent { minutes } => format!("active within {}", amount(*minutes, "minute")),
         Reason::Whitelist { pattern } => format!("matches the whitelist entry \"{pattern}\""),
         Reason::Young { days } => format!("younger than {}", amount(*days, "day")),
         Reason::Restored => sign(Sign::Restored).to_owned(),
         Reason::Daily { day } => format!("the newest run of {day}"),
-        Reason::Failed { keep } => format!("among the newest {keep} that failed or were cut off"),
+        Reason::Failed { keep } => format!("among its routine's {}", newest(*keep, "failure")),
         Reason::Live(evidence)
         | Reason::Engaged(evidence)
         | Reason::Pinned(evidence)
@@ -51,7 +51,7 @@ pub fn cause(evidence: &Evidence) -> String {
 /// What the reader can do about a doubt.
 pub fn remedy(sign: Sign) -> &'static str {
     match (sign, sign.meaning()) {
-        (Sign::UnreadableFile, _) => "Mend or remove that file",
+        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover",
         (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link",
         (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses",
         (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right",
@@ -104,20 +104,19 @@ pub fn sign(sign: Sign) -> &'static str {
     }
 }
 
+fn newest(keep: usize, noun: &str) -> String {
+    format!("newest {}", count(keep, noun))
+}
+
 /// The rules that are switched on, as a list in one sentence.
 pub fn policy(policy: &Policy) -> String {
-    let clauses = [
-        (true, format!("keep the newest {}", policy.keep)),
+    let (days, minutes) = (policy.older_than_days, policy.live_window_minutes);
+    let kept = [
+        (policy.keep > 0, format!("the {}", newest(policy.keep, "run"))),
         (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
-        (policy.keep_failed > 0, format!("the newest {} failed", policy.keep_failed)),
-        (
-            policy.older_than_days > 0.0,
-            format!("all younger than {}", amount(policy.older_than_days, "day")),
-        ),
-        (
-            policy.live_window_minutes > 0.0,
-            format!("all active in the last {}", amount(policy.live_window_minutes, "minute")),
-        ),
+        (policy.keep_failed > 0, format!("the {}", newest(policy.keep_failed, "failure"))),
+        (days > 0.0, format!("all younger than {}", amount(days, "day"))),
+        (minutes > 0.0, format!("all active within {}", amount(minutes, "minute"))),
         (!policy.include_engaged, "all that a person took part in".to_owned()),
         (!policy.whitelist.is_empty(), format!("all that match {}", policy.whitelist.join(" or "))),
     ];
@@ -127,7 +126,9 @@ pub fn policy(policy: &Policy) -> String {
         (policy.include_restored, "; sweep even restored ones"),
         (policy.undo_days == 0.0, "; delete for good, with no undo"),
     ];
-    let clauses: Vec<_> = clauses.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    let kept: Vec<_> = kept.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    let kept =
+        if kept.is_empty() { "only live and pinned runs".to_owned() } else { kept.join(", ") };
     let lifted: String = lifted.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
-    clauses.join(", ") + &lifted
+    format!("keep {kept}{lifted}")
 }

@@ -1,5 +1,6 @@
 //! Claude Code's own cleanup: its period, and what it is about to take.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::console::Console;
@@ -43,7 +44,7 @@ pub fn period(period: &Period) -> String {
     }
 }
 
-pub fn show(console: &Console, layers: &Layers, expiring: &[Expiring]) {
+pub fn show(console: &Console, layers: &Layers, expiring: &[Expiring], now: Timestamp) {
     console.field("Period", period(&layers.period()));
     match layers.desktop_days() {
         None => {
@@ -58,16 +59,28 @@ pub fn show(console: &Console, layers: &Layers, expiring: &[Expiring]) {
         ),
     }
     if layers.paused {
-        console.field("Paused", "Claude Code cleans up nothing while it cannot read its settings");
+        console.field("Paused", "Claude Code cleans up nothing while its settings are invalid");
     }
     console.blank();
     console.heading(format_args!(
         "Due to expire within {WARNING_DAYS} days: {}",
         count(expiring.len(), "session")
     ));
+    let overdue = expiring.iter().filter(|it| it.at <= now).count();
+    if overdue > 0 {
+        console.say(format_args!(
+            "{} will go at Claude Code's next start.",
+            count(overdue, "session")
+        ));
+    }
     folded(console, expiring, 10, "session", |it| {
-        let what = it.run.map_or("conversation", |run| &run.routine);
-        console.row(format_args!("  {}  {}  {what}", it.id, words::day(it.at)));
+        let project =
+            it.file.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+        let what = it
+            .run
+            .map_or(project.to_string_lossy(), |run| format!("run of {}", run.routine).into());
+        let when = if it.at <= now { "next start".to_owned() } else { words::day(it.at) };
+        console.row(format_args!("  {}  {when}  {what}", it.id));
     });
     console.blank();
     console.say(

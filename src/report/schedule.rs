@@ -1,16 +1,76 @@
 //! The scheduled job, and the steps that install or remove it.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::console::Console;
-use super::words;
+use super::{rows, words};
 use crate::environment::Os;
-use crate::quote;
-use crate::schedule::JobStatus;
+use crate::plan::Plan;
+use crate::plan::policy::Rules;
+use crate::run::Problem;
 use crate::schedule::step::Step;
+use crate::schedule::{JobStatus, log_file};
+use crate::state::job::Scheduler;
+use crate::{config, quote};
 
-pub const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app \
-    never quits, nothing is swept; quitting it for ten seconds is enough.";
+const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never \
+    quits, nothing is swept; once the job has started, quitting it for ten seconds is enough.";
+
+pub struct Installation<'a> {
+    pub claude_dir: &'a Path,
+    pub is_preview: bool,
+    pub status: JobStatus,
+    pub steps: Vec<Step>,
+    pub hand_written: Vec<String>,
+    pub notes: Vec<String>,
+    pub next_command: String,
+}
+
+impl Installation<'_> {
+    pub fn show(mut self, console: &Console, plan: &Plan, rules: &Rules, problems: &[Problem]) {
+        self.notes.push(APP_MUST_QUIT.to_owned());
+        let more = json!({
+            "dry_run": self.is_preview,
+            "job": job_document(Some(&self.status)),
+            "steps": steps_document(&self.steps),
+            "hand_written": self.hand_written,
+        });
+        console.document(&rows::document(self.claude_dir, plan, &self.notes, problems, more));
+        if self.is_preview {
+            steps(console, &self.steps);
+        }
+        job(console, Some(&self.status));
+        console.field("Log", log_file(self.claude_dir).display());
+        console.field("Policy", format_args!("from {}", config::path(self.claude_dir).display()));
+        let when = match self.status.job.scheduler {
+            Scheduler::Launchd | Scheduler::Systemd => "at once".to_owned(),
+            Scheduler::Schtasks | Scheduler::Cron => format!("by {}", self.status.job.at),
+        };
+        let candidates = super::plan::candidates(plan);
+        console.field("First run", format_args!("starts {when}, and would delete {candidates}"));
+        console.blank();
+        super::plan::policies(console, plan, rules);
+        if self.is_preview && !plan.routines.is_empty() {
+            console.blank();
+            super::plan::runs(console, plan);
+        }
+        for note in &self.notes {
+            console.blank();
+            console.say(note);
+        }
+        hand_written(console, &self.hand_written);
+        super::sweep::problems(console, problems);
+        console.blank();
+        if self.is_preview {
+            console.say("This was a dry run.");
+        }
+        let purpose =
+            if self.is_preview { "To install it" } else { "Installed. To see that it works" };
+        console.suggest(purpose, &self.next_command);
+    }
+}
 
 pub fn job_document(status: Option<&JobStatus>) -> Value {
     let Some(JobStatus { job, binary_exists }) = status else { return Value::Null };
@@ -26,10 +86,9 @@ pub fn job(console: &Console, status: Option<&JobStatus>) {
     let Some(JobStatus { job, binary_exists }) = status else {
         return console.field("Job", "not installed; see routine-sweeper schedule install");
     };
-    console.field(
-        "Job",
-        format_args!("nightly at {} and at login or boot, by {}", job.at, job.scheduler),
-    );
+    let event = if job.scheduler == Scheduler::Cron { "boot" } else { "login" };
+    console
+        .field("Job", format_args!("nightly at {} and at {event}, by {}", job.at, job.scheduler));
     let gone = if *binary_exists { "" } else { ", which is gone" };
     console.field("", format_args!("runs {}{gone}", job.binary.display()));
 }

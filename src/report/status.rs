@@ -6,20 +6,17 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::console::Console;
+use super::health::Health;
 use super::plan::folded;
-use super::words::{self, HOW_TO_QUIT, count, number, runs_and_size};
+use super::words::{self, count, number, runs_and_size};
 use super::{notes, reasons};
-use crate::plan::Plan;
 use crate::plan::policy::Rules;
+use crate::plan::{Plan, Routine};
 use crate::run::{Meaning, Outcome, Problem, Run, Sign};
 use crate::scan::Scan;
 use crate::scan::app::Sighting;
 use crate::scan::desktop::Store;
-use crate::schedule::JobStatus;
-use crate::state::last_sweep::{LastSweep, SweepResult};
 use crate::state::trash::{Stage, Trash};
-
-const PUT_OFF_DAYS: i64 = 7;
 
 pub struct Status<'a> {
     pub claude_dir: &'a Path,
@@ -32,37 +29,12 @@ pub struct Status<'a> {
     /// For each store, the size of each Cowork run.
     pub cowork: Vec<Vec<u64>>,
     pub trash: Trash,
-    pub job: Option<JobStatus>,
-    pub last_sweep: Option<LastSweep>,
+    pub health: &'a Health,
     pub notes: Vec<String>,
     pub problems: Vec<Problem>,
 }
 
 impl Status<'_> {
-    /// What makes `--check` fail, each with what to do.
-    pub fn faults(&self) -> Vec<String> {
-        let mut faults = Vec::new();
-        let last = self.last_sweep.as_ref();
-        if last.is_some_and(|last| last.result == SweepResult::Failed) {
-            faults
-                .push("The last sweep failed. Mend the cause above, then sweep again.".to_owned());
-        }
-        if self.job.as_ref().is_some_and(|status| !status.binary_exists) {
-            faults.push(
-                "The job's binary is gone. Run routine-sweeper schedule install --yes again."
-                    .to_owned(),
-            );
-        }
-        let since = last.and_then(|last| last.put_off_since);
-        let days = since.map_or(0, |since| self.plan.now.duration_since(since).as_hours() / 24);
-        if days >= PUT_OFF_DAYS {
-            faults.push(format!(
-                "Sweeps have been put off for {days} days. Quit the app for ten seconds."
-            ));
-        }
-        faults
-    }
-
     fn ghosts_in(&self, store: &Store) -> usize {
         let is_there = |run: &&Run| {
             run.files.iter().any(|it| it.role.is_record() && it.path.starts_with(&store.path))
@@ -99,15 +71,7 @@ impl Status<'_> {
                 "cowork_bytes": cowork.iter().sum::<u64>(),
             })
         };
-        let last_sweep = self.last_sweep.as_ref().map(|last| {
-            json!({
-                "at": words::instant(last.at),
-                "result": last.result,
-                "message": last.message,
-                "put_off_since": last.put_off_since.map(words::instant),
-            })
-        });
-        let routine = |it: &crate::plan::Routine| (it.name.to_owned(), json!(it.policy));
+        let routine = |it: &Routine| (it.name.to_owned(), json!(it.policy));
         let special = self.plan.routines.iter().filter(|it| !it.sections.is_empty()).map(routine);
         json!({
             "claude_dir": words::path(self.claude_dir),
@@ -131,9 +95,10 @@ impl Status<'_> {
                 "runs": self.trash.restorable().count(),
                 "bytes": self.trash.restorable().fold(0u64, |sum, it| sum.saturating_add(it.run.bytes)),
             },
-            "job": super::schedule::job_document(self.job.as_ref()),
-            "last_sweep": last_sweep,
-            "faults": self.faults(),
+            "job": super::schedule::job_document(self.health.job.as_ref()),
+            "waiting": self.health.has_waiter,
+            "last_sweep": self.health.last_sweep_document(),
+            "faults": self.health.faults(),
             "notes": self.notes,
             "problems": self.problems.iter().map(words::problem).collect::<Vec<_>>(),
         })
@@ -156,29 +121,25 @@ impl Status<'_> {
         } else {
             String::new()
         };
-        console.field("Trash", super::trash::contents(&self.trash) + &held);
-        super::schedule::job(console, self.job.as_ref());
-        self.last_sweep(console);
-        for line in self.notes.iter().chain(&self.faults()) {
+        let contents = self.trash.restorable().next().map(|_| super::trash::contents(&self.trash));
+        console.field("Trash", contents.unwrap_or("empty".to_owned()) + &held);
+        self.health.show(console);
+        for line in &self.notes {
             console.blank();
             console.say(line);
         }
     }
 
     fn sessions(&self, console: &Console) {
-        let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
-        console.field(
-            "Routine runs",
-            format_args!("{runs} of {}", count(self.plan.routines.len(), "routine")),
-        );
-        let protected = number(self.plan.kept().count());
-        console.field(
-            "",
-            format_args!(
-                "to sweep: {}; protected: {protected}",
-                super::plan::candidates(self.plan)
-            ),
-        );
+        if self.scan.runs.is_empty() {
+            console.field("Routine runs", "none");
+        } else {
+            let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
+            let routines = count(self.plan.routines.len(), "routine");
+            let (to_sweep, kept) = (super::plan::candidates(self.plan), self.plan.kept().count());
+            console.field("Routine runs", format_args!("{runs} of {routines}"));
+            console.field("", format_args!("to sweep: {to_sweep}; protected: {}", number(kept)));
+        }
         console.field(
             "Other sessions",
             format_args!("{}, never swept", number(self.scan.ordinary.len())),
@@ -218,10 +179,10 @@ impl Status<'_> {
             None => console.field("Desktop app", "not running"),
         }
         if self.scan.stores.is_empty() {
-            console.field("Its data", "none found");
+            console.field("App data", "none found");
         }
         for (store, cowork) in self.scan.stores.iter().zip(&self.cowork) {
-            console.field("Its data", store.path.display());
+            console.field("App data", store.path.display());
             let ghosts = if store.ours {
                 count(self.ghosts_in(store), "ghost")
             } else {
@@ -234,25 +195,6 @@ impl Status<'_> {
                     format_args!("Cowork: {}, left alone", runs_and_size(cowork.iter().copied())),
                 );
             }
-        }
-    }
-
-    fn last_sweep(&self, console: &Console) {
-        let Some(last) = &self.last_sweep else { return console.field("Last sweep", "none yet") };
-        let failed = if last.result == SweepResult::Failed { "failed: " } else { "" };
-        console.field(
-            "Last sweep",
-            format_args!("{}: {failed}{}", words::minute(last.at), last.message),
-        );
-        if let Some(since) = last.put_off_since {
-            console.field(
-                "Put off",
-                format_args!(
-                    "since {}, as the app was running. {HOW_TO_QUIT} With the job installed, ten \
-                 seconds is enough.",
-                    words::minute(since)
-                ),
-            );
         }
     }
 }

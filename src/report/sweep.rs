@@ -100,7 +100,7 @@ pub fn problems(console: &Console, problems: &[Problem]) {
 /// Announces runs as they are swept. `before` is how many have been announced already.
 pub fn deleted(console: &Console, plan: &Plan, claude_dir: &Path, before: usize, runs: &[Deleted]) {
     if before == 0 && !runs.is_empty() {
-        console.say(format_args!("Sweeping {} in {}", candidates(plan), claude_dir.display()));
+        console.say(format_args!("Sweeping {}: {}", claude_dir.display(), candidates(plan)));
     }
     for (run, _) in runs.iter().take(console.fold(FOLDED_IDS).saturating_sub(before)) {
         console.row(format_args!("deleted {}", run.id));
@@ -125,7 +125,7 @@ pub fn details(console: &Console, swept: &Swept) {
     setbacks(console, "skipped", &swept.skipped);
     setbacks(console, "failed", &swept.failed);
     for worktree in worktrees(swept) {
-        console.row(format_args!("left its worktree {worktree}"));
+        console.row(format_args!("worktree left in place: {worktree}"));
     }
 }
 
@@ -152,7 +152,7 @@ pub fn summary(plan: &Plan, swept: &Swept, gone: &Purged) -> String {
     if let Some(first) = expiries.filter(|&expires_at| expires_at > now).min() {
         let later = words::size(runs().sum::<u64>().saturating_sub(gone.bytes));
         text += &format!(
-            " The trash holds {later}, which a sweep after {} frees.",
+            " {later} stays in the trash until {}, and is freed by the next sweep after that.",
             words::minute(first)
         );
     }
@@ -171,11 +171,11 @@ pub fn refusal(plan: &Plan, swept: &Swept, app: &Sighting, waited: bool) -> Stri
             format!("refusing to go on after {} of {}", words::number(done), count(planned, "run"))
         }
     };
-    let (still, next) = if waited { ("still ", "") } else { ("", " Or add --wait 8h.") };
-    format!(
-        "{what}: the Claude desktop app is {still}running ({}). {HOW_TO_QUIT}{next}",
-        sighting(app)
-    )
+    let (state, next) = match waited {
+        true => ("is still running, or has only just quit", ""),
+        false => ("is running", " Or add --wait 8h."),
+    };
+    format!("{what}: the Claude desktop app {state} ({}). {HOW_TO_QUIT}{next}", sighting(app))
 }
 
 pub fn waiting(plan: &Plan, swept: &Swept, app: &Sighting) -> String {

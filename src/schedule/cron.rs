@@ -27,7 +27,8 @@ impl Backend for Cron {
     }
 
     fn is_installed(&self, slot: &Slot) -> Result<Option<bool>> {
-        let has_job = |table: Vec<u8>| lines(&table).any(|line| is_ours(slot, line));
+        let is_active = |line: &[u8]| is_ours(slot, line) && !line.trim_ascii().starts_with(b"#");
+        let has_job = |table: Vec<u8>| lines(&table).any(is_active);
         slot.environment
             .find_program("crontab")
             .map(|_| read(slot.environment).map(has_job))

@@ -120,6 +120,8 @@ fn removing_the_job_ends_its_waiter() {
     let mut app = home.start_app();
     let waiter = home.start("sweep --yes --keep 0 --wait forever");
     eventually(|| home.last_result().is_some());
+    home.ok("status").says("A sweep is waiting now");
+    home.ok("schedule remove").says("end the sweep");
     home.ok("schedule remove --yes").says("Ended the sweep");
     assert_eq!(waiter.finish().says("Stopped waiting").code, 0);
     assert!(run.exists() && app.is_running());
@@ -132,6 +134,7 @@ fn check_fails_after_a_failure_or_a_week_of_refusals() {
     home.ok("status --check").says("none yet");
     home.config("{");
     home.exits(2, SWEEP);
+    home.exits(1, "status --check").says("The last sweep failed").warns("routine-sweeper.json");
     home.config("{}");
     home.exits(1, "status --check").says("The last sweep failed");
 
@@ -143,7 +146,8 @@ fn check_fails_after_a_failure_or_a_week_of_refusals() {
     let since = jiff::Timestamp::from_millisecond(epoch_ms(7.1 * DAY)).unwrap();
     write(&path, with(last, json!({"put_off_since": since})).to_string());
     home.exits(3, SWEEP);
-    home.exits(1, "status --check").says("put off for 7 days");
+    home.ok("sweep --yes --routine another");
+    home.exits(1, "status --check").says("put off for 7 days").says("No sweep is waiting");
 
     std::fs::remove_file(app).unwrap();
     home.ok(SWEEP);

@@ -20,7 +20,7 @@ fn a_sweep_logs_a_dated_line_at_each_end_and_an_idle_night_logs_one() {
         matches!(lines[..], [first, "deleted a", "deleted b", last] if is_dated(first) && is_dated(last)),
         "{lines:?}"
     );
-    ran.says("Swept 2 runs").says("The trash holds").says("restore --last");
+    ran.says("Swept 2 runs").says("stays in the trash until").says("restore --last");
 
     let idle = home.ok("sweep --yes --keep 0");
     assert!(
@@ -67,6 +67,18 @@ fn the_log_takes_all_output_errors_included() {
             && last.contains("error: cannot use the config"),
         "{log}"
     );
+}
+
+#[test]
+fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
+    let home = Home::new();
+    let run = home.run("a", "r", DAY);
+    home.config(r#"{"keep": 0}"#);
+    home.exits(2, "sweep --yes --kepp 1 --log=sweeper.log");
+    let log = std::fs::read_to_string(home.path.join("sweeper.log")).unwrap();
+    assert!(is_dated(&log) && log.contains("--kepp") && run.exists(), "{log}");
+    home.exits(1, "status --check").says("--kepp");
+    home.ok("sweep --yes --log sweeper.log --help").says("Usage:");
 }
 
 #[test]

@@ -73,6 +73,19 @@ fn the_rest_of_a_crontab_stays_byte_for_byte() {
 }
 
 #[test]
+fn show_believes_the_scheduler_over_our_own_record() {
+    let home = Home::new();
+    fake_crontab(&home);
+    home.ok("schedule install --with cron --yes");
+    let table = read(&home, "table");
+    write(&home.path.join("table"), table.lines().map(|it| format!("#{it}\n")).collect::<String>());
+    assert_eq!(home.json("schedule show")["installed"], false);
+    write(&home.path.join("table"), table);
+    fs::remove_dir_all(home.own()).unwrap();
+    home.ok("schedule show").says("its details are lost");
+}
+
+#[test]
 fn a_crontab_that_cannot_be_read_is_not_taken_for_an_empty_one() {
     let home = Home::new();
     home.fake(

@@ -158,7 +158,7 @@ fn a_refused_sweep_still_purges_what_has_expired() {
     home.run("a", "r", DAY);
     home.ok(SWEEP);
     expire(&home);
-    home.ok("sweep --keep 0");
+    home.ok("sweep --keep 0").says("would also purge 1 run");
     assert_eq!(trashed(&home), "a");
     home.run("b", "r", DAY);
     home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
