@@ -41,13 +41,13 @@ pub enum Progress {
 impl Attempt<'_> {
     pub fn run(self, totals: &mut Totals) -> Result<Progress> {
         let (context, console, setup) = (self.context, self.context.console, self.setup);
-        let tidied = tidy::tidy(context, &setup.folders, &self.lock, totals);
         // An app that quits during the scan may have changed its pins after they were read.
         let seen = match &self.if_blocked {
             IfBlocked::TimedOutOn(app) => Some(app.clone()),
             _ if self.args.force => None,
             _ => look_for_app(&setup.folders)?,
         };
+        let tidied = tidy::tidy(context, &setup.folders, &self.lock, totals);
         let (mut scan, mut registry) = context.scan(setup)?;
         scan.problems.extend_from_slice(&tidied.problems);
         let plan = setup.plan(&scan)?;

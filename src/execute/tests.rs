@@ -359,3 +359,58 @@ fn a_sweep_never_replaces_another_sweeps_manifest() {
     assert_eq!(run_hooked(&home, SWEEP, appear_once_the_trash_has_been_read).0, Exit::Failed);
     assert_eq!(std::fs::read_to_string(manifest).unwrap(), "earlier");
 }
+
+#[test]
+fn an_app_that_was_running_when_the_scan_began_counts() {
+    let home = filled(Home::new());
+    std::fs::create_dir_all(home.own().join("trash/sweep-1")).unwrap();
+    let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
+    let lock = home.own().join("lock");
+    let quit_while_the_trash_is_tidied = move |_| {
+        let _ = lock.exists().then(|| std::fs::remove_file(&app));
+        Ok(())
+    };
+    assert_eq!(run_hooked(&home, SWEEP, quit_while_the_trash_is_tidied).0, Exit::AppRunning);
+    assert_eq!(run(&home, SWEEP).0, Exit::Done);
+}
+
+#[test]
+fn a_run_that_changed_or_was_opened_before_its_turn_does_not_even_move() {
+    for (file, text) in
+        [("projects/p/two.jsonl", "{}"), ("sessions/1.json", r#"{"sessionId":"two"}"#)]
+    {
+        let home = filled(Home::new());
+        let (file, first, second) =
+            (home.claude.join(file), home.transcript("one"), home.transcript("two"));
+        let (trash, mut has_acted) = (home.own().join("trash"), false);
+        let hook = move |_| {
+            if trash.exists() && first.exists() && !std::mem::replace(&mut has_acted, true) {
+                write(&file, text);
+            }
+            assert!(second.exists());
+            Ok(())
+        };
+        let (_, output, _) = run_hooked(&home, SWEEP, hook);
+        assert!(output.contains("skipped two"), "{output}");
+    }
+}
+
+#[test]
+fn a_transcript_that_appears_during_a_restore_is_not_overwritten() {
+    for (new_home, at) in homes().into_iter().flat_map(|it| (0..9).map(move |at| (it, at))) {
+        let home = new_home();
+        run(&home, SWEEP);
+        let path = home.transcript("one");
+        let appear = move |it| {
+            if it == at {
+                append(&path, "new");
+            }
+            Ok(())
+        };
+        run_hooked(&home, "restore one", appear);
+        assert!(
+            std::fs::read_to_string(home.transcript("one")).unwrap().ends_with("new\n"),
+            "{at}"
+        );
+    }
+}

@@ -6,7 +6,7 @@ use super::reasons;
 use super::words::{count, number};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason};
-use crate::run::Sign;
+use crate::run::{Evidence, Sign};
 use crate::scan::Scan;
 use crate::scan::expiry::WARNING_DAYS;
 use crate::suggest::nearest;
@@ -23,19 +23,21 @@ pub fn about(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {
             count(store.rows, "row"),
         ));
     }
-    let damaged = sessions_with(scan, Sign::DamagedStart);
-    if damaged > 0 {
+    let damaged: Vec<_> = sessions_with(scan, Sign::DamagedStart).collect();
+    if let Some(first) = damaged.first() {
         notes.push(format!(
-            "{} left alone: {}.",
-            count(damaged, "transcript"),
-            reasons::sign(Sign::DamagedStart)
+            "{} left alone: {}. See {}",
+            count(damaged.len(), "transcript"),
+            reasons::sign(Sign::DamagedStart),
+            first.file.display(),
         ));
     }
     notes
 }
 
-pub fn sessions_with(scan: &Scan, sign: Sign) -> usize {
-    scan.ordinary.iter().filter(|it| it.evidence.iter().any(|it| it.sign == sign)).count()
+/// The sign's evidence in each ordinary session that shows it.
+pub fn sessions_with(scan: &Scan, sign: Sign) -> impl Iterator<Item = &Evidence> {
+    scan.ordinary.iter().filter_map(move |it| it.evidence.iter().find(|it| it.sign == sign))
 }
 
 pub fn did_you_mean<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {

@@ -87,7 +87,7 @@ impl Status<'_> {
             "to_sweep_bytes": self.plan.candidates().map(|(run, _)| run.bytes).sum::<u64>(),
             "protected": self.plan.kept().count(),
             "ordinary": self.scan.ordinary.len(),
-            "marker_not_run": notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt),
+            "marker_not_run": notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt).count(),
             "desktop_dirs": self.scan.stores.iter().zip(&self.cowork).map(store).collect::<Vec<_>>(),
             "worktrees": self.worktrees(),
             "lingering": self.lingering(),
@@ -144,7 +144,7 @@ impl Status<'_> {
             "Other sessions",
             format_args!("{}, never swept", number(self.scan.ordinary.len())),
         );
-        let marked = notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt);
+        let marked = notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt).count();
         if marked > 0 {
             console.field("", format_args!(
                 "{} with a routine's marker in the first prompt, but not taken as runs. If that \

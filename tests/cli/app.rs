@@ -114,6 +114,17 @@ fn a_timeout_is_one_line_and_the_wait_does_not_hold_up_purging() {
 }
 
 #[test]
+fn an_app_that_quits_just_before_the_timeout_may_be_restarting() {
+    let home = Home::new();
+    let run = home.run("a", "r", DAY);
+    let app = home.start_app();
+    let sweep = home.start("sweep --yes --keep 0 --wait 2s");
+    eventually(|| home.last_result().is_some());
+    drop(app);
+    assert!(sweep.finish().code == 3 && run.exists());
+}
+
+#[test]
 fn removing_the_job_ends_its_waiter() {
     let home = Home::new();
     let run = home.run("a", "r", DAY);

@@ -244,6 +244,20 @@ fn a_link_in_the_trash_is_never_followed() {
 }
 
 #[test]
+fn a_half_moved_run_is_not_judged_on_half_its_evidence() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    home.record("a", json!({}));
+    home.ok(SWEEP);
+    let folder = home.own().join("trash/sweep-1/run-0");
+    fs::rename(folder.join("1-a.jsonl"), home.transcript("a")).unwrap();
+    fs::rename(&folder, folder.with_extension("sweeping")).unwrap();
+    assert_eq!(home.plan("--keep 0"), "a:unverified");
+    home.ok("sweep --yes").says("Put back 1 run");
+    assert_eq!(home.plan("--keep 0"), "a:sweep");
+}
+
+#[test]
 fn the_trash_moves_with_the_claude_folder() {
     let home = Home::new();
     home.run("a", "r", DAY);
