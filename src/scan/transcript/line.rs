@@ -31,13 +31,13 @@ pub struct Line<'a> {
     #[serde(borrow)]
     pub message: Option<Message<'a>>,
     pub attachment: Option<Attachment<'a>>,
-    pub operation: Option<&'a str>,
+    pub operation: Option<Name<'a>>,
     pub content: Option<Content<'a>>,
     pub timestamp: Option<&'a RawValue>,
-    pub entrypoint: Option<&'a str>,
+    pub entrypoint: Option<Name<'a>>,
     pub cwd: Option<&'a RawValue>,
     pub origin: Option<Origin<'a>>,
-    pub prompt_source: Option<&'a str>,
+    pub prompt_source: Option<Name<'a>>,
     pub is_meta: Option<bool>,
     pub is_sidechain: Option<bool>,
     pub is_compact_summary: Option<bool>,
@@ -52,35 +52,49 @@ pub struct Line<'a> {
 pub struct Message<'a> {
     #[serde(borrow)]
     pub content: Option<Content<'a>>,
-    pub model: Option<&'a str>,
-    pub stop_reason: Option<&'a str>,
+    pub model: Option<Name<'a>>,
+    pub stop_reason: Option<Name<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Attachment<'a> {
-    #[serde(rename = "type")]
-    kind: Option<&'a str>,
-    pub command_mode: Option<&'a str>,
+    #[serde(rename = "type", borrow)]
+    kind: Option<Name<'a>>,
+    pub command_mode: Option<Name<'a>>,
     /// Left raw, as other kinds of attachment may use the name for anything.
     pub prompt: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 pub struct Origin<'a> {
-    pub kind: Option<&'a str>,
+    #[serde(borrow)]
+    pub kind: Option<Name<'a>>,
 }
 
 #[derive(Deserialize)]
 pub struct Decision<'a> {
-    pub source: Option<&'a str>,
+    #[serde(borrow)]
+    pub source: Option<Name<'a>>,
 }
 
 #[derive(Deserialize)]
 pub struct Block<'a> {
-    #[serde(rename = "type")]
-    kind: Option<&'a str>,
+    #[serde(rename = "type", borrow)]
+    kind: Option<Name<'a>>,
     text: Option<&'a RawValue>,
+}
+
+/// A short text. It is borrowed unless it has an escape, which a plain `&str` would refuse.
+#[derive(Deserialize)]
+pub struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl std::ops::Deref for Name<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
 }
 
 pub enum Content<'a> {
@@ -129,11 +143,13 @@ impl<'a> Line<'a> {
 
     /// A prompt that arrived while the run worked. It has no user line.
     pub fn queued_command(&self) -> Option<&Attachment<'a>> {
-        self.attachment.as_ref().filter(|attachment| attachment.kind == Some("queued_command"))
+        self.attachment
+            .as_ref()
+            .filter(|attachment| attachment.kind.as_deref() == Some("queued_command"))
     }
 
     pub fn origin(&self) -> Option<&str> {
-        self.origin.as_ref()?.kind
+        self.origin.as_ref()?.kind.as_deref()
     }
 }
 
@@ -143,7 +159,7 @@ impl<'a> Content<'a> {
     }
 
     pub fn has_block(&self, kind: &str) -> bool {
-        matches!(self, Content::Blocks(all) if all.iter().any(|block| block.kind == Some(kind)))
+        matches!(self, Content::Blocks(all) if all.iter().any(|block| block.kind.as_deref() == Some(kind)))
     }
 
     /// All the text beside any tool results. Another kind of block, such as an image, stands in
@@ -152,9 +168,10 @@ impl<'a> Content<'a> {
         match self {
             Content::Text(text) => Cow::Borrowed(text),
             Content::Blocks(blocks) => {
-                let spoken = blocks.iter().filter(|block| block.kind != Some("tool_result"));
+                let spoken =
+                    blocks.iter().filter(|block| block.kind.as_deref() != Some("tool_result"));
                 let texts = spoken.map(|block| match block.text.and_then(Content::parse) {
-                    Some(Content::Text(text)) if block.kind == Some("text") => text,
+                    Some(Content::Text(text)) if block.kind.as_deref() == Some("text") => text,
                     _ => Cow::Borrowed(ATTACHED),
                 });
                 Cow::Owned(texts.collect::<Vec<_>>().join("\n"))

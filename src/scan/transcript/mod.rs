@@ -90,7 +90,9 @@ impl Reader {
             Kind::User => self.user(line)?,
             Kind::Assistant => self.assistant(line),
             Kind::Attachment => self.attachment(line)?,
-            Kind::QueueOperation if line.operation == Some("enqueue") => self.enqueue(line),
+            Kind::QueueOperation if line.operation.as_deref() == Some("enqueue") => {
+                self.enqueue(line)
+            }
             // Some clients log a slash command as a system line only.
             Kind::System => {
                 if line.content.as_ref().is_some_and(|it| it.text().starts_with("<command-")) {
@@ -124,7 +126,7 @@ impl Reader {
             self.marked_first_prompt(line, &text);
             return Some(());
         }
-        let by_system = line.prompt_source == Some("system")
+        let by_system = line.prompt_source.as_deref() == Some("system")
             || (line.origin() == Some("task-notification") && is_notification(&text));
         let voice = match line.origin() {
             // A message from a chat channel is a person's, though the client relays it.
@@ -148,7 +150,8 @@ impl Reader {
     /// Older kickoffs from the app are stamped human too, so that alone does not make one pasted.
     fn marked_first_prompt(&mut self, line: &Line, text: &str) {
         let is_pasted = line.origin() == Some("human")
-            && (line.entrypoint.is_some_and(|it| !is_desktop(it)) || runs_on_unclosed(text));
+            && (line.entrypoint.as_deref().is_some_and(|it| !is_desktop(it))
+                || runs_on_unclosed(text));
         match kickoff_name(text) {
             Some(name) if !is_pasted && !self.is_summarised => self.kickoff(name, text),
             _ if voice(text) == Voice::Machine => {}
@@ -172,7 +175,7 @@ impl Reader {
     fn assistant(&mut self, line: &Line) {
         let message = line.message.as_ref();
         let calls_tool = message.is_some_and(|message| {
-            message.stop_reason == Some("tool_use")
+            message.stop_reason.as_deref() == Some("tool_use")
                 || message.content.as_ref().is_some_and(|content| content.has_block("tool_use"))
         });
         if line.is_sidechain == Some(true) {
@@ -181,7 +184,7 @@ impl Reader {
         if line.is_api_error_message == Some(true) {
             self.ending = Some((Sign::ApiError, self.number));
         // The client fills a gap with a synthetic answer when it resumes a session.
-        } else if message.and_then(|message| message.model) != Some("<synthetic>") {
+        } else if message.and_then(|message| message.model.as_deref()) != Some("<synthetic>") {
             self.ending = calls_tool.then_some((Sign::NoClosingAnswer, self.number));
         }
     }
@@ -189,7 +192,7 @@ impl Reader {
     fn attachment(&mut self, line: &Line) -> Option<()> {
         if let Some(attachment) = line.queued_command() {
             let prompt = Content::parse(attachment.prompt?)?;
-            match attachment.command_mode {
+            match attachment.command_mode.as_deref() {
                 Some("task-notification") => self.unqueue_machine_text(&prompt.text()),
                 _ => self.hear(voice(&prompt.text())),
             }
@@ -275,7 +278,10 @@ fn hand_in_tool_result(line: &Line) -> Option<Sign> {
     }
     let result = line.tool_use_result.map_or("", |result| result.get());
     // Older clients say that a tool was refused only in the result's text.
-    if line.permission_decision.as_ref().is_some_and(|it| it.source == Some("user_reject"))
+    if line
+        .permission_decision
+        .as_ref()
+        .is_some_and(|it| it.source.as_deref() == Some("user_reject"))
         || result.starts_with("\"User rejected tool use")
         || result.starts_with("\"Error: The user doesn't want to proceed")
     {

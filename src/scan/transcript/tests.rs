@@ -122,6 +122,7 @@ fn the_machine_is_no_person() {
             &[queued(notice), user(notice, json!({"origin": {"kind": "task-notification"}}))],
             &[queued(notice), mid_turn("task-notification", notice)],
             &[said("<task-notification>x</task-notification>\nFull transcript available at: /x")],
+            &[result(json!({"entrypoint": "a\nb", "origin": {"kind": "\"c\""}}))],
             &[queued(peer), mid_turn("prompt", peer)],
             &[said(format!("Another Claude session sent a message:\n{peer}"))],
             &[said("<ci-monitor-event>red</ci-monitor-event>")],
