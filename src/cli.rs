@@ -23,10 +23,10 @@ Examples:
 
 Exit codes:
   0  Done
-  1  Something failed or was held back; the rest was done
+  1  A run failed or was held back; the others went ahead
   2  Bad usage or config
-  3  There was something to sweep, and the desktop app is running
-  4  Another sweep holds the lock";
+  3  The desktop app is running, and in the way of a sweep
+  4  Another sweep, restore or purge is at work";
 
 /// Prunes the sessions that Claude Code's routines leave behind.
 #[derive(Parser)]
@@ -70,8 +70,7 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Show the folders, the policy, and whether sweeping works
     Status {
-        /// Exit 1 if the last sweep failed, the job's binary is gone, or sweeps have been put off
-        /// for 7 days
+        /// Exit 1 after a failed sweep or a week of put-off ones, or if the job has lost its binary
         #[arg(long)]
         check: bool,
     },
@@ -130,7 +129,7 @@ pub struct SweepArgs {
     /// Sweep even though the desktop app is running
     #[arg(long)]
     pub force: bool,
-    /// If the app is running, wait for it to quit: 90s, 8h, forever
+    /// Wait this long for the app to quit: 90s, 8h, forever
     #[arg(long, value_name = "DURATION", value_parser = wait)]
     pub wait: Option<Wait>,
     /// Append all output to this file
@@ -155,7 +154,7 @@ pub struct PolicyArgs {
     /// Keep the newest N runs of each routine [default: 10]
     #[arg(long, value_name = "N", value_parser = count)]
     keep: Option<usize>,
-    /// Also keep the newest run of each of the last N days that have one
+    /// Also keep one run a day, for N days that have a run
     #[arg(long, value_name = "N", value_parser = count)]
     keep_daily: Option<usize>,
     /// Also keep the newest N runs that failed or were cut off

@@ -5,7 +5,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
     Done = 0,
-    /// Something failed or was held back, and the rest was done.
+    /// Not everything could be done.
     Failed = 1,
     Usage = 2,
     AppRunning = 3,

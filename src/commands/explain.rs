@@ -6,7 +6,10 @@ use super::context::Context;
 use super::ids::Ids;
 use crate::cli::PolicyArgs;
 use crate::exit::Exit;
+use crate::plan::Verdict;
+use crate::plan::policy::Policy;
 use crate::report::explain::Explanation;
+use crate::run::Ordinary;
 use crate::state::trash;
 
 pub fn run(context: &Context, typed: &str, policy: &PolicyArgs) -> Result<Exit> {
@@ -15,25 +18,22 @@ pub fn run(context: &Context, typed: &str, policy: &PolicyArgs) -> Result<Exit> 
     let plan = setup.plan(&scan)?;
     let trash = trash::read(&context.own());
 
-    let mut found = Vec::new();
-    let fits = |ids: &[&str]| ids.iter().any(|id| id.starts_with(typed));
-    for routine in &plan.routines {
-        let verdicts = routine.verdicts.iter().map(|it| (it.run.ids().collect::<Vec<_>>(), it));
-        found.extend(
-            verdicts
-                .filter(|(ids, _)| fits(ids))
-                .map(|(ids, it)| (ids, Session::Run(it, &routine.policy))),
-        );
-    }
+    let runs = plan.routines.iter().flat_map(|routine| {
+        routine
+            .verdicts
+            .iter()
+            .map(|it| (it.run.ids().collect(), Session::Run(it, &routine.policy)))
+    });
     let ordinary = scan
         .ordinary
         .iter()
         .map(|it| (it.ids.iter().map(String::as_str).collect(), Session::Ordinary(it)));
     let trashed = trash.restorable().map(|it| (it.run.ids().collect(), Session::Trashed(it)));
-    found.extend(ordinary.chain(trashed).filter(|(ids, _): &(Vec<_>, _)| fits(ids)));
+    let sessions =
+        runs.chain(ordinary).chain(trashed).map(|(ids, it): (Vec<_>, _)| (ids.into_iter(), it));
 
     let console = context.console;
-    match Ids::new(found.into_iter().map(|(ids, it)| (ids.into_iter(), it))).find(typed)? {
+    match Ids::new(sessions).find(typed)? {
         Some(Session::Run(verdict, policy)) => Explanation::of_run(verdict, policy).show(console),
         Some(Session::Ordinary(session)) => Explanation::of_ordinary(session).show(console),
         Some(Session::Trashed(entry)) => {
@@ -54,7 +54,7 @@ pub fn run(context: &Context, typed: &str, policy: &PolicyArgs) -> Result<Exit> 
 
 #[derive(Clone, Copy)]
 enum Session<'a> {
-    Run(&'a crate::plan::Verdict<'a>, &'a crate::plan::policy::Policy),
-    Ordinary(&'a crate::run::Ordinary),
+    Run(&'a Verdict<'a>, &'a Policy),
+    Ordinary(&'a Ordinary),
     Trashed(&'a trash::Entry),
 }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context as _, Result, bail};
 
 use super::context::{Context, look_for_app};
 use super::ids::Ids;
@@ -18,10 +18,12 @@ use crate::scan::settings::Layers;
 use crate::scan::{Folders, expiry};
 use crate::state::trash::{self, Entry, Stage, Trash};
 
+const EMPTY: &str = "there is nothing to restore: the trash is empty";
+
 pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let (console, folders) = (context.console, context.folders()?);
     if !folders.own().trash().exists() {
-        return Err(anyhow!("there is nothing to restore: the trash is empty"));
+        bail!(EMPTY);
     }
     let lock = context.lock()?;
     let mut trash = trash::read(&folders.own());
@@ -41,10 +43,7 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let restore = |bar: &_| restore::restore(&lock, chosen, &folders, &|| *is_closed, bar);
     let returned = console.with_progress("Restoring", restore);
     failed.extend(tidy::purge(context, &lock, &mut trash, |_| false).failed);
-    report::sweep::Tidied { recovered, ..Default::default() }
-        .news()
-        .iter()
-        .for_each(|it| console.say(it));
+    report::sweep::recovery(recovered).inspect(|news| console.say(news));
 
     let mut returned = returned?;
     returned.failed.extend(failed);
@@ -73,10 +72,7 @@ fn client_cleanup(folders: &Folders, returned: &Returned) -> Option<String> {
 fn select(trash: &Trash, args: &RestoreArgs) -> Result<(HashSet<String>, Vec<Setback>)> {
     let (mut chosen, mut unknown) = (Vec::new(), Vec::new());
     if args.last {
-        let latest = trash
-            .restorable()
-            .next()
-            .ok_or_else(|| anyhow!("there is nothing to restore: the trash is empty"))?;
+        let latest = trash.restorable().next().context(EMPTY)?;
         chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest.sweep.number));
     }
     if let Some(name) = &args.routine {
@@ -84,7 +80,7 @@ fn select(trash: &Trash, args: &RestoreArgs) -> Result<(HashSet<String>, Vec<Set
         if chosen.is_empty() {
             let suggestion =
                 notes::did_you_mean(name, trash.restorable().map(|it| &*it.run.routine));
-            return Err(anyhow!("no run of \"{name}\" is in the trash.{suggestion}"));
+            bail!("no run of \"{name}\" is in the trash.{suggestion}");
         }
     }
     let by_id = Ids::new(trash.restorable().map(|entry| (entry.run.ids(), entry)));

@@ -23,6 +23,8 @@ use crate::state::trash::{self, Entry, Stage, Sweep};
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// Some file systems round the mtime of a copy this much.
 const MTIME_PRECISION: SignedDuration = SignedDuration::from_secs(2);
+const BECAME_LIVE: &str = "a process has opened it since the scan";
+const CHANGED: &str = "it has changed since the scan";
 
 /// A swept run, and when it expires.
 pub type Deleted<'a> = (&'a Run, Timestamp);
@@ -150,32 +152,37 @@ impl Sweeper<'_> {
     fn commit<'r>(&mut self, moved: Vec<(&'r Run, Entry)>, swept: &mut Swept<'r>) {
         let announced = swept.deleted.len();
         for (run, mut entry) in moved {
-            let doubt = self.may_be_live(run).then_some(BECAME_LIVE);
-            if let Some(doubt) =
-                doubt.or_else(|| (!arrived_unchanged(run, &entry)).then_some(CHANGED))
-            {
-                swept.skipped.push(Setback::new(&run.id, doubt));
-                self.send_back(entry, swept);
-            } else if let Err(error) =
-                self.remove_stale_entries(run).and_then(|()| set_stage(&mut entry, Stage::Trashed))
-            {
-                swept.failed.push(Setback::new(&run.id, error));
-                self.send_back(entry, swept);
-            } else {
-                swept.deleted.push((run, entry.run.expires_at));
+            match self.confirm(run, &mut entry) {
+                Ok(None) => {
+                    swept.deleted.push((run, entry.run.expires_at));
+                    continue;
+                }
+                Ok(Some(doubt)) => swept.skipped.push(Setback::new(&run.id, doubt)),
+                Err(error) => swept.failed.push(Setback::new(&run.id, error)),
             }
+            self.send_back(entry, swept);
         }
         (self.announce)(&swept.deleted[announced..]);
+    }
+
+    /// Returns the reason instead, if a last look says that the run should go back.
+    fn confirm(&self, run: &Run, entry: &mut Entry) -> Result<Option<&'static str>> {
+        if self.may_be_live(run) {
+            return Ok(Some(BECAME_LIVE));
+        }
+        if !arrived_unchanged(run, entry) {
+            return Ok(Some(CHANGED));
+        }
+        for stale in self.registry.entries_of(run.ids()).filter(|it| it.is_still_stale()) {
+            disk::remove_file(&stale.path)?;
+        }
+        set_stage(entry, Stage::Trashed)?;
+        Ok(None)
     }
 
     fn may_be_live(&self, run: &Run) -> bool {
         self.registry.problems().next().is_some()
             || self.registry.entries_of(run.ids()).any(|entry| entry.live)
-    }
-
-    fn remove_stale_entries(&self, run: &Run) -> Result<()> {
-        let entries = self.registry.entries_of(run.ids());
-        entries.filter(|it| it.is_still_stale()).try_for_each(|it| disk::remove_file(&it.path))
     }
 
     fn send_back(&self, mut entry: Entry, swept: &mut Swept) {
@@ -186,9 +193,6 @@ impl Sweeper<'_> {
         }
     }
 }
-
-const BECAME_LIVE: &str = "a process has opened it since the scan";
-const CHANGED: &str = "it has changed since the scan";
 
 /// A writer that held a transcript open changes the one in the trash. One that goes by the path
 /// starts a new file in the old place.

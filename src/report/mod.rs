@@ -2,6 +2,7 @@
 
 pub mod console;
 pub mod explain;
+mod fold;
 pub mod health;
 pub mod notes;
 pub mod plan;

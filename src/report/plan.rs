@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use comfy_table::{CellAlignment, ColumnConstraint, Table, Width, presets};
 
 use super::console::{Console, escape};
+use super::fold::folded;
 use super::reasons;
 use super::words::{self, count, number, runs_and_size};
 use crate::plan::policy::Rules;
@@ -135,20 +136,4 @@ fn list(console: &Console, plan: &Plan, is_listed: impl Fn(&Verdict) -> bool) {
             console.row(format_args!("    {}  {}  {last}", run.id, words::minute(run.ran_at)));
         });
     });
-}
-
-/// Shows each item, or on a terminal the first few and how many more there are.
-pub fn folded<T>(console: &Console, items: &[T], few: usize, noun: &str, show: impl FnMut(&T)) {
-    // A line that says "1 more" saves nothing.
-    let shown =
-        if items.len() <= few + 1 { items.len() } else { items.len().min(console.fold(few)) };
-    items[..shown].iter().for_each(show);
-    more(console, items.len() - shown, noun);
-}
-
-pub fn more(console: &Console, hidden: usize, noun: &str) {
-    if hidden > 0 {
-        let hidden = count(hidden, &format!("more {noun}"));
-        console.row(format_args!("    ... and {hidden} (-v shows all)"));
-    }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::console::Console;
-use super::plan::folded;
+use super::fold::folded;
 use super::words::{self, count};
 use crate::scan::expiry::{Expiring, WARNING_DAYS};
 use crate::scan::settings::{Layer, Layers, Period};

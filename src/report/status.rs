@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::console::Console;
+use super::fold::folded;
 use super::health::Health;
-use super::plan::folded;
 use super::words::{self, count, number, runs_and_size};
 use super::{notes, reasons};
 use crate::plan::policy::Rules;

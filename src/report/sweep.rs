@@ -6,7 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::console::Console;
-use super::plan::{candidates, more};
+use super::fold::more;
+use super::plan::candidates;
 use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
 use crate::execute::Setback;
 use crate::execute::purge::Purged;
@@ -18,7 +19,6 @@ use crate::scan::app::Sighting;
 const FOLDED_IDS: usize = 10;
 
 /// What was done to the trash before a sweep.
-#[derive(Default)]
 pub struct Tidied {
     pub recovered: usize,
     pub unrecovered: Vec<Setback>,
@@ -36,13 +36,7 @@ impl Tidied {
 
     /// Sentences to add to a line; often none.
     pub fn news(&self) -> Vec<String> {
-        let mut news = Vec::new();
-        if self.recovered > 0 {
-            news.push(format!(
-                "Put back {} that an interruption had left half-moved.",
-                count(self.recovered, "run")
-            ));
-        }
+        let mut news = Vec::from_iter(recovery(self.recovered));
         if !self.purged.ids.is_empty() {
             let (runs, size) =
                 (count(self.purged.ids.len(), "expired run"), words::size(self.purged.bytes));
@@ -50,6 +44,12 @@ impl Tidied {
         }
         news
     }
+}
+
+pub fn recovery(runs: usize) -> Option<String> {
+    (runs > 0).then(|| {
+        format!("Put back {} that an interruption had left half-moved.", count(runs, "run"))
+    })
 }
 
 /// The fields that `--yes` adds to the JSON. With `--wait` they add up over every attempt.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::console::Console;
-use super::plan::folded;
+use super::fold::folded;
 use super::words::{self, Lazy, count, runs_and_size};
 use crate::execute::restore::{RecordWaits, Returned};
 use crate::state::trash::{Entry, Stage, Trash};

@@ -1,5 +1,5 @@
-//! Gathers what belongs together: every transcript of an id, every record that claims one, those
-//! records' other transcripts, and all their side files.
+//! Gathers what belongs together: the files that share an id, joined wherever a record lists
+//! several ids.
 
 use std::collections::HashMap;
 

@@ -68,6 +68,14 @@ impl Entry {
         Some(Entry { path, pid, live: true, stamp, fields })
     }
 
+    /// Whether it is stale, and its file still says what it said: a new client may reuse the pid.
+    pub fn is_still_stale(&self) -> bool {
+        !self.live
+            && files::stamp(&self.path).is_ok_and(|stamp| stamp == self.stamp)
+            && Entry::read(self.path.clone(), self.stamp)
+                .is_some_and(|now| now.ids().eq(self.ids()))
+    }
+
     fn ids(&self) -> impl Iterator<Item = &String> {
         self.fields.iter().flat_map(|it| it.session_id.iter().chain(&it.host_session_id))
     }
@@ -217,16 +225,6 @@ impl Registry {
                 && entrypoint.is_some_and(is_desktop)
                 && now.duration_since(entry.stamp.modified) < APP_LIFE
         })
-    }
-}
-
-impl Entry {
-    /// Whether it is stale, and its file still says what it said: a new client may reuse the pid.
-    pub fn is_still_stale(&self) -> bool {
-        !self.live
-            && files::stamp(&self.path).is_ok_and(|stamp| stamp == self.stamp)
-            && Entry::read(self.path.clone(), self.stamp)
-                .is_some_and(|now| now.ids().eq(self.ids()))
     }
 }
 

@@ -185,8 +185,8 @@ pub const ATTACHED: &str = "\0attached";
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Read as bytes, because the client may cut a string in the middle of an emoji, and
-        // serde_json will not put the lone surrogate into a `str`.
+        // Read as bytes, because a truncated text can end in half of a surrogate pair, which
+        // serde_json refuses for a `str`.
         deserializer.deserialize_bytes(ContentVisitor)
     }
 }
