@@ -5,7 +5,8 @@ pub mod policy;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ZonedDateTime};
@@ -81,22 +82,22 @@ pub fn plan<'a>(
     now: &ZonedDateTime,
 ) -> Result<Plan<'a>, globset::Error> {
     let is_asked_for = |run: &&Run| rules.routine.as_ref().is_none_or(|name| *name == run.routine);
-    let mut runs: Vec<_> = runs.iter().filter(is_asked_for).collect();
-    runs.sort_unstable_by(|a, b| {
-        let path = |run: &'a Run| run.files.last().map(|file| &file.path);
-        let newest_first = || (b.ran_at, b.modified).cmp(&(a.ran_at, a.modified));
-        a.routine.cmp(&b.routine).then_with(newest_first).then_with(|| path(a).cmp(&path(b)))
-    });
-    let by_routine: Vec<_> = runs.chunk_by(|a, b| a.routine == b.routine).collect();
-    let names = by_routine.iter().map(|runs| &*runs[0].routine);
-    let alphabet = Alphabet::of(names.chain(runs.iter().filter_map(|run| run.task.as_deref())));
+    let mut by_routine: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
+    for run in runs.iter().filter(is_asked_for) {
+        by_routine.entry(&run.routine).or_default().push(run);
+    }
+    let tasks = runs.iter().filter_map(|run| run.task.as_deref());
+    let alphabet = Alphabet::of(by_routine.keys().copied().chain(tasks));
     let section_patterns = Patterns::new(rules.sections.iter().map(|(name, _)| name), &alphabet)?;
 
     // One-off tasks make for thousands of routines, and few distinct whitelists.
     let mut whitelists = HashMap::new();
     let mut routines = Vec::new();
-    for runs in by_routine {
-        let sections = section_patterns.matching(&runs[0].routine);
+    for (name, mut runs) in by_routine {
+        runs.sort_by_cached_key(|&run| {
+            (Reverse((run.ran_at, run.modified)), run.files.last().map(|file| &file.path))
+        });
+        let sections = section_patterns.matching(name);
         let policy = rules.resolve(&sections);
         if !whitelists.contains_key(&sections) {
             whitelists.insert(sections.clone(), Patterns::new(policy.whitelist.iter(), &alphabet)?);
@@ -107,7 +108,7 @@ pub fn plan<'a>(
             reasons: reasons(run, &policy, &whitelists[&sections], &mut quotas, now),
         };
         let verdicts = runs.iter().map(verdict).collect();
-        routines.push(Routine { name: &runs[0].routine, policy, sections, verdicts });
+        routines.push(Routine { name, policy, sections, verdicts });
     }
     Ok(Plan { routines, now: now.timestamp() })
 }

@@ -35,8 +35,8 @@ pub enum Session {
 }
 
 impl Judge<'_> {
-    /// `group.files` holds the side files only; the transcripts are in `parts`.
-    pub fn session(&self, group: Group, mut parts: Vec<Part>) -> Session {
+    /// `parts` are the group's transcripts.
+    pub fn session(&self, group: &Group, mut parts: Vec<Part>) -> Session {
         let records = &group.records;
         let current = records.iter().find(|it| it.has_current_transcript);
         let current = current.map(|record| record.transcript_ids[0].as_str());
@@ -57,7 +57,7 @@ impl Judge<'_> {
 
         let Some(routine) = kickoff.or(task).filter(|_| !is_ordinary) else {
             let Some(main) = parts.last() else { return Session::Elsewhere };
-            let mut ids = group.ids;
+            let mut ids = group.ids.clone();
             ids.sort_by_key(|id| id != main.id());
             let transcripts = parts.into_iter().map(|part| part.file).collect();
             return Session::Ordinary(Ordinary { ids, transcripts, evidence });
@@ -78,13 +78,13 @@ impl Judge<'_> {
         let shows_person = evidence.iter().any(|it| it.sign.meaning() == Meaning::Engaged);
         records::add_evidence(records, &parts, ghost, self.desktop, &mut evidence);
         evidence.extend(self.holds_ghosts.iter().filter(|_| ghost).cloned());
-        self.add_outside_evidence(&group, &mut evidence);
+        self.add_outside_evidence(group, &mut evidence);
 
-        let mut files = Vec::with_capacity(records.len() + group.files.len() + parts.len());
+        let mut files = Vec::with_capacity(records.len() + group.files.len());
         files.extend(records::files(records.iter().copied().filter(is_ours).collect()));
         files.extend(parts.iter().map(|part| part.file.clone()));
         let mut bytes = files.iter().map(|file| file.stamp.len).sum();
-        for found in &group.files {
+        for found in group.files.iter().filter(|found| found.role == Role::Side) {
             bytes += add_side_file(found, &mut files, &mut evidence);
         }
         files.sort_by_key(|file| file.role);
@@ -97,7 +97,7 @@ impl Judge<'_> {
         let id = parts.last().map(Part::id).or(current.filter(|id| layout::is_id(id)));
         let id = id.unwrap_or_else(|| &records[0].id).to_owned();
         Session::Run(Run {
-            worktrees: worktrees::of(&group, &parts, self.desktop),
+            worktrees: worktrees::of(group, &parts, self.desktop),
             other_ids: group.ids.iter().filter(|other| **other != id).cloned().collect(),
             id,
             desktop_id,

@@ -16,7 +16,7 @@ mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -25,7 +25,6 @@ use rayon::prelude::*;
 
 use self::desktop::Store;
 use self::desktop::dirs::DataDir;
-use self::folder::Found;
 use self::group::Group;
 use self::judge::{Judge, Session};
 use self::part::Part;
@@ -62,7 +61,6 @@ pub struct Scan {
     pub problems: Vec<Problem>,
 }
 
-/// What one thread has found.
 #[derive(Default)]
 struct Findings {
     runs: Vec<Run>,
@@ -108,13 +106,13 @@ pub fn scan(
 
     let groups = group::gather(listing.by_id, &desktop.records);
     progress.set_length(groups.len() as u64);
-    let read = |(mut found, mut buffer): (Findings, Vec<u8>), group| {
-        found.add(group, &judge, &mut buffer);
+    let all = Mutex::new(Findings::default());
+    // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
+    groups.par_iter().for_each_init(Vec::new, |buffer, group| {
+        read_group(group, &judge, buffer, &all);
         progress.inc(1);
-        (found, buffer)
-    };
-    let found = groups.into_par_iter().fold(Default::default, read).map(|(found, _)| found);
-    let mut all = found.reduce(Findings::default, Findings::join);
+    });
+    let mut all = all.into_inner().expect("no scanning thread panicked");
 
     problems.extend(listing.unlisted_projects);
     problems.extend(desktop.unreadable);
@@ -127,24 +125,20 @@ pub fn scan(
     Ok((Scan { runs, ordinary, stores: desktop.stores, working_dirs, problems }, registry))
 }
 
-impl Findings {
-    fn add(&mut self, mut group: Group, judge: &Judge, buffer: &mut Vec<u8>) {
-        let transcripts = group.files.extract_if(.., |found| found.role == Role::Transcript);
-        let read = |found: Found| Part::read(found.path, buffer, &mut self.problems);
-        let parts: Vec<_> = transcripts.map(read).collect();
-        self.working_dirs.extend(parts.iter().filter_map(|part| part.reading.cwd.clone()));
-        match judge.session(group, parts) {
-            Session::Run(run) => self.runs.push(run),
-            Session::Ordinary(ordinary) => self.ordinary.push(ordinary),
-            Session::Elsewhere => {}
-        }
-    }
+fn read_group(group: &Group, judge: &Judge, buffer: &mut Vec<u8>, all: &Mutex<Findings>) {
+    let mut problems = Vec::new();
+    let transcripts = group.files.iter().filter(|found| found.role == Role::Transcript);
+    let parts: Vec<_> =
+        transcripts.map(|it| Part::read(it.path.clone(), buffer, &mut problems)).collect();
+    let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
+    let session = judge.session(group, parts);
 
-    fn join(mut self, other: Findings) -> Findings {
-        self.runs.extend(other.runs);
-        self.ordinary.extend(other.ordinary);
-        self.working_dirs.extend(other.working_dirs);
-        self.problems.extend(other.problems);
-        self
+    let mut all = all.lock().expect("no scanning thread panicked");
+    all.problems.append(&mut problems);
+    all.working_dirs.extend(working_dir);
+    match session {
+        Session::Run(run) => all.runs.push(run),
+        Session::Ordinary(ordinary) => all.ordinary.push(ordinary),
+        Session::Elsewhere => {}
     }
 }
