@@ -69,6 +69,8 @@ fn is_app(os: Os, process: &Process) -> bool {
                 _ => false,
             }
         }
+        // Anyone may read a command line on Linux, so a process without one is exiting.
+        Os::Linux if process.command_line.is_empty() => false,
         // The name covers the launcher script, and an executable that we may not look at.
         Os::Linux => {
             let file = process.executable.trim_end_matches(" (deleted)").rsplit('/').next();
@@ -137,12 +139,13 @@ mod tests {
             (Windows, r"C:\Users\a\AppData\Roaming\Claude\claude-code\2.1\claude.exe", "", false),
             (Windows, r"C:\Users\a\.local\bin\claude.exe", "", false),
             (Linux, "/usr/lib/claude-desktop/claude-desktop", "--no-sandbox", true),
-            (Linux, "/usr/lib/claude-desktop/claude-desktop (deleted)", "", true),
-            (Linux, "/opt/x/claude-desktop-unofficial", "", true),
+            (Linux, "/usr/lib/claude-desktop/claude-desktop (deleted)", "x", true),
+            (Linux, "/usr/lib/claude-desktop/claude-desktop", "", false),
+            (Linux, "/opt/x/claude-desktop-unofficial", "x", true),
             (Linux, "/usr/lib/claude-desktop/claude-desktop", "x --type=renderer", false),
             (Linux, "/usr/lib/claude-desktop/claude-desktop", "x cowork-vm-service.js", false),
-            (Linux, "/usr/lib/claude-desktop/cowork-linux-helper", "", false),
-            (Linux, "/home/a/.local/bin/claude", "", false),
+            (Linux, "/usr/lib/claude-desktop/cowork-linux-helper", "x", false),
+            (Linux, "/home/a/.local/bin/claude", "claude", false),
             (Linux, "/usr/bin/less", "less claude-desktop", false),
         ];
         for (os, executable, command_line, expected) in cases {
