@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
@@ -74,6 +74,11 @@ pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
     }
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some(disk_use(&entry.path(), &entry.metadata().ok()?))).sum()
+}
+
+/// The path with its links resolved, or as it is where that fails.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Whether both paths exist and lead to one place.

@@ -1,5 +1,6 @@
 //! The shared types: a run, its files and its evidence.
 
+use std::borrow::Cow;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -77,6 +78,13 @@ pub struct RunFile {
     pub role: Role,
     /// Taken before the file was read, so that any later change shows.
     pub stamp: Stamp,
+}
+
+impl RunFile {
+    /// For a transcript: the name of its folder in `projects/`.
+    pub fn project(&self) -> Cow<'_, str> {
+        self.path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy()
+    }
 }
 
 /// Declared in the order of moving. The app revives a record from its `.tmp`, and shows a ghost

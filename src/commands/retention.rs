@@ -17,14 +17,15 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let setup = Setup { folders: context.folders()?, rules: Rules::default(), has_config: false };
     let (scan, _) = context.scan(&setup)?;
     let file = settings::user_file(&context.claude_dir);
-    let before = Layers::read(&setup.folders, &scan.working_dirs, None).period();
+    let mut layers = Layers::read(&setup.folders, &scan.working_dirs, None);
+    let before = layers.period();
     if let Some(days) = set {
         setting::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
         if yes {
             setting::set_period(&file, days)?;
         }
+        layers = Layers::read(&setup.folders, &scan.working_dirs, set);
     }
-    let layers = Layers::read(&setup.folders, &scan.working_dirs, set);
     let expiring = expiry::expiring(scan.runs.iter(), &scan.ordinary, &layers, now);
     let mut document = retention::document(&layers, &expiring);
 

@@ -43,7 +43,7 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
 /// Writes through a link, so that it stays one.
 pub fn set_period(path: &Path, days: u32) -> Result<()> {
     let text = with_period(path, days)?;
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = files::real_path(path);
     disk::make_folder(target.parent().unwrap_or(&target))?;
     disk::write(&target, |file| file.write_all(text.as_bytes()))
 }

@@ -74,11 +74,7 @@ pub fn show(console: &Console, layers: &Layers, expiring: &[Expiring], now: Time
         ));
     }
     folded(console, expiring, 10, "session", |it| {
-        let project =
-            it.file.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
-        let what = it
-            .run
-            .map_or(project.to_string_lossy(), |run| format!("run of {}", run.routine).into());
+        let what = it.run.map_or(it.file.project(), |run| format!("run of {}", run.routine).into());
         let when = if it.at <= now { "next start".to_owned() } else { words::day(it.at) };
         console.row(format_args!("  {}  {when}  {what}", it.id));
     });

@@ -34,12 +34,11 @@ impl<'a> Row<'a> {
     fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
         let (run, reason) = (verdict.run, verdict.reasons.first());
         let transcript = run.transcript();
-        let project = transcript.and_then(|file| file.path.parent()?.file_name());
         let file = transcript.or_else(|| run.files.iter().rfind(|file| file.role.is_record()));
         Row {
             session_id: &run.id,
             routine: &run.routine,
-            project: project.unwrap_or_default().to_string_lossy(),
+            project: transcript.map(|file| file.project()).unwrap_or_default(),
             age: words::age(run.modified, now),
             size: transcript.map_or(0, |file| file.stamp.len),
             human_replies: run.human_replies,

@@ -10,7 +10,7 @@ use super::Folders;
 use super::processes::{self, Process};
 use super::registry::Registry;
 use crate::environment::Os;
-use crate::files;
+use crate::files::{self, real_path};
 
 /// These run from the app's executable or its folder, and outlive it.
 const HELPERS: [&str; 4] =
@@ -86,12 +86,11 @@ fn may_use(process: &Process, our_home: &Path, swept: &[(&Path, Option<u32>)]) -
     let other_owner = process.owner.is_some_and(|owner| {
         swept.iter().all(|(_, folder_owner)| folder_owner.is_some_and(|it| it != owner))
     });
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let other_home = process.home.as_deref().filter(|home| !home.is_empty()).is_some_and(|home| {
-        let real_home = real(Path::new(home));
+        let real_home = real_path(Path::new(home));
         let contains =
-            |folder: &Path| folder.starts_with(home) || real(folder).starts_with(&real_home);
-        real_home != real(our_home) && !swept.iter().any(|(folder, _)| contains(folder))
+            |folder: &Path| folder.starts_with(home) || real_path(folder).starts_with(&real_home);
+        real_home != real_path(our_home) && !swept.iter().any(|(folder, _)| contains(folder))
     });
     !other_owner && !other_home
 }

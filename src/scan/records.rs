@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::part::Part;
+use crate::files::real_path;
 use crate::layout;
 use crate::run::{Evidence, Meaning, RunFile, Sign};
 
@@ -19,7 +20,7 @@ pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {
 pub fn files(mut records: Vec<&Record>) -> impl Iterator<Item = RunFile> {
     if records.len() > 1 {
         let mut seen = HashSet::new();
-        records.retain(|it| it.file.path.canonicalize().map_or(true, |real| seen.insert(real)));
+        records.retain(|it| seen.insert(real_path(&it.file.path)));
     }
     records.into_iter().map(|record| record.file.clone())
 }

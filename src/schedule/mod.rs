@@ -15,6 +15,7 @@ use jiff::civil::Time;
 
 use self::step::Step;
 use crate::environment::{Environment, Os};
+use crate::files;
 use crate::state::OwnDir;
 use crate::state::job::{InstalledJob, Scheduler};
 
@@ -70,7 +71,7 @@ pub fn default_scheduler(environment: &Environment) -> Scheduler {
 impl<'a> Slot<'a> {
     pub fn of(environment: &'a Environment, claude_dir: &Path) -> Self {
         // FNV-1a, which unlike std's hashers gives the same name in every release.
-        let real = claude_dir.canonicalize().unwrap_or_else(|_| claude_dir.to_owned());
+        let real = files::real_path(claude_dir);
         let hash = real
             .to_string_lossy()
             .bytes()

@@ -22,7 +22,7 @@ pub fn conventional(environment: &Environment) -> Vec<PathBuf> {
 /// Aliases, such as a Windows junction, count once.
 pub fn distinct(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
     let mut seen = HashSet::new();
-    paths.filter(move |path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())))
+    paths.filter(move |path| seen.insert(files::real_path(path)))
 }
 
 fn candidates(environment: &Environment) -> Vec<PathBuf> {

@@ -62,8 +62,8 @@ impl Desktop {
         self.add_records(found);
         let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
 
-        let store = Store::new(data_dir, folders, &tasks, &self.records[first_record..], listing);
-        self.stores.push(Store { unreadable_lists, ..store });
+        let records = &self.records[first_record..];
+        self.stores.push(Store::new(data_dir, folders, &tasks, records, listing, unreadable_lists));
     }
 
     fn add_records(&mut self, mut found: Vec<(String, Found)>) {

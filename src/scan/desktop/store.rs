@@ -23,9 +23,9 @@ pub struct Store {
     /// Pin or task lists that cannot be read. They hold back its runs.
     pub unreadable_lists: Vec<Problem>,
     /// Something shows that its transcripts are kept in this Claude folder.
-    pub(super) anchored: bool,
+    anchored: bool,
     /// Set if it also serves another Claude folder that exists: the tasks known to be ours.
-    pub(super) shared_except: Option<HashSet<String>>,
+    shared_except: Option<HashSet<String>>,
 }
 
 impl Store {
@@ -35,6 +35,7 @@ impl Store {
         tasks: &[Task],
         records: &[Record],
         listing: &Listing,
+        unreadable_lists: Vec<Problem>,
     ) -> Store {
         let (here, elsewhere): (Vec<_>, Vec<_>) = tasks
             .iter()
@@ -51,7 +52,7 @@ impl Store {
                 || (elsewhere.is_empty() && is_default)
                 || data_dir.named_by_flag,
             rows: rows.collect::<HashSet<_>>().len(),
-            unreadable_lists: Vec::new(),
+            unreadable_lists,
             anchored: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),
             shared_except: is_shared
                 .then(|| here.iter().filter_map(|&(id, _)| id.clone()).collect()),
