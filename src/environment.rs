@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::clock::{Clock, SystemClock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -26,6 +29,7 @@ pub struct Environment {
     pub os: Os,
     pub home: PathBuf,
     pub vars: HashMap<OsString, OsString>,
+    pub clock: Arc<dyn Clock>,
 }
 
 impl Environment {
@@ -36,6 +40,7 @@ impl Environment {
             os: Os::CURRENT,
             home: std::env::home_dir()?,
             vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
+            clock: Arc::new(SystemClock),
         })
     }
 
@@ -75,6 +80,6 @@ impl Environment {
 impl Environment {
     pub fn fake(os: Os, home: &Path, vars: &[(&str, &str)]) -> Self {
         let vars = vars.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Environment { os, home: home.to_owned(), vars }
+        Environment { os, home: home.to_owned(), vars, clock: Arc::new(SystemClock) }
     }
 }

@@ -19,6 +19,11 @@ pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
     }
 }
 
+/// False also where that cannot be told.
+pub fn is_absent(path: &Path) -> bool {
+    matches!(look(path), Ok(None))
+}
+
 pub fn stamp(path: &Path) -> io::Result<Stamp> {
     Ok(Stamp::from(&fs::symlink_metadata(path)?))
 }

@@ -16,6 +16,11 @@ pub const SIDE_FOLDERS: [&str; 7] =
 pub const RECORDS: &str = "claude-code-sessions";
 pub const RELEASE_MARKER: &str = "desktop-released.json";
 
+/// Whether a transcript's or a registry entry's `entrypoint` is the desktop app.
+pub fn is_desktop(entrypoint: &str) -> bool {
+    matches!(entrypoint, "claude-desktop" | "claude-desktop-3p")
+}
+
 /// `memory` is a project's shared folder, in any case where the file system ignores case.
 pub fn is_id(id: &str) -> bool {
     !id.is_empty()

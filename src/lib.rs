@@ -4,16 +4,20 @@
 //! is the map.
 
 mod cli;
+mod clock;
 mod commands;
 mod config;
 mod environment;
 mod execute;
 mod exit;
 mod files;
+mod folders;
 mod layout;
+mod live;
 mod plan;
 mod quote;
 mod report;
+mod retention;
 mod run;
 mod scan;
 mod schedule;

@@ -10,11 +10,11 @@ use crate::execute::lock::Lock;
 use crate::execute::purge::Purged;
 use crate::execute::sweep::{Deleted, Sweeper, Swept};
 use crate::exit::Exit;
+use crate::live::app::{self, Sighting};
+use crate::live::registry::Registry;
 use crate::plan::Plan;
 use crate::report::sweep::{self as report, Totals};
 use crate::report::{rows, words};
-use crate::scan::app::{self, Sighting};
-use crate::scan::registry::Registry;
 use crate::state::last_sweep::SweepResult;
 use crate::state::trash;
 

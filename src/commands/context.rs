@@ -12,17 +12,19 @@ use crate::environment::Environment;
 use crate::execute::lock::Lock;
 use crate::execute::own_files;
 use crate::exit::Exit;
+use crate::folders::Folders;
+use crate::folders::{self as dirs, DataDir};
+use crate::live::app::{self, Sighting};
+use crate::live::registry::Registry;
 use crate::plan::policy::Rules;
 use crate::plan::{self, Plan};
 use crate::quote;
 use crate::report::console::Console;
 use crate::report::notes;
+use crate::retention::expiry;
+use crate::retention::settings::Layers;
 use crate::run::{Evidence, Ordinary, Sign};
-use crate::scan::app::{self, Sighting};
-use crate::scan::desktop::dirs::{self, DataDir};
-use crate::scan::registry::Registry;
-use crate::scan::settings::Layers;
-use crate::scan::{self, Folders, Scan, expiry};
+use crate::scan::{self, Scan};
 use crate::state::last_sweep::SweepResult;
 use crate::state::{OwnDir, trash};
 
@@ -182,7 +184,7 @@ impl Setup {
 
 /// For where no scan has read the registry.
 pub fn look_for_app(folders: &Folders) -> Result<Option<Sighting>> {
-    app::look(folders, &Registry::read(&folders.claude, SignedDuration::ZERO)?)
+    app::look(folders, &Registry::read(folders, SignedDuration::ZERO)?)
 }
 
 fn must_be_folder(source: &str, path: &Path) -> Result<()> {

@@ -12,10 +12,11 @@ use crate::cli::RestoreArgs;
 use crate::execute::Setback;
 use crate::execute::restore::{self, RecordWaits, Returned};
 use crate::exit::Exit;
+use crate::folders::Folders;
 use crate::report::{self, notes};
+use crate::retention::expiry;
+use crate::retention::settings::Layers;
 use crate::run::Role;
-use crate::scan::settings::Layers;
-use crate::scan::{Folders, expiry};
 use crate::state::trash::{self, Entry, Stage, Trash};
 
 const EMPTY: &str = "there is nothing to restore: the trash is empty";

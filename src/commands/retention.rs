@@ -9,8 +9,8 @@ use crate::execute::setting;
 use crate::exit::Exit;
 use crate::plan::policy::Rules;
 use crate::report::{self, retention};
-use crate::scan::expiry;
-use crate::scan::settings::{self, Layer, Layers, PERIOD_KEY};
+use crate::retention::expiry;
+use crate::retention::settings::{self, Layer, Layers, PERIOD_KEY};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let (console, now) = (context.console, Timestamp::now());

@@ -6,10 +6,11 @@ use serde_json::json;
 use super::context::Context;
 use crate::cli::PlanArgs;
 use crate::exit::Exit;
+use crate::live::app;
 use crate::plan::Plan;
 use crate::report::words::{self, HOW_TO_QUIT, count};
 use crate::report::{self, notes, rows};
-use crate::scan::{Scan, app};
+use crate::scan::Scan;
 use crate::state::trash;
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {

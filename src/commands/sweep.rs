@@ -11,11 +11,11 @@ use crate::cli::{SweepArgs, Wait};
 use crate::execute::lock::{Lock, Waiter};
 use crate::execute::own_files;
 use crate::exit::Exit;
+use crate::folders::Folders;
+use crate::live::app::Sighting;
 use crate::plan::Plan;
 use crate::report::rows;
 use crate::report::sweep::Totals;
-use crate::scan::Folders;
-use crate::scan::app::Sighting;
 use crate::state::last_sweep::SweepResult;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {

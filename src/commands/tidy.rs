@@ -6,8 +6,8 @@ use super::context::{Context, look_for_app};
 use crate::execute::lock::Lock;
 use crate::execute::purge::{self, Purged};
 use crate::execute::{self, restore};
+use crate::folders::Folders;
 use crate::report::sweep::{self as report, Tidied, Totals};
-use crate::scan::Folders;
 use crate::state::trash::{self, Entry, Trash};
 
 /// Puts right what a crash left, and purges what has expired.

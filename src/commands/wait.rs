@@ -11,9 +11,10 @@ use crate::cli::Wait;
 use crate::execute::lock::{Lock, Waiter};
 use crate::exit::Exit;
 use crate::files;
+use crate::folders::Folders;
+use crate::live::app::Sighting;
+use crate::live::processes;
 use crate::run::Stamp;
-use crate::scan::app::Sighting;
-use crate::scan::{Folders, processes};
 
 /// Long enough to sit out a restart for an update.
 const STAYS_CLOSED: Duration = Duration::from_secs(5);

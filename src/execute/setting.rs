@@ -8,7 +8,7 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use super::disk;
 use crate::files;
-use crate::scan::settings::PERIOD_KEY;
+use crate::retention::settings::PERIOD_KEY;
 
 /// The file's text with the period set, and every other byte as it was.
 pub fn with_period(path: &Path, days: u32) -> Result<String> {

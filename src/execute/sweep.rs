@@ -12,11 +12,11 @@ use jiff::{SignedDuration, Timestamp};
 use super::lock::Lock;
 use super::{Setback, disk, own_files, restore, set_stage};
 use crate::files;
+use crate::folders::Folders;
+use crate::live::app::Sighting;
+use crate::live::registry::Registry;
 use crate::plan::Plan;
 use crate::run::{Role, Run, Stamp};
-use crate::scan::Folders;
-use crate::scan::app::Sighting;
-use crate::scan::registry::Registry;
 use crate::state::manifest::{self, Manifest, TrashedRun};
 use crate::state::trash::{self, Entry, Stage, Sweep};
 

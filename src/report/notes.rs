@@ -6,9 +6,9 @@ use super::reasons;
 use super::words::{count, number};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason};
+use crate::retention::expiry::WARNING_DAYS;
 use crate::run::{Evidence, Sign};
 use crate::scan::Scan;
-use crate::scan::expiry::WARNING_DAYS;
 use crate::suggest::nearest;
 
 pub fn about(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {

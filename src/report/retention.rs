@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::console::Console;
 use super::fold::folded;
 use super::words::{self, count};
-use crate::scan::expiry::{Expiring, WARNING_DAYS};
-use crate::scan::settings::{Layer, Layers, Period};
+use crate::retention::expiry::{Expiring, WARNING_DAYS};
+use crate::retention::settings::{Layer, Layers, Period};
 
 pub fn document(layers: &Layers, expiring: &[Expiring]) -> Value {
     let period = layers.period();

@@ -10,11 +10,11 @@ use super::fold::folded;
 use super::health::Health;
 use super::words::{self, count, number, runs_and_size};
 use super::{notes, reasons};
+use crate::live::app::Sighting;
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Routine};
 use crate::run::{Meaning, Outcome, Problem, Run, Sign};
 use crate::scan::Scan;
-use crate::scan::app::Sighting;
 use crate::scan::desktop::Store;
 use crate::state::trash::{Stage, Trash};
 

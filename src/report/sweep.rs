@@ -12,9 +12,9 @@ use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
 use crate::execute::Setback;
 use crate::execute::purge::Purged;
 use crate::execute::sweep::{Deleted, Swept};
+use crate::live::app::Sighting;
 use crate::plan::Plan;
 use crate::run::Problem;
-use crate::scan::app::Sighting;
 
 const FOLDED_IDS: usize = 10;
 

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serializer;
 
+use crate::live::app::Sighting;
 use crate::run::Problem;
-use crate::scan::app::Sighting;
 
 pub fn number(count: usize) -> String {
     indicatif::HumanCount(count as u64).to_string()

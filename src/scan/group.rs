@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::desktop::record::Record;
-use super::folder::{Found, has_transcript};
+use super::listing::{Found, has_transcript};
 
 pub struct Group<'a> {
     /// Sorted.

@@ -6,13 +6,13 @@ use jiff::Timestamp;
 
 use super::desktop::Desktop;
 use super::desktop::record::Record;
-use super::folder::Found;
 use super::group::Group;
+use super::listing::Found;
 use super::part::Part;
-use super::registry::Registry;
 use super::{records, worktrees};
 use crate::files;
 use crate::layout::{self, UPLOADS};
+use crate::live::registry::Registry;
 use crate::run::{Evidence, Meaning, Ordinary, Outcome, Role, Run, RunFile, Sign};
 
 /// What is known of the folders as a whole.

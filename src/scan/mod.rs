@@ -1,21 +1,16 @@
-//! Reads Claude's folders and the machine. Nothing here writes.
+//! Reads Claude's folders, and gathers what it finds into runs with evidence. Nothing here writes.
 
-pub mod app;
 pub mod desktop;
-pub mod expiry;
-mod folder;
 mod group;
 mod judge;
+mod listing;
 mod part;
-pub mod processes;
 mod records;
-pub mod registry;
-pub mod settings;
 mod transcript;
 mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -24,33 +19,14 @@ use jiff::SignedDuration;
 use rayon::prelude::*;
 
 use self::desktop::Store;
-use self::desktop::dirs::DataDir;
 use self::group::Group;
 use self::judge::{Judge, Session};
 use self::part::Part;
-use self::registry::Registry;
-use crate::environment::Environment;
+use crate::folders::Folders;
 use crate::layout::PROJECTS;
+use crate::live::registry::Registry;
 use crate::run::{Evidence, Ordinary, Problem, Role, Run, Sign};
-use crate::state::{OwnDir, restored};
-
-/// Where to look.
-#[derive(Clone, Debug)]
-pub struct Folders {
-    pub environment: Environment,
-    pub claude: PathBuf,
-    pub data_dirs: Vec<DataDir>,
-}
-
-impl Folders {
-    pub fn all(&self) -> impl Iterator<Item = &Path> {
-        std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
-    }
-
-    pub fn own(&self) -> OwnDir {
-        OwnDir::of(&self.claude)
-    }
-}
+use crate::state::restored;
 
 pub struct Scan {
     pub runs: Vec<Run>,
@@ -76,10 +52,8 @@ pub fn scan(
     half_moved: HashMap<String, Evidence>,
     progress: &ProgressBar,
 ) -> Result<(Scan, Registry)> {
-    let (listing, registry) = rayon::join(
-        || folder::list(&folders.claude),
-        || Registry::read(&folders.claude, live_window),
-    );
+    let (listing, registry) =
+        rayon::join(|| listing::list(&folders.claude), || Registry::read(folders, live_window));
     let registry = registry?;
     let desktop = desktop::read(folders, &listing);
 

@@ -1,4 +1,4 @@
-//! Claude Code's own cleanup. The managed layer is tested in `src/scan/settings.rs`.
+//! Claude Code's own cleanup. The managed layer is tested in `src/retention/settings.rs`.
 
 use std::fs;
 use std::path::PathBuf;

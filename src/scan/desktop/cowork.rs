@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::run::Role;
-use crate::scan::folder::owned_entries;
+use crate::scan::listing::owned_entries;
 use crate::{files, layout};
 
 #[derive(Deserialize)]

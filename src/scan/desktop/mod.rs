@@ -1,10 +1,9 @@
 //! Reads the desktop app's stores: their records, and what protects those.
 
 pub mod cowork;
-pub mod dirs;
+mod data_dir;
 mod lists;
 pub mod record;
-mod store;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,12 +11,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::dirs::DataDir;
+pub use self::data_dir::Store;
 use self::lists::Task;
 use self::record::Record;
-pub use self::store::Store;
-use super::Folders;
-use super::folder::{Found, Listing, owned_entries, subfolders};
+use super::listing::{Found, Listing, owned_entries, subfolders};
+use crate::folders::Folders;
+use crate::folders::{self, DataDir};
 use crate::layout;
 use crate::run::{Evidence, Problem, Sign};
 
@@ -137,5 +136,5 @@ impl Desktop {
 fn orgs(root: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let accounts = subfolders(root, problems);
     let orgs = accounts.iter().flat_map(|account| subfolders(account, problems));
-    dirs::distinct(orgs).collect()
+    folders::distinct(orgs).collect()
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::files;
 use crate::run::{Problem, RunFile, Sign};
-use crate::scan::folder::Found;
+use crate::scan::listing::Found;
 
 pub struct Record {
     pub file: RunFile,

@@ -17,6 +17,7 @@ use self::line::{Content, Kind, Line};
 use self::lines::{Lines, RawLine};
 use self::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
 use crate::files::SIZE_LIMIT;
+use crate::layout::is_desktop;
 use crate::run::{Meaning, Outcome, Sign};
 
 /// Bounds the memory for a transcript that repeats one sign, or queues prompts, without end.
@@ -41,10 +42,6 @@ impl Reading {
             _ => Outcome::Finished,
         }
     }
-}
-
-pub fn is_desktop(entrypoint: &str) -> bool {
-    matches!(entrypoint, "claude-desktop" | "claude-desktop-3p")
 }
 
 /// Parses every line of a run, and stops as soon as a session is known to be none.

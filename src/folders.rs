@@ -1,10 +1,11 @@
-//! Where the desktop app keeps its data on each system.
+//! Where to look: the Claude folder, and the desktop app's data dirs on each system.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::environment::{Environment, Os};
 use crate::files;
+use crate::state::OwnDir;
 
 const WINDOWS_PACKAGES: [&str; 2] = ["Claude_pzs8sxrjxfjjc", "AnthropicPBC.Claude_fnn82j28hfe8t"];
 
@@ -14,9 +15,31 @@ pub struct DataDir {
     pub named_by_flag: bool,
 }
 
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub environment: Environment,
+    pub claude: PathBuf,
+    pub data_dirs: Vec<DataDir>,
+}
+
+impl Folders {
+    pub fn all(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
+    }
+
+    pub fn own(&self) -> OwnDir {
+        OwnDir::of(&self.claude)
+    }
+
+    /// Whether the Claude folder is `~/.claude`.
+    pub fn is_default(&self) -> bool {
+        files::same_place(&self.claude, &self.environment.default_claude_dir())
+    }
+}
+
 /// The conventional data dirs that exist, or that cannot be told not to.
 pub fn conventional(environment: &Environment) -> Vec<PathBuf> {
-    candidates(environment).into_iter().filter(|it| !matches!(files::look(it), Ok(None))).collect()
+    candidates(environment).into_iter().filter(|path| !files::is_absent(path)).collect()
 }
 
 /// Aliases, such as a Windows junction, count once.

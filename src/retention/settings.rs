@@ -8,9 +8,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Folders;
 use crate::environment::Os;
 use crate::files;
+use crate::folders::Folders;
 use crate::run::Problem;
 
 pub const PERIOD_KEY: &str = "cleanupPeriodDays";
@@ -164,7 +164,7 @@ fn known_projects(folders: &Folders, working_dirs: &BTreeSet<String>) -> BTreeSe
     }
     let environment = &folders.environment;
     let mut lists = vec![folders.claude.join(".claude.json")];
-    if files::same_place(&folders.claude, &environment.default_claude_dir()) {
+    if folders.is_default() {
         lists.push(environment.home.join(".claude.json"));
     }
     let listed = lists.iter().filter_map(|list| files::read_json::<Global>(list).ok()?);

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::settings::Layers;
-use super::transcript::is_desktop;
 use crate::files;
+use crate::layout::is_desktop;
 use crate::layout::{self, RELEASE_MARKER};
 use crate::run::{Ordinary, Role, Run, RunFile, Stamp};
 

@@ -12,9 +12,11 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::processes;
-use super::transcript::is_desktop;
+use crate::clock::Clock;
 use crate::environment::Os;
 use crate::files;
+use crate::folders::Folders;
+use crate::layout::is_desktop;
 use crate::run::{Problem, Stamp};
 
 /// How long an entry from another machine or container is believed.
@@ -110,6 +112,7 @@ struct Host {
 }
 
 pub struct Registry {
+    clock: Arc<dyn Clock>,
     folder: PathBuf,
     live_window: SignedDuration,
     folder_stamp: Option<Stamp>,
@@ -121,9 +124,10 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn read(claude_dir: &Path, live_window: SignedDuration) -> Result<Self> {
+    pub fn read(folders: &Folders, live_window: SignedDuration) -> Result<Self> {
         let mut registry = Registry {
-            folder: claude_dir.join("sessions"),
+            clock: folders.environment.clock.clone(),
+            folder: folders.claude.join("sessions"),
             live_window,
             folder_stamp: None,
             unlisted: None,
@@ -182,7 +186,7 @@ impl Registry {
         let started = processes::start_times(&pids)?;
         let host = Host {
             os: Os::CURRENT,
-            now: Timestamp::now(),
+            now: self.clock.now(),
             pid_domain: processes::pid_domain(),
             live_window: self.live_window,
         };
@@ -218,7 +222,9 @@ impl Registry {
         self.unlisted.iter().chain(&self.unreadable)
     }
 
-    pub fn app_worker(&self, now: Timestamp) -> Option<&Entry> {
+    /// A live session of the desktop app, recent enough to show that the app is open.
+    pub fn app_worker(&self) -> Option<&Entry> {
+        let now = self.clock.now();
         self.entries.iter().find(|entry| {
             let entrypoint = entry.fields.as_ref().ok().and_then(|it| it.entrypoint.as_deref());
             entry.live

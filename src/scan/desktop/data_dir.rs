@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::dirs::DataDir;
 use super::lists::Task;
 use super::record::Record;
 use crate::files::same_place;
+use crate::folders::DataDir;
+use crate::folders::Folders;
 use crate::run::Problem;
-use crate::scan::Folders;
-use crate::scan::folder::Listing;
+use crate::scan::listing::Listing;
 
 /// One data dir of the app.
 #[derive(Debug)]
@@ -41,7 +41,7 @@ impl Store {
             .iter()
             .filter_map(|task| Some((&task.id, claude_folder_of(task.file_path.as_deref()?))))
             .partition(|(_, folder)| same_place(folder, &folders.claude));
-        let is_default = same_place(&folders.claude, &folders.environment.default_claude_dir());
+        let is_default = folders.is_default();
         let is_shared = elsewhere.iter().any(|(_, folder)| folder.is_dir());
         let mut claimed = records.iter().flat_map(|record| &record.transcript_ids);
         let rows = records.iter().filter(|record| record.task.is_some()).map(Record::session_id);

@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::Timestamp;
 
-use super::Folders;
 use super::processes::{self, Process};
 use super::registry::Registry;
 use crate::environment::Os;
 use crate::files::{self, real_path};
+use crate::folders::Folders;
 
 /// These run from the app's executable or its folder, and outlive it.
 const HELPERS: [&str; 4] =
@@ -50,7 +49,7 @@ pub fn look(folders: &Folders, registry: &Registry) -> Result<Option<Sighting>> 
             return Ok(Some(lock));
         }
     }
-    let worker = registry.app_worker(Timestamp::now());
+    let worker = registry.app_worker();
     Ok(worker.map(|entry| Sighting::Worker { pid: entry.pid, file: entry.path.to_path_buf() }))
 }
 

@@ -1,0 +1,31 @@
+//! The time. It is passed in wherever it is needed, so that a test can live through months.
+#![allow(clippy::disallowed_methods)]
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+pub trait Clock: Debug + Send + Sync {
+    fn now(&self) -> Timestamp;
+    fn zone(&self) -> TimeZone;
+    fn sleep(&self, duration: Duration);
+}
+
+#[derive(Debug)]
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::system()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        std::thread::sleep(duration);
+    }
+}

@@ -1,0 +1,4 @@
+//! A model of Claude Code's own cleanup. It feeds warnings, and never decides what a sweep takes.
+
+pub mod expiry;
+pub mod settings;
