@@ -9,23 +9,11 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use crate::files;
-use crate::plan::policy::Settings;
+use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount};
 use crate::suggest::nearest;
 
 const FILE_NAME: &str = "routine-sweeper.json";
 const FORMAT_VERSION: usize = 1;
-const POLICY_KEYS: [&str; 10] = [
-    "keep",
-    "keep_daily",
-    "keep_failed",
-    "older_than_days",
-    "live_window_minutes",
-    "undo_days",
-    "include_engaged",
-    "include_unreadable",
-    "include_restored",
-    "whitelist",
-];
 const TOP_LEVEL_KEYS: [&str; 3] = ["routines", "desktop_dirs", "version"];
 
 #[derive(Debug, Default, PartialEq)]
@@ -103,39 +91,32 @@ fn sections(value: &Value) -> Result<Vec<(String, Settings)>> {
 }
 
 fn set(settings: &mut Settings, key: &str, value: &Value, other_keys: &[&str]) -> Result<()> {
-    match key {
-        "keep" => settings.keep = Some(count(value)?),
-        "keep_daily" => settings.keep_daily = Some(count(value)?),
-        "keep_failed" => settings.keep_failed = Some(count(value)?),
-        "older_than_days" if value.as_null_keyword().is_some() => {
-            settings.older_than_days = Some(0.0)
-        }
-        "older_than_days" => settings.older_than_days = Some(amount(value)?),
-        "live_window_minutes" => settings.live_window_minutes = Some(amount(value)?),
-        "undo_days" => settings.undo_days = Some(amount(value)?),
-        "include_engaged" => settings.include_engaged = Some(switch(value)?),
-        "include_unreadable" => settings.include_unreadable = Some(switch(value)?),
-        "include_restored" => settings.include_restored = Some(switch(value)?),
-        "whitelist" => settings.whitelist = texts(value)?,
-        _ => {
-            let keys = [&POLICY_KEYS[..], other_keys].concat();
-            match nearest(key, keys.iter().copied()) {
-                Some(meant) => bail!("unknown key; did you mean \"{meant}\"?"),
-                None => bail!("unknown key; the keys here are {}", keys.join(", ")),
-            }
-        }
+    if key == WHITELIST {
+        settings.whitelist = texts(value)?;
+        return Ok(());
     }
+    let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else {
+        let mut keys: Vec<_> = SETTINGS.iter().map(|setting| setting.key).collect();
+        keys.push(WHITELIST);
+        keys.extend(other_keys);
+        match nearest(key, keys.iter().copied()) {
+            Some(meant) => bail!("unknown key; did you mean \"{meant}\"?"),
+            None => bail!("unknown key; the keys here are {}", keys.join(", ")),
+        }
+    };
+    let value = match setting.unit {
+        Unit::Count => setting::Value::Count(count(value)?),
+        Unit::OptionalDays if value.as_null_keyword().is_some() => setting::Value::Amount(0.0),
+        Unit::Days | Unit::OptionalDays | Unit::Minutes => setting::Value::Amount(amount(value)?),
+        Unit::Switch => setting::Value::Switch(switch(value)?),
+    };
+    (setting.set)(settings, value);
     Ok(())
 }
 
 fn amount(value: &Value) -> Result<f64> {
     let number = value.as_number_lit().and_then(|number| parse_amount(number.value));
     number.context("must be a number, 0 or more, without quotes or a unit")
-}
-
-/// NaN, infinity and negative numbers would switch guards off.
-pub fn parse_amount(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0).map(f64::abs)
 }
 
 fn count(value: &Value) -> Result<usize> {

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::run::Role;
+use crate::run::FileKind;
 
 pub const PROJECTS: &str = "projects";
 pub const UPLOADS: &str = "uploads";
@@ -29,20 +29,20 @@ pub fn is_id(id: &str) -> bool {
 }
 
 /// The owner of an entry of `projects/<slug>/`.
-pub fn in_project(name: &str) -> Option<(&str, Role)> {
-    let (id, role) = match name.split_once('.') {
-        None => (name, Role::Side),
-        Some((id, "ccr-tip.json" | "precompact.json" | RELEASE_MARKER)) => (id, Role::Side),
+pub fn in_project(name: &str) -> Option<(&str, FileKind)> {
+    let (id, kind) = match name.split_once('.') {
+        None => (name, FileKind::Side),
+        Some((id, "ccr-tip.json" | "precompact.json" | RELEASE_MARKER)) => (id, FileKind::Side),
         Some((id, rest))
             if rest == "jsonl"
                 || rest.starts_with("jsonl.superseded-")
                 || (rest.starts_with("orphaned-") && rest.ends_with(".jsonl")) =>
         {
-            (id, Role::Transcript)
+            (id, FileKind::Transcript)
         }
         Some(_) => return None,
     };
-    is_id(id).then_some((id, role))
+    is_id(id).then_some((id, kind))
 }
 
 /// The id of `<id>.jsonl`; `None` for an orphaned or superseded transcript.
@@ -51,23 +51,23 @@ pub fn current_transcript_id(path: &Path) -> Option<&str> {
 }
 
 /// The owner of an entry of one of the [`SIDE_FOLDERS`].
-pub fn in_side_folder<'a>(folder: &str, name: &'a str) -> Option<(&'a str, Role)> {
+pub fn in_side_folder<'a>(folder: &str, name: &'a str) -> Option<(&'a str, FileKind)> {
     let id = match folder {
         "debug" => name.strip_suffix(".txt")?,
         "todos" => name.strip_suffix(".json")?.rsplit_once("-agent-")?.0,
         _ => name,
     };
-    (SIDE_FOLDERS.contains(&folder) && is_id(id)).then_some((id, Role::Side))
+    (SIDE_FOLDERS.contains(&folder) && is_id(id)).then_some((id, FileKind::Side))
 }
 
 /// The owner of an entry of `<account>/<org>/` in the app's data dir.
-pub fn in_org(name: &str) -> Option<(&str, Role)> {
-    let (id, role) = match name.split_once('.')? {
-        (id, "json") => (id, Role::Record),
-        (id, "json.tmp") => (id, Role::RecordTmp),
+pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
+    let (id, kind) = match name.split_once('.')? {
+        (id, "json") => (id, FileKind::Record),
+        (id, "json.tmp") => (id, FileKind::RecordDraft),
         _ => return None,
     };
-    (id.starts_with("local_") && is_id(id)).then_some((id, role))
+    (id.starts_with("local_") && is_id(id)).then_some((id, kind))
 }
 
 #[cfg(test)]
@@ -87,6 +87,6 @@ mod tests {
     #[test]
     fn a_todo_file_belongs_to_the_longest_id_that_fits() {
         let owner = in_side_folder("todos", "a-agent-b-agent-c.json");
-        assert_eq!(owner, Some(("a-agent-b", Role::Side)));
+        assert_eq!(owner, Some(("a-agent-b", FileKind::Side)));
     }
 }

@@ -8,6 +8,7 @@ mod clock;
 mod commands;
 mod config;
 mod environment;
+mod evidence;
 mod execute;
 mod exit;
 mod files;
@@ -28,19 +29,32 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::cli::Cli;
+use crate::cli::usage::UsageFailure;
+use crate::cli::{Cli, Global};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
 pub fn run() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
-        Cli::for_logging(&error, std::env::args_os()).unwrap_or_else(|| error.exit())
-    });
-    let console = Console::new(cli.global.json, cli.global.verbose);
-    let exit = commands::run(&cli, Environment::read(), &console).unwrap_or_else(|error| {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            with_console(&cli.global, |console| commands::run(&cli, Environment::read(), console))
+        }
+        Err(error) => {
+            let Some(failure) = UsageFailure::of(&error, std::env::args_os()) else { error.exit() };
+            with_console(&failure.global, |console| {
+                commands::report_usage_failure(&failure, Environment::read(), console)
+            })
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn with_console(global: &Global, command: impl FnOnce(&Console) -> anyhow::Result<Exit>) -> Exit {
+    let console = Console::new(global.json, global.verbose);
+    let exit = command(&console).unwrap_or_else(|error| {
         console.error(&error);
         Exit::of(&error)
     });
-    ExitCode::from(exit.or_failed(!console.finish()) as u8)
+    exit.or_failed(!console.finish())
 }

@@ -1,4 +1,4 @@
-//! The shared types: a run, its files and its evidence.
+//! The shared types: a run and its files.
 
 use std::borrow::Cow;
 use std::fs::Metadata;
@@ -8,9 +8,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::evidence::{self, Evidence, Meaning};
+
 /// One firing of a routine: everything that goes or stays together.
 #[derive(Clone, Debug)]
 pub struct Run {
+    pub kind: RunKind,
     pub id: String,
     /// The ids of its other transcripts and of its records in the app.
     pub other_ids: Vec<String>,
@@ -22,8 +25,6 @@ pub struct Run {
     pub files: Vec<RunFile>,
     /// Disk use, side files included.
     pub bytes: u64,
-    /// A routine's record whose transcripts are all gone.
-    pub ghost: bool,
     /// The latest mtime of its transcripts; with none, the app's last activity.
     pub modified: Timestamp,
     /// The later of `modified` and the app's last activity.
@@ -36,22 +37,44 @@ pub struct Run {
     pub worktrees: Vec<PathBuf>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunKind {
+    /// It has a transcript in the Claude folder.
+    Code,
+    /// Only the app's record is left of it.
+    Ghost,
+    /// The app's record is here, and the transcript is known to be somewhere else.
+    Remote,
+}
+
 impl Run {
+    pub fn is_ghost(&self) -> bool {
+        self.kind == RunKind::Ghost
+    }
+
+    /// Whether there is anything to read in it, beyond a row in the app.
+    pub fn has_content(&self) -> bool {
+        match self.kind {
+            RunKind::Code => true,
+            RunKind::Ghost | RunKind::Remote => false,
+        }
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.id).chain(&self.other_ids).map(String::as_str)
     }
 
     pub fn transcript(&self) -> Option<&RunFile> {
-        self.files.last().filter(|file| file.role == Role::Transcript)
+        self.files.last().filter(|file| file.kind == FileKind::Transcript)
     }
 
-    pub fn shows(&self, meaning: Meaning) -> Option<&Evidence> {
-        self.evidence.iter().find(|evidence| evidence.sign.meaning() == meaning)
+    pub fn shows(&self, meaning: Meaning) -> bool {
+        evidence::shows(&self.evidence, meaning)
     }
 
     /// A run that is still going has no closing answer either, but has not failed.
     pub fn failed(&self) -> bool {
-        self.outcome != Outcome::Finished && self.shows(Meaning::Live).is_none()
+        self.outcome != Outcome::Finished && !self.shows(Meaning::Live)
     }
 }
 
@@ -75,7 +98,8 @@ pub enum Outcome {
 #[derive(Clone, Debug)]
 pub struct RunFile {
     pub path: Arc<Path>,
-    pub role: Role,
+    pub root: Root,
+    pub kind: FileKind,
     /// Taken before the file was read, so that any later change shows.
     pub stamp: Stamp,
 }
@@ -87,20 +111,37 @@ impl RunFile {
     }
 }
 
-/// Declared in the order of moving. The app revives a record from its `.tmp`, and shows a ghost
-/// for a record without a transcript.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    RecordTmp,
+/// The folder that a file lies under.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Root {
+    Claude,
+    DataDir(Arc<Path>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FileKind {
+    /// `<record>.tmp`, through which the app saves a record.
+    RecordDraft,
     Record,
     #[default]
     Side,
     Transcript,
 }
 
-impl Role {
+impl FileKind {
     pub fn is_record(self) -> bool {
-        self <= Role::Record
+        matches!(self, FileKind::RecordDraft | FileKind::Record)
+    }
+
+    /// A sweep moves files in this order, and a restore in the opposite one. The app revives a
+    /// record from its draft, and shows a ghost for a record that has no transcript.
+    pub fn move_order(self) -> u8 {
+        match self {
+            FileKind::RecordDraft => 0,
+            FileKind::Record => 1,
+            FileKind::Side => 2,
+            FileKind::Transcript => 3,
+        }
     }
 }
 
@@ -119,124 +160,5 @@ impl From<&Metadata> for Stamp {
             // A time that cannot be told counts as recent.
             modified: modified.unwrap_or(Timestamp::MAX),
         }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Evidence {
-    pub sign: Sign,
-    pub file: Arc<Path>,
-    pub line: Option<u64>,
-}
-
-impl Evidence {
-    pub fn new(sign: Sign, file: &Arc<Path>) -> Self {
-        Evidence { sign, file: file.clone(), line: None }
-    }
-}
-
-/// Something seen in a file. `report::reasons` puts each into words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sign {
-    Kickoff,
-    TaskRecord,
-    ApiError,
-    NoClosingAnswer,
-
-    OwnPrompt,
-    MarkerInOwnPrompt,
-    PlainRecord,
-
-    Process,
-
-    Reply,
-    QueuedReply,
-    Answer,
-    Refusal,
-    EditedChange,
-    Action,
-    Upload,
-    Renamed,
-    Coloured,
-    ArchiveExempt,
-    Continued,
-    Steered,
-    Fork,
-    ForkParent,
-
-    Pinned,
-    NotifyTarget,
-    DirtyWorktree,
-
-    NoKickoff,
-    MissingPart,
-    Remote,
-    TwoRoutines,
-    Undated,
-    ProjectsUnlisted,
-    TranscriptsElsewhere,
-    HalfMoved,
-
-    DamagedLine,
-    OverlongLine,
-
-    DamagedStart,
-    NotAFile,
-    UnreadableFile,
-
-    Restored,
-}
-
-/// What a sign says about a session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
-    Background,
-    Ordinary,
-    Live,
-    Engaged,
-    Pinned,
-    Unverified,
-    /// A line after the kickoff cannot be read. It hides a reply at worst, so a flag may lift it.
-    Damaged,
-    /// A file cannot be read that may hide a pin, a live process or a conversation.
-    Unknown,
-    Restored,
-}
-
-impl Sign {
-    pub fn meaning(self) -> Meaning {
-        use Sign::*;
-        match self {
-            Kickoff | TaskRecord | ApiError | NoClosingAnswer => Meaning::Background,
-            OwnPrompt | MarkerInOwnPrompt | PlainRecord => Meaning::Ordinary,
-            Process => Meaning::Live,
-            Reply | QueuedReply | Answer | Refusal | EditedChange | Action | Upload | Renamed
-            | Coloured | ArchiveExempt | Continued | Steered | Fork | ForkParent => {
-                Meaning::Engaged
-            }
-            Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
-            NoKickoff | MissingPart | Remote | TwoRoutines | Undated | ProjectsUnlisted
-            | TranscriptsElsewhere | HalfMoved => Meaning::Unverified,
-            DamagedLine | OverlongLine => Meaning::Damaged,
-            DamagedStart | NotAFile | UnreadableFile => Meaning::Unknown,
-            Restored => Meaning::Restored,
-        }
-    }
-}
-
-/// A file or folder that exists but could not be read.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub path: Arc<Path>,
-    pub cause: String,
-}
-
-impl Problem {
-    pub fn new(path: &Path, cause: impl ToString) -> Self {
-        Problem { path: path.into(), cause: cause.to_string() }
-    }
-
-    pub fn evidence(&self) -> Evidence {
-        Evidence::new(Sign::UnreadableFile, &self.path)
     }
 }

@@ -64,8 +64,9 @@ impl Attempt<'_> {
         let setback = totals.failed.first().map(|it| format!("{}: {}", it.session_id, it.reason));
         let failure = setback.or(scan.problems.first().map(words::problem));
         // That flags leave nothing to sweep says nothing about what the app is holding up.
-        let is_beside_the_point =
-            result == SweepResult::Idle && seen.is_some() && !self.args.plan.words().is_empty();
+        let is_beside_the_point = result == SweepResult::Idle
+            && seen.is_some()
+            && !self.args.plan.to_arguments().is_empty();
         let put_off = (!is_beside_the_point).then_some(swept.stopped_by.is_some());
         let recorded = match &failure {
             Some(failure) => {

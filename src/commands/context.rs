@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::{SignedDuration, ZonedDateTime};
 
-use crate::cli::{Global, PolicyArgs};
+use crate::cli::Global;
 use crate::config;
 use crate::environment::Environment;
+use crate::evidence::{Evidence, Sign};
 use crate::execute::lock::Lock;
 use crate::execute::own_files;
 use crate::exit::Exit;
@@ -17,13 +18,14 @@ use crate::folders::{self as dirs, DataDir};
 use crate::live::app::{self, Sighting};
 use crate::live::registry::Registry;
 use crate::plan::policy::Rules;
+use crate::plan::policy::Settings;
 use crate::plan::{self, Plan};
 use crate::quote;
 use crate::report::console::Console;
 use crate::report::notes;
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
-use crate::run::{Evidence, Ordinary, Sign};
+use crate::run::Ordinary;
 use crate::scan::{self, Scan};
 use crate::state::last_sweep::SweepResult;
 use crate::state::{OwnDir, trash};
@@ -69,14 +71,14 @@ impl<'a> Context<'a> {
     }
 
     /// Reads the config anew.
-    pub fn setup(&self, flags: &PolicyArgs, routine: Option<&String>) -> Result<Setup> {
+    pub fn setup(&self, flags: &Settings, routine: Option<&String>) -> Result<Setup> {
         let config = config::read(&self.claude_dir).map_err(|error| Exit::Usage.because(error))?;
         let folders = self.folders_with(&config.desktop_dirs)?;
         if !config.desktop_dirs.is_empty() {
             let source = "desktop_dirs in the config";
             folders.data_dirs.iter().try_for_each(|dir| must_be_folder(source, &dir.path))?;
         }
-        let (flags, routine) = (flags.settings(), routine.cloned());
+        let (flags, routine) = (flags.clone(), routine.cloned());
         let rules = Rules { flags, config: config.settings, sections: config.sections, routine };
         Ok(Setup { folders, rules, has_config: config.found })
     }

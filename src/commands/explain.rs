@@ -4,15 +4,15 @@ use anyhow::{Result, bail};
 
 use super::context::Context;
 use super::ids::Ids;
-use crate::cli::PolicyArgs;
 use crate::exit::Exit;
 use crate::plan::Verdict;
 use crate::plan::policy::Policy;
+use crate::plan::policy::Settings;
 use crate::report::explain::Explanation;
 use crate::run::Ordinary;
 use crate::state::trash;
 
-pub fn run(context: &Context, typed: &str, policy: &PolicyArgs) -> Result<Exit> {
+pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
     let setup = context.setup(policy, None)?;
     let (scan, _) = context.scan(&setup)?;
     let plan = setup.plan(&scan)?;

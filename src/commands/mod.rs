@@ -18,6 +18,7 @@ use anyhow::{Context as _, Result};
 use clap::CommandFactory;
 
 use self::context::Context;
+use crate::cli::usage::UsageFailure;
 use crate::cli::{Cli, Command};
 use crate::environment::Environment;
 use crate::exit::Exit;
@@ -48,4 +49,13 @@ pub fn run(cli: &Cli, environment: Option<Environment>, console: &Console) -> Re
             Ok(Exit::Done)
         }
     }
+}
+
+pub fn report_usage_failure(
+    failure: &UsageFailure,
+    environment: Option<Environment>,
+    console: &Console,
+) -> Result<Exit> {
+    let environment = environment.context("cannot find the home folder; set HOME")?;
+    sweep::report_usage_failure(&Context::new(&failure.global, environment, console)?, failure)
 }

@@ -16,7 +16,7 @@ use crate::folders::Folders;
 use crate::report::{self, notes};
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
-use crate::run::Role;
+use crate::run::FileKind;
 use crate::state::trash::{self, Entry, Stage, Trash};
 
 const EMPTY: &str = "there is nothing to restore: the trash is empty";
@@ -36,7 +36,7 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
             && ids.is_ok_and(|ids| entry.run.ids().any(|id| ids.contains(id)))
     };
     let chosen: Vec<_> = trash.entries.extract_if(.., is_chosen).collect();
-    let has_records = chosen.iter().flat_map(|it| &it.run.files).any(|file| file.role.is_record());
+    let has_records = chosen.iter().flat_map(|it| &it.run.files).any(|file| file.kind.is_record());
 
     // Whatever was asked for, finish what an interruption left.
     let is_closed = LazyCell::new(|| matches!(look_for_app(&folders), Ok(None)));
@@ -64,7 +64,8 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
 fn client_cleanup(folders: &Folders, returned: &Returned) -> Option<String> {
     let layers = Layers::read(folders, &Default::default(), None);
     let files = returned.entries.iter().flat_map(|(entry, _)| &entry.run.files);
-    let paths = files.filter(|it| it.role == Role::Transcript).map(|it| it.place(&folders.claude));
+    let paths =
+        files.filter(|it| it.kind == FileKind::Transcript).map(|it| it.place(&folders.claude));
     let due = expiry::count_expiring(paths, &layers, jiff::Timestamp::now());
     notes::client_cleanup(0, due, layers.period().days)
 }

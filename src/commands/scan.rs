@@ -35,7 +35,7 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     show(context, &scan, &plan, &notes);
     if plan.candidates().next().is_some() {
         console.blank();
-        console.suggest("To preview the sweep", &context.command("sweep", &args.words()));
+        console.suggest("To preview the sweep", &context.command("sweep", &args.to_arguments()));
     }
     Ok(Exit::Done.or_failed(!scan.problems.is_empty()))
 }
@@ -80,7 +80,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs) -> Result<Exit> {
         )),
     }
     if has_work {
-        console.suggest("To sweep", &context.command("sweep --yes", &args.words()));
+        console.suggest("To sweep", &context.command("sweep --yes", &args.to_arguments()));
     }
     Ok(Exit::Done.or_failed(!scan.problems.is_empty()))
 }

@@ -6,10 +6,11 @@ use jiff::civil::Time;
 use serde_json::json;
 
 use super::context::Context;
-use crate::cli::{DEFAULT_TIME, PolicyArgs, ScheduleCommand};
+use crate::cli::{DEFAULT_TIME, ScheduleCommand};
 use crate::execute::lock::Waiter;
 use crate::execute::own_files;
 use crate::exit::Exit;
+use crate::plan::policy::Settings;
 use crate::report::schedule::{self as report, Installation};
 use crate::report::words;
 use crate::schedule::step::Step;
@@ -36,7 +37,7 @@ fn install(
     yes: bool,
 ) -> Result<Exit> {
     let (console, environment) = (context.console, &context.environment);
-    let setup = context.setup(&PolicyArgs::default(), None)?;
+    let setup = context.setup(&Settings::default(), None)?;
     let (scan, _) = context.scan(&setup)?;
     let plan = setup.plan(&scan)?;
     let scheduler = with.unwrap_or_else(|| schedule::default_scheduler(environment));

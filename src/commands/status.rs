@@ -4,13 +4,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::context::Context;
-use crate::cli::PolicyArgs;
+use crate::evidence::Problem;
 use crate::execute::lock::Waiter;
 use crate::exit::Exit;
 use crate::live::app;
+use crate::plan::policy::Settings;
 use crate::report::health::Health;
 use crate::report::status::Status;
-use crate::run::Problem;
 use crate::scan::desktop::cowork;
 use crate::schedule::Slot;
 use crate::state::{job, last_sweep, trash};
@@ -22,7 +22,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
     let (health, own_problems) = health(context);
     let exit = Exit::Done.or_failed(check && !health.faults().is_empty());
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
-    let setup = context.setup(&PolicyArgs::default(), None).map_err(|error| {
+    let setup = context.setup(&Settings::default(), None).map_err(|error| {
         health.show(console);
         if exit == Exit::Failed { exit.because(error) } else { error }
     })?;
@@ -42,7 +42,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         scan: &scan,
         plan: &plan,
         app: app::look(&setup.folders, &registry)?,
-        cowork: scan.stores.iter().map(|store| cowork::run_sizes(&store.path)).collect(),
+        cowork: scan.data_dirs.iter().map(|data_dir| cowork::run_sizes(&data_dir.path)).collect(),
         problems: [&scan.problems[..], &trash.problems, &own_problems].concat(),
         trash,
         health: &health,

@@ -7,6 +7,7 @@ use super::attempt::{Attempt, IfBlocked, Progress};
 use super::context::Context;
 use super::tidy;
 use super::wait::{Waited, Waiting};
+use crate::cli::usage::UsageFailure;
 use crate::cli::{SweepArgs, Wait};
 use crate::execute::lock::{Lock, Waiter};
 use crate::execute::own_files;
@@ -23,9 +24,9 @@ pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
         if let Some(path) = &args.log {
             context.console.log_to(own_files::open_log(&context.environment.expand_home(path))?);
         }
-        args.usage_error.as_ref().map_or(Ok(()), |error| Err(Exit::Usage.because(error)))
+        Ok(())
     };
-    if !args.yes || args.dry_run {
+    if !args.is_for_real() {
         begin()?;
         return super::scan::preview_sweep(context, &args.plan);
     }
@@ -35,6 +36,15 @@ pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
         let result = if is_locked { SweepResult::Locked } else { SweepResult::Failed };
         context.record_sweep(result, format!("{error:#}"), None);
     })
+}
+
+pub fn report_usage_failure(context: &Context, failure: &UsageFailure) -> Result<Exit> {
+    if failure.was_for_real {
+        context.console.date_sentences();
+        context.record_sweep(SweepResult::Failed, failure.message.clone(), None);
+    }
+    context.console.log_to(own_files::open_log(&context.environment.expand_home(&failure.log))?);
+    Err(Exit::Usage.because(&failure.message))
 }
 
 fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::lock::Lock;
 use super::{Setback, disk, set_stage};
 use crate::files;
-use crate::run::Role;
+use crate::run::FileKind;
 use crate::state::trash::{Entry, Stage, Trash};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
 
 /// Either sign means that someone wrote to the session after it was swept.
 fn doubt(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
-    for (file, stored) in entry.files().filter(|(file, _)| file.role == Role::Transcript) {
+    for (file, stored) in entry.files().filter(|(file, _)| file.kind == FileKind::Transcript) {
         let Some(ours) = files::look(&stored)? else { continue };
         if ours.len() != file.size {
             return Ok(Some("its transcript has changed in the trash"));

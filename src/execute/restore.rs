@@ -10,7 +10,7 @@ use super::{Setback, disk, own_files, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::layout::RECORDS;
-use crate::run::Role;
+use crate::run::FileKind;
 use crate::scan::desktop::record::names_transcript;
 use crate::state::manifest::TrashedFile;
 use crate::state::restored::{self, Restored};
@@ -55,7 +55,8 @@ pub fn restore(
     }
 
     // A whole run's record is better than that of its later ghost.
-    entries.sort_by_key(|entry| !entry.run.files.iter().any(|file| file.role == Role::Transcript));
+    entries
+        .sort_by_key(|entry| !entry.run.files.iter().any(|file| file.kind == FileKind::Transcript));
     progress.set_length(entries.len() as u64);
     let mut returned = Returned::default();
     for mut entry in entries {
@@ -110,7 +111,7 @@ pub(super) fn put_back(
             continue;
         }
         let place = file.place(&folders.claude);
-        if file.role.is_record() {
+        if file.kind.is_record() {
             match way_for_record(file, &stored, &place, folders, app_is_closed)? {
                 Way::Clear => {}
                 Way::Replace => disk::remove_file(&place)?,
@@ -139,7 +140,7 @@ pub(super) fn put_back(
 
 /// Fails if a different transcript stands where one of the run's was.
 fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
-    for (file, stored) in entry.files().filter(|(file, _)| file.role == Role::Transcript) {
+    for (file, stored) in entry.files().filter(|(file, _)| file.kind == FileKind::Transcript) {
         let place = file.place(&folders.claude);
         let Some(there) = files::look(&place)? else { continue };
         let Some(ours) = files::look(&stored)? else { continue };

@@ -16,7 +16,7 @@ use crate::folders::Folders;
 use crate::live::app::Sighting;
 use crate::live::registry::Registry;
 use crate::plan::Plan;
-use crate::run::{Role, Run, Stamp};
+use crate::run::{FileKind, Run, Stamp};
 use crate::state::manifest::{self, Manifest, TrashedRun};
 use crate::state::trash::{self, Entry, Stage, Sweep};
 
@@ -200,7 +200,7 @@ fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
     run.files.iter().zip(entry.files()).all(|(file, (_, stored))| {
         let same = |now: Stamp| {
             let drift = now.modified.duration_since(file.stamp.modified).abs();
-            now.len == file.stamp.len && (file.role == Role::Side || drift <= MTIME_PRECISION)
+            now.len == file.stamp.len && (file.kind == FileKind::Side || drift <= MTIME_PRECISION)
         };
         files::stamp(&stored).is_ok_and(same) && matches!(files::look(&file.path), Ok(None))
     })

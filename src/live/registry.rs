@@ -14,10 +14,11 @@ use serde::Deserialize;
 use super::processes;
 use crate::clock::Clock;
 use crate::environment::Os;
+use crate::evidence::Problem;
 use crate::files;
 use crate::folders::Folders;
 use crate::layout::is_desktop;
-use crate::run::{Problem, Stamp};
+use crate::run::Stamp;
 
 /// How long an entry from another machine or container is believed.
 const FOREIGN_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);

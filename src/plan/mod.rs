@@ -2,39 +2,25 @@
 
 mod pattern;
 pub mod policy;
+mod reason;
+pub mod setting;
 #[cfg(test)]
 mod tests;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use jiff::civil::Date;
 use jiff::{Timestamp, ZonedDateTime};
 
 use self::pattern::{Alphabet, Patterns};
 use self::policy::{Policy, Rules};
-use crate::run::{Evidence, Meaning, Run};
-
-/// A rule that keeps a run. Declared in the order in which the first one names the bucket.
-#[derive(Clone, Debug)]
-pub enum Reason {
-    Newest { keep: usize },
-    Live(Evidence),
-    Recent { minutes: f64 },
-    Engaged(Evidence),
-    Whitelist { pattern: String },
-    Young { days: f64 },
-    Pinned(Evidence),
-    Unverified(Evidence),
-    Unreadable(Evidence),
-    Restored,
-    Daily { day: Date },
-    Failed { keep: usize },
-}
+use self::reason::Counts;
+pub use self::reason::{Bucket, Reason};
+use crate::run::Run;
 
 pub struct Verdict<'a> {
     pub run: &'a Run,
-    /// Every rule that keeps it. With none, it is to be swept.
+    /// Every rule that keeps it, in the order of the buckets. With none, it is to be swept.
     pub reasons: Vec<Reason>,
 }
 
@@ -70,7 +56,8 @@ impl<'a> Plan<'a> {
 
     pub fn candidates(&self) -> impl Iterator<Item = (&'a Run, &Policy)> + Clone {
         self.routines.iter().flat_map(|routine| {
-            routine.verdicts.iter().filter(|it| it.sweeps()).map(|it| (it.run, &routine.policy))
+            let due = routine.verdicts.iter().filter(|verdict| verdict.sweeps());
+            due.map(|verdict| (verdict.run, &routine.policy))
         })
     }
 }
@@ -102,68 +89,22 @@ pub fn plan<'a>(
         if !whitelists.contains_key(&sections) {
             whitelists.insert(sections.clone(), Patterns::new(policy.whitelist.iter(), &alphabet)?);
         }
-        let mut quotas = Quotas::default();
-        let verdict = |run: &&'a Run| Verdict {
-            run,
-            reasons: reasons(run, &policy, &whitelists[&sections], &mut quotas, now),
+        let mut counts = Counts::default();
+        let verdict = |run: &&'a Run| {
+            let mut reasons = counts.take_places(run, &policy, now);
+            reasons.extend(reason::by_age(run, &policy, now));
+            reasons.extend(reason::by_evidence(run, &policy));
+            let entry = whitelisted(run, &policy, &whitelists[&sections]);
+            reasons.extend(entry.map(|entry| Reason::Whitelist { pattern: entry.clone() }));
+            reasons.sort_by_key(Reason::bucket);
+            reasons.dedup_by_key(|reason| reason.bucket());
+            reasons.shrink_to_fit();
+            Verdict { run, reasons }
         };
         let verdicts = runs.iter().map(verdict).collect();
         routines.push(Routine { name, policy, sections, verdicts });
     }
     Ok(Plan { routines, now: now.timestamp() })
-}
-
-/// What the newer runs of a routine have used up. Each rule counts by itself, whatever else keeps
-/// a run, so that no rule can take a run away from another.
-#[derive(Default)]
-struct Quotas {
-    runs: usize,
-    failed: usize,
-    days: BTreeSet<Date>,
-}
-
-fn reasons(
-    run: &Run,
-    policy: &Policy,
-    whitelist: &Patterns,
-    quotas: &mut Quotas,
-    now: &ZonedDateTime,
-) -> Vec<Reason> {
-    // A row with nothing to read must not take the place of a run that has something.
-    let counts = run.transcript().is_some();
-    let take = |used: &mut usize, quota: usize| {
-        *used += 1;
-        *used <= quota
-    };
-    let is_newest = counts && take(&mut quotas.runs, policy.keep);
-    let is_failure = counts && run.failed() && take(&mut quotas.failed, policy.keep_failed);
-    let day = (counts && quotas.days.len() < policy.keep_daily)
-        .then(|| now.time_zone().to_datetime(run.ran_at).date())
-        .filter(|&day| quotas.days.insert(day));
-
-    // A time in the future gives a negative age, and so counts as recent.
-    let seconds_since = |time| now.timestamp().duration_since(time).as_secs_f64();
-    let (minutes, days) = (policy.live_window_minutes, policy.older_than_days);
-    let unless = |lifted: bool, meaning| run.shows(meaning).filter(|_| !lifted).cloned();
-    let shows = |meaning| unless(false, meaning);
-    let all = [
-        is_newest.then_some(Reason::Newest { keep: policy.keep }),
-        shows(Meaning::Live).map(Reason::Live),
-        (seconds_since(run.active) < minutes * 60.0).then_some(Reason::Recent { minutes }),
-        unless(policy.include_engaged, Meaning::Engaged).map(Reason::Engaged),
-        whitelisted(run, policy, whitelist).map(|it| Reason::Whitelist { pattern: it.clone() }),
-        (days > 0.0 && seconds_since(run.modified) < days * 86_400.0)
-            .then_some(Reason::Young { days }),
-        shows(Meaning::Pinned).map(Reason::Pinned),
-        shows(Meaning::Unverified).map(Reason::Unverified),
-        shows(Meaning::Unknown)
-            .or_else(|| unless(policy.include_unreadable, Meaning::Damaged))
-            .map(Reason::Unreadable),
-        unless(policy.include_restored, Meaning::Restored).map(|_| Reason::Restored),
-        day.map(|day| Reason::Daily { day }),
-        is_failure.then_some(Reason::Failed { keep: policy.keep_failed }),
-    ];
-    all.into_iter().flatten().collect()
 }
 
 fn whitelisted<'a>(run: &Run, policy: &'a Policy, patterns: &Patterns) -> Option<&'a String> {

@@ -14,7 +14,8 @@ use proptest::test_runner::RngSeed;
 
 use super::policy::Settings;
 use super::*;
-use crate::run::{Outcome, Role, RunFile, Sign, Stamp};
+use crate::evidence::{Evidence, Sign};
+use crate::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
 
 const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];
 const PATTERNS: [&str; 5] = ["hourly", "nightly-*", "*-[!a]", "id1", "*"];
@@ -29,7 +30,8 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         evidence: signs.iter().map(|&sign| Evidence::new(sign, &path)).collect(),
         files: vec![RunFile {
             path,
-            role: Role::Transcript,
+            root: Root::Claude,
+            kind: FileKind::Transcript,
             stamp: Stamp { len: 1, modified: time },
         }],
         id,
@@ -38,7 +40,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         routine: routine.to_owned(),
         task: None,
         bytes: 1,
-        ghost: false,
+        kind: RunKind::Code,
         modified: time,
         active: time,
         ran_at: time,
@@ -62,7 +64,7 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
                 &signs,
             );
             match kind {
-                0 => (run.ghost, run.files[0].role) = (true, Role::Record),
+                0 => run.kind = RunKind::Ghost,
                 1 | 2 => run.outcome = Outcome::Failed,
                 _ => {}
             }
@@ -83,11 +85,12 @@ fn settings() -> impl Strategy<Value = Settings> {
             keep_failed: counts.2,
             older_than_days: days,
             live_window_minutes: minutes,
-            undo_days: None,
+
             include_engaged: switches.0,
             include_unreadable: switches.1,
             include_restored: switches.2,
             whitelist,
+            ..Settings::default()
         },
     )
 }

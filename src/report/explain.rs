@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::{reasons, words};
+use crate::evidence::Evidence;
 use crate::plan::Verdict;
 use crate::plan::policy::Policy;
-use crate::run::{Evidence, Ordinary};
+use crate::run::Ordinary;
 use crate::state::trash::Entry;
 
 #[derive(Default, Serialize)]
@@ -48,7 +49,7 @@ fn findings(evidence: &[Evidence]) -> Vec<Finding> {
 impl Explanation {
     pub fn of_run(Verdict { run, reasons }: &Verdict, policy: &Policy) -> Self {
         let rule = |it| Rule { bucket: reasons::bucket(it), reason: reasons::reason(it) };
-        let verdict = match (reasons.is_empty(), run.ghost) {
+        let verdict = match (reasons.is_empty(), run.is_ghost()) {
             (true, true) => "The next sweep takes it: it is a row in the app with no transcript.",
             (true, false) => "The next sweep takes it: no rule keeps it.",
             (false, _) => "It stays.",

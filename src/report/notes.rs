@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reasons;
 use super::words::{count, number};
+use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason};
 use crate::retention::expiry::WARNING_DAYS;
-use crate::run::{Evidence, Sign};
 use crate::scan::Scan;
 use crate::suggest::nearest;
 
 pub fn about(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<String> {
     let mut notes = unknown_names(scan, plan, rules);
     notes.extend(doubts(plan));
-    for store in scan.stores.iter().filter(|store| !store.ours && store.rows > 0) {
+    for data_dir in scan.data_dirs.iter().filter(|data_dir| !data_dir.ours && data_dir.rows > 0) {
         notes.push(format!(
             "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
              none is removed, ghosts included. If they are this folder's, name that data dir with \
              --desktop-dir.",
-            store.path.display(),
-            count(store.rows, "row"),
+            data_dir.path.display(),
+            count(data_dir.rows, "row"),
         ));
     }
     let damaged: Vec<_> = sessions_with(scan, Sign::DamagedStart).collect();

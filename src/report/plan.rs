@@ -55,7 +55,7 @@ pub fn routines(console: &Console, plan: &Plan) {
 fn totals<'a>(name: &str, verdicts: impl Iterator<Item = &'a Verdict<'a>> + Clone) -> [String; 7] {
     let runs = verdicts.clone().map(|verdict| verdict.run);
     let kept = verdicts.filter(|verdict| !verdict.sweeps()).map(|verdict| verdict.run);
-    let oldest_kept = kept.clone().filter(|run| !run.ghost).map(|run| run.ran_at).min();
+    let oldest_kept = kept.clone().filter(|run| !run.is_ghost()).map(|run| run.ran_at).min();
     let (all, protected) = (runs.clone().count(), kept.count());
     [
         name.to_owned(),
@@ -115,7 +115,7 @@ pub fn runs(console: &Console, plan: &Plan) {
 /// "12 runs (1.2 MB), 2 of them ghosts"
 pub fn candidates(plan: &Plan) -> String {
     let all = runs_and_size(plan.candidates().map(|(run, _)| run.bytes));
-    match plan.candidates().filter(|(run, _)| run.ghost).count() {
+    match plan.candidates().filter(|(run, _)| run.is_ghost()).count() {
         0 => all,
         ghosts => format!("{all}, including {}", count(ghosts, "ghost")),
     }
@@ -130,7 +130,7 @@ fn list(console: &Console, plan: &Plan, is_listed: impl Fn(&Verdict) -> bool) {
         folded(console, &verdicts, FOLDED_RUNS, "run", |Verdict { run, reasons }| {
             let last = match reasons.first() {
                 Some(reason) => reasons::bucket(reason).to_owned(),
-                None if run.ghost => "ghost".to_owned(),
+                None if run.is_ghost() => "ghost".to_owned(),
                 None => format!("{:>8}", words::size(run.bytes)),
             };
             console.row(format_args!("    {}  {}  {last}", run.id, words::minute(run.ran_at)));

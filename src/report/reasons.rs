@@ -1,9 +1,9 @@
 //! Verdicts, policies and evidence in words.
 
 use super::words::{amount, count};
+use crate::evidence::{Evidence, Meaning, Sign};
 use crate::plan::Reason;
 use crate::plan::policy::Policy;
-use crate::run::{Evidence, Meaning, Sign};
 
 pub fn bucket(reason: &Reason) -> &'static str {
     match reason {

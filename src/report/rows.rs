@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::reasons;
 use super::words::{self, Lazy};
+use crate::evidence::Problem;
 use crate::plan::{Plan, Verdict};
-use crate::run::{Outcome, Problem};
+use crate::run::Outcome;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -34,7 +35,7 @@ impl<'a> Row<'a> {
     fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
         let (run, reason) = (verdict.run, verdict.reasons.first());
         let transcript = run.transcript();
-        let file = transcript.or_else(|| run.files.iter().rfind(|file| file.role.is_record()));
+        let file = transcript.or_else(|| run.files.iter().rfind(|file| file.kind.is_record()));
         Row {
             session_id: &run.id,
             routine: &run.routine,
@@ -46,7 +47,7 @@ impl<'a> Row<'a> {
             bytes: run.bytes,
             outcome: transcript.map(|_| run.outcome),
             desktop_session_id: run.desktop_id.as_deref(),
-            ghost: run.ghost,
+            ghost: run.is_ghost(),
             bucket: reason.map(reasons::bucket),
             reason: reason.map(reasons::reason),
         }

@@ -10,12 +10,13 @@ use super::fold::folded;
 use super::health::Health;
 use super::words::{self, count, number, runs_and_size};
 use super::{notes, reasons};
+use crate::evidence::{Meaning, Problem, Sign};
 use crate::live::app::Sighting;
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Routine};
-use crate::run::{Meaning, Outcome, Problem, Run, Sign};
+use crate::run::{Outcome, Run};
 use crate::scan::Scan;
-use crate::scan::desktop::Store;
+use crate::scan::desktop::ScannedDataDir;
 use crate::state::trash::{Stage, Trash};
 
 pub struct Status<'a> {
@@ -26,7 +27,7 @@ pub struct Status<'a> {
     pub scan: &'a Scan,
     pub plan: &'a Plan<'a>,
     pub app: Option<Sighting>,
-    /// For each store, the size of each Cowork run.
+    /// For each data_dir, the size of each Cowork run.
     pub cowork: Vec<Vec<u64>>,
     pub trash: Trash,
     pub health: &'a Health,
@@ -35,11 +36,11 @@ pub struct Status<'a> {
 }
 
 impl Status<'_> {
-    fn ghosts_in(&self, store: &Store) -> usize {
+    fn ghosts_in(&self, data_dir: &ScannedDataDir) -> usize {
         let is_there = |run: &&Run| {
-            run.files.iter().any(|it| it.role.is_record() && it.path.starts_with(&store.path))
+            run.files.iter().any(|it| it.kind.is_record() && it.path.starts_with(&data_dir.path))
         };
-        self.scan.runs.iter().filter(|run| run.ghost).filter(is_there).count()
+        self.scan.runs.iter().filter(|run| run.is_ghost()).filter(is_there).count()
     }
 
     fn worktrees(&self) -> Vec<String> {
@@ -50,8 +51,7 @@ impl Status<'_> {
     /// Runs that have ended, and whose process has not.
     fn lingering(&self) -> Vec<&str> {
         let runs = self.plan.verdicts().map(|verdict| verdict.run);
-        let lingers =
-            |run: &&Run| run.outcome != Outcome::CutOff && run.shows(Meaning::Live).is_some();
+        let lingers = |run: &&Run| run.outcome != Outcome::CutOff && run.shows(Meaning::Live);
         runs.filter(lingers).map(|run| &*run.id).collect()
     }
 
@@ -61,12 +61,12 @@ impl Status<'_> {
 
     pub fn document(&self) -> Value {
         let runs = &self.scan.runs;
-        let store = |(store, cowork): (&Store, &Vec<u64>)| {
+        let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Vec<u64>)| {
             json!({
-                "path": words::path(&store.path),
-                "rows": store.rows,
-                "ghosts": self.ghosts_in(store),
-                "swept": store.ours,
+                "path": words::path(&data_dir.path),
+                "rows": data_dir.rows,
+                "ghosts": self.ghosts_in(data_dir),
+                "swept": data_dir.ours,
                 "cowork_runs": cowork.len(),
                 "cowork_bytes": cowork.iter().sum::<u64>(),
             })
@@ -88,7 +88,7 @@ impl Status<'_> {
             "protected": self.plan.kept().count(),
             "ordinary": self.scan.ordinary.len(),
             "marker_not_run": notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt).count(),
-            "desktop_dirs": self.scan.stores.iter().zip(&self.cowork).map(store).collect::<Vec<_>>(),
+            "desktop_dirs": self.scan.data_dirs.iter().zip(&self.cowork).map(data_dir).collect::<Vec<_>>(),
             "worktrees": self.worktrees(),
             "lingering": self.lingering(),
             "trash": {
@@ -178,17 +178,17 @@ impl Status<'_> {
             }
             None => console.field("Desktop app", "not running"),
         }
-        if self.scan.stores.is_empty() {
+        if self.scan.data_dirs.is_empty() {
             console.field("App data", "none found");
         }
-        for (store, cowork) in self.scan.stores.iter().zip(&self.cowork) {
-            console.field("App data", store.path.display());
-            let ghosts = if store.ours {
-                count(self.ghosts_in(store), "ghost")
+        for (data_dir, cowork) in self.scan.data_dirs.iter().zip(&self.cowork) {
+            console.field("App data", data_dir.path.display());
+            let ghosts = if data_dir.ours {
+                count(self.ghosts_in(data_dir), "ghost")
             } else {
                 "another Claude folder's".to_owned()
             };
-            console.field("", format_args!("{}, {ghosts}", count(store.rows, "row")));
+            console.field("", format_args!("{}, {ghosts}", count(data_dir.rows, "row")));
             if !cowork.is_empty() {
                 console.field(
                     "",

@@ -9,12 +9,12 @@ use super::console::Console;
 use super::fold::more;
 use super::plan::candidates;
 use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
+use crate::evidence::Problem;
 use crate::execute::Setback;
 use crate::execute::purge::Purged;
 use crate::execute::sweep::{Deleted, Swept};
 use crate::live::app::Sighting;
 use crate::plan::Plan;
-use crate::run::Problem;
 
 const FOLDED_IDS: usize = 10;
 

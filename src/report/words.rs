@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serializer;
 
+use crate::evidence::Problem;
 use crate::live::app::Sighting;
-use crate::run::Problem;
 
 pub fn number(count: usize) -> String {
     indicatif::HumanCount(count as u64).to_string()

@@ -13,7 +13,7 @@ use super::settings::Layers;
 use crate::files;
 use crate::layout::is_desktop;
 use crate::layout::{self, RELEASE_MARKER};
-use crate::run::{Ordinary, Role, Run, RunFile, Stamp};
+use crate::run::{FileKind, Ordinary, Run, RunFile, Stamp};
 
 pub const WARNING_DAYS: u32 = 7;
 
@@ -37,7 +37,7 @@ pub fn expiring<'a>(
     let files: Vec<_> = runs
         .flat_map(|run| run.files.iter().map(move |file| (file, Some(run))))
         .chain(ordinary.iter().flat_map(|it| &it.transcripts).map(|file| (file, None)))
-        .filter(|(file, _)| file.role == Role::Transcript)
+        .filter(|(file, _)| file.kind == FileKind::Transcript)
         .collect();
     let expiring = files.into_par_iter().filter_map(|(file, run)| {
         let at = due(&file.path, file.stamp)?;

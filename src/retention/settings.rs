@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::environment::Os;
+use crate::evidence::Problem;
 use crate::files;
 use crate::folders::Folders;
-use crate::run::Problem;
 
 pub const PERIOD_KEY: &str = "cleanupPeriodDays";
 const DEFAULT_DAYS: u32 = 30;

@@ -13,6 +13,19 @@ pub struct Group<'a> {
     pub records: Vec<&'a Record>,
 }
 
+impl Group<'_> {
+    /// The scheduled task that its records name.
+    pub fn task(&self) -> Option<&String> {
+        self.records.iter().find_map(|record| record.task.as_ref())
+    }
+
+    /// The transcript that its records point at now.
+    pub fn current_transcript_id(&self) -> Option<&str> {
+        let record = self.records.iter().find(|record| record.has_current_transcript)?;
+        Some(&record.transcript_ids[0])
+    }
+}
+
 pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec<Group<'_>> {
     let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, record) in records.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Decides whether a group of files is a run, and collects all the evidence about it.
+//! Turns a group of files into a run or an ordinary session, with all the evidence about it.
 
 use std::collections::HashMap;
 
@@ -7,20 +7,22 @@ use jiff::Timestamp;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::group::Group;
+use super::is_run::{Beginning, is_run};
 use super::listing::Found;
 use super::part::Part;
 use super::{records, worktrees};
+use crate::evidence::{self, Evidence, Meaning, Sign};
 use crate::files;
 use crate::layout::{self, UPLOADS};
 use crate::live::registry::Registry;
-use crate::run::{Evidence, Meaning, Ordinary, Outcome, Role, Run, RunFile, Sign};
+use crate::run::{FileKind, Ordinary, Outcome, Root, Run, RunFile, RunKind};
 
 /// What is known of the folders as a whole.
 pub struct Judge<'a> {
     pub desktop: &'a Desktop,
     pub registry: &'a Registry,
     /// Evidence from our own files, by session id.
-    pub own_notes: &'a HashMap<String, Evidence>,
+    pub own_evidence: &'a HashMap<String, Evidence>,
     /// An unreadable file that might concern any run.
     pub holds_all: Option<Evidence>,
     /// Why a transcript that was not found may exist all the same.
@@ -37,93 +39,142 @@ pub enum Session {
 impl Judge<'_> {
     /// `parts` are the group's transcripts.
     pub fn session(&self, group: &Group, mut parts: Vec<Part>) -> Session {
-        let records = &group.records;
-        let current = records.iter().find(|it| it.has_current_transcript);
-        let current = current.map(|record| record.transcript_ids[0].as_str());
-        // The main transcript goes last.
-        parts.sort_by(|a, b| {
-            let rank =
-                |it: &Part| (Some(it.id()) == current, it.is_current(), it.file.stamp.modified);
-            rank(a).cmp(&rank(b)).then_with(|| b.file.path.cmp(&a.file.path))
-        });
+        put_main_part_last(&mut parts, group.current_transcript_id());
         let mut evidence: Vec<_> = parts.iter().rev().flat_map(Part::evidence).collect();
         let kickoff = parts.iter().rev().find_map(|part| part.reading.routine.as_ref());
-        let task = records.iter().find_map(|record| record.task.as_ref());
-        let plain = records::plain(records);
-        evidence.extend(plain.map(|record| Evidence::new(Sign::PlainRecord, &record.file.path)));
-        let has_own_prompt = evidence.iter().any(|it| it.sign.meaning() == Meaning::Ordinary);
-        let is_ordinary = plain.is_some() || (kickoff.is_some() && has_own_prompt);
-        let is_ours = |record: &&Record| self.desktop.stores[record.store].ours;
-
-        let Some(routine) = kickoff.or(task).filter(|_| !is_ordinary) else {
-            let Some(main) = parts.last() else { return Session::Elsewhere };
-            let mut ids = group.ids.clone();
-            ids.sort_by_key(|id| id != main.id());
-            let transcripts = parts.into_iter().map(|part| part.file).collect();
-            return Session::Ordinary(Ordinary { ids, transcripts, evidence });
+        let plain_record = records::plain(&group.records);
+        evidence.extend(plain_record.map(|record| record.evidence(Sign::PlainRecord)));
+        let beginning = Beginning {
+            has_kickoff: kickoff.is_some(),
+            has_own_prompt: evidence::shows(&evidence, Meaning::Ordinary),
+            has_task_record: group.task().is_some(),
+            has_plain_record: plain_record.is_some(),
         };
-        if parts.is_empty() && !records.iter().any(is_ours) {
-            return Session::Elsewhere;
+        match kickoff.or(group.task()) {
+            Some(routine) if is_run(&beginning) => {
+                if parts.is_empty() && !group.records.iter().any(|record| self.is_ours(record)) {
+                    return Session::Elsewhere;
+                }
+                Session::Run(self.run(routine, group, &parts, evidence))
+            }
+            _ => ordinary(group, parts, evidence),
         }
+    }
 
-        let ghost = parts.is_empty()
-            && !records.iter().any(|record| record.marks.contains(&Sign::Remote))
-            && !group.ids.iter().any(|id| self.desktop.staged.contains(id));
-        if let Some(other) =
-            parts.iter().find(|it| it.reading.routine.as_ref().is_some_and(|name| name != routine))
-        {
+    /// `evidence` is what the transcripts show.
+    fn run(
+        &self,
+        routine: &str,
+        group: &Group,
+        parts: &[Part],
+        mut evidence: Vec<Evidence>,
+    ) -> Run {
+        let kind = self.kind(group, parts);
+        let prompts = parts.iter().map(|part| part.reading.prompts).max().unwrap_or(0);
+        let human_replies = prompts.max(evidence::shows(&evidence, Meaning::Engaged).into());
+
+        let names_another =
+            |part: &&Part| part.reading.routine.as_ref().is_some_and(|name| name != routine);
+        if let Some(other) = parts.iter().find(names_another) {
             evidence.push(Evidence::new(Sign::TwoRoutines, &other.file.path));
         }
-        let prompts = parts.iter().map(|part| part.reading.prompts).max().unwrap_or(0);
-        let shows_person = evidence.iter().any(|it| it.sign.meaning() == Meaning::Engaged);
-        records::add_evidence(records, &parts, ghost, self.desktop, &mut evidence);
-        evidence.extend(self.holds_ghosts.iter().filter(|_| ghost).cloned());
-        self.add_outside_evidence(group, &mut evidence);
-
-        let mut files = Vec::with_capacity(records.len() + group.files.len());
-        files.extend(records::files(records.iter().copied().filter(is_ours).collect()));
-        files.extend(parts.iter().map(|part| part.file.clone()));
-        let mut bytes = files.iter().map(|file| file.stamp.len).sum();
-        for found in group.files.iter().filter(|found| found.role == Role::Side) {
-            bytes += add_side_file(found, &mut files, &mut evidence);
-        }
-        files.sort_by_key(|file| file.role);
+        records::add_evidence(&group.records, parts, kind, self.desktop, &mut evidence);
+        self.add_outside_evidence(group, kind, &mut evidence);
+        let (files, bytes) = self.files(group, parts, &mut evidence);
         evidence.shrink_to_fit();
 
-        let last_activity = records.iter().filter_map(|record| record.last_activity).max();
-        let modified = parts.iter().map(|part| part.file.stamp.modified).max().or(last_activity);
-        let modified = modified.unwrap_or(Timestamp::UNIX_EPOCH);
-        let desktop_id = records.first().map(|record| record.session_id().to_owned());
-        let id = parts.last().map(Part::id).or(current.filter(|id| layout::is_id(id)));
-        let id = id.unwrap_or_else(|| &records[0].id).to_owned();
-        Session::Run(Run {
-            worktrees: worktrees::of(group, &parts, self.desktop),
-            other_ids: group.ids.iter().filter(|other| **other != id).cloned().collect(),
-            id,
-            desktop_id,
-            routine: routine.clone(),
-            task: task.filter(|task| *task != routine).cloned(),
+        let last_activity = group.records.iter().filter_map(|record| record.last_activity).max();
+        let last_write = parts.iter().map(|part| part.file.stamp.modified).max();
+        let modified = last_write.or(last_activity).unwrap_or(Timestamp::UNIX_EPOCH);
+        let id = main_id(group, parts);
+        Run {
+            kind,
+            id: id.to_owned(),
+            other_ids: group.ids.iter().filter(|other| *other != id).cloned().collect(),
+            desktop_id: group.records.first().map(|record| record.session_id().to_owned()),
+            routine: routine.to_owned(),
+            task: group.task().filter(|task| *task != routine).cloned(),
             files,
             bytes,
-            ghost,
             modified,
             active: last_activity.map_or(modified, |activity| activity.max(modified)),
             ran_at: parts.iter().map(Part::ran_at).max().unwrap_or(modified),
-            human_replies: prompts.max(shows_person.into()),
+            human_replies,
             outcome: parts.last().map_or(Outcome::Finished, |part| part.reading.outcome()),
             evidence,
-        })
+            worktrees: worktrees::of(group, parts, self.desktop),
+        }
     }
 
-    fn add_outside_evidence(&self, group: &Group, evidence: &mut Vec<Evidence>) {
-        let live = self.registry.entries_of(group.ids.iter().map(String::as_str));
-        evidence.extend(live.filter(|it| it.live).map(|it| Evidence::new(Sign::Process, &it.path)));
+    fn kind(&self, group: &Group, parts: &[Part]) -> RunKind {
+        let ran_remotely = group.records.iter().any(|record| record.marks.contains(&Sign::Remote));
+        if !parts.is_empty() {
+            RunKind::Code
+        } else if ran_remotely || group.ids.iter().any(|id| self.desktop.staged.contains(id)) {
+            RunKind::Remote
+        } else {
+            RunKind::Ghost
+        }
+    }
+
+    fn is_ours(&self, record: &Record) -> bool {
+        self.desktop.data_dirs[record.data_dir].ours
+    }
+
+    fn add_outside_evidence(&self, group: &Group, kind: RunKind, evidence: &mut Vec<Evidence>) {
+        if kind == RunKind::Ghost {
+            evidence.extend(self.holds_ghosts.clone());
+        }
+        let entries = self.registry.entries_of(group.ids.iter().map(String::as_str));
+        for entry in entries.filter(|entry| entry.live) {
+            evidence.push(Evidence::new(Sign::Process, &entry.path));
+        }
         for id in &group.ids {
             evidence.extend(self.desktop.mentions.get(id).into_iter().flatten().cloned());
-            evidence.extend(self.own_notes.get(id).cloned());
+            evidence.extend(self.own_evidence.get(id).cloned());
         }
         evidence.extend(self.holds_all.clone());
     }
+
+    /// What a sweep would take, in the order of moving, and its disk use.
+    fn files(
+        &self,
+        group: &Group,
+        parts: &[Part],
+        evidence: &mut Vec<Evidence>,
+    ) -> (Vec<RunFile>, u64) {
+        let our_records = group.records.iter().copied().filter(|record| self.is_ours(record));
+        let mut files = Vec::with_capacity(group.records.len() + group.files.len());
+        files.extend(records::files(our_records.collect()));
+        files.extend(parts.iter().map(|part| part.file.clone()));
+        let mut bytes = files.iter().map(|file| file.stamp.len).sum();
+        for found in group.files.iter().filter(|found| found.kind == FileKind::Side) {
+            bytes += add_side_file(found, &mut files, evidence);
+        }
+        files.sort_by_key(|file| file.kind.move_order());
+        (files, bytes)
+    }
+}
+
+/// The main part is the one that the app points at, or else the latest that is not set aside.
+fn put_main_part_last(parts: &mut [Part], current_id: Option<&str>) {
+    let rank =
+        |part: &Part| (Some(part.id()) == current_id, part.is_current(), part.file.stamp.modified);
+    parts.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| b.file.path.cmp(&a.file.path)));
+}
+
+/// With no transcript, that is the id of the one that was lost, or else the record's.
+fn main_id<'a>(group: &'a Group, parts: &'a [Part]) -> &'a str {
+    let lost_id = group.current_transcript_id().filter(|id| layout::is_id(id));
+    parts.last().map(Part::id).or(lost_id).unwrap_or_else(|| &group.records[0].id)
+}
+
+fn ordinary(group: &Group, parts: Vec<Part>, evidence: Vec<Evidence>) -> Session {
+    let Some(main) = parts.last() else { return Session::Elsewhere };
+    let mut ids = group.ids.clone();
+    ids.sort_by_key(|id| id != main.id());
+    let transcripts = parts.into_iter().map(|part| part.file).collect();
+    Session::Ordinary(Ordinary { ids, transcripts, evidence })
 }
 
 /// Returns its disk use.
@@ -136,6 +187,11 @@ fn add_side_file(found: &Found, files: &mut Vec<RunFile>, evidence: &mut Vec<Evi
     if found.path.parent().is_some_and(|folder| folder.ends_with(UPLOADS)) && !is_empty() {
         evidence.push(Evidence::new(Sign::Upload, &found.path));
     }
-    files.push(RunFile { path: found.path.clone(), role: Role::Side, stamp: (&metadata).into() });
+    files.push(RunFile {
+        path: found.path.clone(),
+        root: Root::Claude,
+        kind: FileKind::Side,
+        stamp: (&metadata).into(),
+    });
     files::disk_use(&found.path, &metadata)
 }

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::evidence::Problem;
 use crate::files;
 use crate::layout::{self, PROJECTS, SIDE_FOLDERS};
-use crate::run::{Problem, Role};
+use crate::run::FileKind;
 
 pub struct Found {
     pub path: Arc<Path>,
-    pub role: Role,
+    pub kind: FileKind,
 }
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ impl Listing {
 }
 
 pub fn has_transcript(found: &[Found]) -> bool {
-    found.iter().any(|file| file.role == Role::Transcript)
+    found.iter().any(|file| file.kind == FileKind::Transcript)
 }
 
 pub fn list(claude_dir: &Path) -> Listing {
@@ -71,14 +72,14 @@ pub fn list(claude_dir: &Path) -> Listing {
 /// The entries of a folder to which `owner` gives a session's id.
 pub fn owned_entries(
     folder: &Path,
-    owner: impl Fn(&str) -> Option<(&str, Role)>,
+    owner: impl Fn(&str) -> Option<(&str, FileKind)>,
 ) -> Result<Vec<(String, Found)>, Problem> {
     let list = || -> io::Result<_> {
         let mut found = Vec::new();
         for entry in files::list(folder)? {
             let entry = entry?;
-            if let Some((id, role)) = entry.file_name().to_str().and_then(&owner) {
-                found.push((id.to_owned(), Found { path: entry.path().into(), role }));
+            if let Some((id, kind)) = entry.file_name().to_str().and_then(&owner) {
+                found.push((id.to_owned(), Found { path: entry.path().into(), kind }));
             }
         }
         Ok(found)

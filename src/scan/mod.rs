@@ -2,6 +2,7 @@
 
 pub mod desktop;
 mod group;
+mod is_run;
 mod judge;
 mod listing;
 mod part;
@@ -18,20 +19,21 @@ use indicatif::ProgressBar;
 use jiff::SignedDuration;
 use rayon::prelude::*;
 
-use self::desktop::Store;
+use self::desktop::ScannedDataDir;
 use self::group::Group;
 use self::judge::{Judge, Session};
 use self::part::Part;
+use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::layout::PROJECTS;
 use crate::live::registry::Registry;
-use crate::run::{Evidence, Ordinary, Problem, Role, Run, Sign};
+use crate::run::{FileKind, Ordinary, Run};
 use crate::state::restored;
 
 pub struct Scan {
     pub runs: Vec<Run>,
     pub ordinary: Vec<Ordinary>,
-    pub stores: Vec<Store>,
+    pub data_dirs: Vec<ScannedDataDir>,
     /// The folders in which sessions were started.
     pub working_dirs: BTreeSet<String>,
     pub problems: Vec<Problem>,
@@ -59,11 +61,11 @@ pub fn scan(
 
     let mut problems = listing.unlisted_sides;
     problems.extend(registry.problems().cloned());
-    let mut own_notes = half_moved;
+    let mut own_evidence = half_moved;
     let restored_file: Arc<Path> = folders.own().restored().into();
     match restored::read(&folders.own()) {
         Ok(ids) => ids.into_iter().for_each(|id| {
-            own_notes.entry(id).or_insert(Evidence::new(Sign::Restored, &restored_file));
+            own_evidence.entry(id).or_insert(Evidence::new(Sign::Restored, &restored_file));
         }),
         Err(error) => problems.push(Problem::new(&restored_file, error)),
     }
@@ -73,7 +75,7 @@ pub fn scan(
     let judge = Judge {
         desktop: &desktop,
         registry: &registry,
-        own_notes: &own_notes,
+        own_evidence: &own_evidence,
         holds_all: problems.first().map(Problem::evidence),
         holds_ghosts: unlisted.map(|path| Evidence::new(Sign::ProjectsUnlisted, &path)),
     };
@@ -90,18 +92,19 @@ pub fn scan(
 
     problems.extend(listing.unlisted_projects);
     problems.extend(desktop.unreadable);
-    problems.extend(desktop.stores.iter().flat_map(|store| store.unreadable_lists.clone()));
+    problems
+        .extend(desktop.data_dirs.iter().flat_map(|data_dir| data_dir.unreadable_lists.clone()));
     problems.append(&mut all.problems);
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     problems.dedup_by(|a, b| a.path == b.path);
     all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
     let Findings { runs, ordinary, working_dirs, .. } = all;
-    Ok((Scan { runs, ordinary, stores: desktop.stores, working_dirs, problems }, registry))
+    Ok((Scan { runs, ordinary, data_dirs: desktop.data_dirs, working_dirs, problems }, registry))
 }
 
 fn read_group(group: &Group, judge: &Judge, buffer: &mut Vec<u8>, all: &Mutex<Findings>) {
     let mut problems = Vec::new();
-    let transcripts = group.files.iter().filter(|found| found.role == Role::Transcript);
+    let transcripts = group.files.iter().filter(|found| found.kind == FileKind::Transcript);
     let parts: Vec<_> =
         transcripts.map(|it| Part::read(it.path.clone(), buffer, &mut problems)).collect();
     let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::transcript::{self, Reading};
+use crate::evidence::{Evidence, Problem, Sign};
 use crate::layout;
-use crate::run::{Evidence, Problem, Role, RunFile, Sign, Stamp};
+use crate::run::{FileKind, Root, RunFile, Stamp};
 
 pub struct Part {
     pub file: RunFile,
@@ -37,7 +38,11 @@ impl Part {
                 (Reading::default(), Some(Sign::UnreadableFile))
             }
         };
-        Part { file: RunFile { path, role: Role::Transcript, stamp }, reading, unread }
+        Part {
+            file: RunFile { path, root: Root::Claude, kind: FileKind::Transcript, stamp },
+            reading,
+            unread,
+        }
     }
 
     pub fn id(&self) -> &str {

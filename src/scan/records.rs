@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::part::Part;
+use crate::evidence::{Evidence, Meaning, Sign};
 use crate::files::real_path;
 use crate::layout;
-use crate::run::{Evidence, Meaning, RunFile, Sign};
+use crate::run::{RunFile, RunKind};
 
 /// A record that no copy ties to a task. Sync scripts strip the task from some copies.
 pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {
@@ -29,13 +30,14 @@ pub fn files(mut records: Vec<&Record>) -> impl Iterator<Item = RunFile> {
 pub fn add_evidence(
     records: &[&Record],
     parts: &[Part],
-    ghost: bool,
+    kind: RunKind,
     desktop: &Desktop,
     evidence: &mut Vec<Evidence>,
 ) {
     if records.is_empty() {
         return evidence.extend(desktop.unreadable.first().map(|problem| problem.evidence()));
     }
+    let ghost = kind == RunKind::Ghost;
     let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
     let present: HashSet<_> = parts.iter().map(Part::id).collect();
     let lacks_part = |it: &&Record| it.transcript_ids.iter().any(|id| !present.contains(&**id));
@@ -47,8 +49,8 @@ pub fn add_evidence(
         && evidence.iter().all(|it| it.sign.meaning() == Meaning::Background);
     let undated = records.iter().all(|record| record.last_activity.is_none());
     for record in records {
-        let store = &desktop.stores[record.store];
-        let elsewhere = |task: &String| store.ours && !store.keeps_transcripts_here(task);
+        let data_dir = &desktop.data_dirs[record.data_dir];
+        let elsewhere = |task: &String| data_dir.ours && !data_dir.keeps_transcripts_here(task);
         let found = [
             (record.task.is_some(), Sign::TaskRecord),
             (record.continued && !shown_unattended, Sign::Continued),
@@ -60,7 +62,7 @@ pub fn add_evidence(
         ];
         let found = found.into_iter().filter_map(|(found, sign)| found.then_some(sign));
         let signs = record.marks.iter().copied().chain(found);
-        evidence.extend(signs.map(|sign| Evidence::new(sign, &record.file.path)));
-        evidence.extend(store.unreadable_lists.first().map(|problem| problem.evidence()));
+        evidence.extend(signs.map(|sign| record.evidence(sign)));
+        evidence.extend(data_dir.unreadable_lists.first().map(|problem| problem.evidence()));
     }
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{self, PROJECTS, RECORDS};
-use crate::run::{Role, Run, RunFile};
+use crate::run::{FileKind, Root, Run, RunFile};
 
 pub const FILE_NAME: &str = "manifest.json";
 
@@ -40,7 +40,7 @@ pub struct TrashedFile {
     pub size: u64,
     /// Follows from `path`, and is set by [`TrashedRun::checked`].
     #[serde(skip)]
-    pub role: Role,
+    pub kind: FileKind,
 }
 
 impl TrashedRun {
@@ -66,7 +66,7 @@ impl TrashedRun {
     pub fn checked(mut self) -> Option<Self> {
         let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
         for file in &mut self.files {
-            file.role =
+            file.kind =
                 file.owner().filter(|(id, _)| *id == self.session_id || ids.contains(id))?.1;
         }
         self.files.shrink_to_fit();
@@ -76,21 +76,24 @@ impl TrashedRun {
 
 impl TrashedFile {
     fn of(file: &RunFile, claude_dir: &Path) -> Option<Self> {
-        let data_dir = file.path.ancestors().nth(4).filter(|_| file.role.is_record());
-        let root = data_dir.map_or(Some(claude_dir), |dir| dir.to_str().map(Path::new))?;
+        let data_dir = match &file.root {
+            Root::Claude => None,
+            Root::DataDir(data_dir) => Some(Path::new(data_dir.to_str()?)),
+        };
+        let root = data_dir.unwrap_or(claude_dir);
         let names = file.path.strip_prefix(root).ok()?.iter().map(|name| name.to_str());
         Some(TrashedFile {
             path: names.collect::<Option<Vec<_>>>()?.join("/"),
             data_dir: data_dir.map(Path::to_owned),
             size: file.stamp.len,
-            role: file.role,
+            kind: file.kind,
         })
     }
 
-    fn owner(&self) -> Option<(&str, Role)> {
+    fn owner(&self) -> Option<(&str, FileKind)> {
         let is_one_name = |name: &&str| {
             let mut components = Path::new(name).components();
-            matches!((components.next(), components.next()), (Some(Component::Normal(it)), None) if it == *name)
+            matches!((components.next(), components.next()), (Some(Component::Normal(only)), None) if only == *name)
         };
         let names: Vec<_> = self.path.split('/').collect();
         match (&self.data_dir, &names[..]) {

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 
 use super::OwnDir;
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
+use crate::evidence::Problem;
 use crate::files;
-use crate::run::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {

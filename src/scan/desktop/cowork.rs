@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::run::Role;
+use crate::run::FileKind;
 use crate::scan::listing::owned_entries;
 use crate::{files, layout};
 
@@ -19,7 +19,7 @@ struct Record {
 pub fn run_sizes(data_dir: &Path) -> Vec<u64> {
     let orgs = super::orgs(&data_dir.join("local-agent-mode-sessions"), &mut Vec::new());
     let found = orgs.iter().flat_map(|org| owned_entries(org, layout::in_org).unwrap_or_default());
-    let records: Vec<_> = found.filter(|(_, found)| found.role == Role::Record).collect();
+    let records: Vec<_> = found.filter(|(_, found)| found.kind == FileKind::Record).collect();
     let sizes = records.par_iter().filter_map(|(id, found)| {
         files::read_json::<Record>(&found.path)
             .ok()??

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::lists::Task;
 use super::record::Record;
+use crate::evidence::Problem;
 use crate::files::same_place;
 use crate::folders::DataDir;
 use crate::folders::Folders;
-use crate::run::Problem;
 use crate::scan::listing::Listing;
 
 /// One data dir of the app.
 #[derive(Debug)]
-pub struct Store {
+pub struct ScannedDataDir {
     pub path: PathBuf,
     /// Whether its records may be removed. Otherwise they only protect, so that trying the tool on
     /// a copy of the Claude folder cannot empty the real app.
@@ -28,7 +28,7 @@ pub struct Store {
     shared_except: Option<HashSet<String>>,
 }
 
-impl Store {
+impl ScannedDataDir {
     pub(super) fn new(
         data_dir: &DataDir,
         folders: &Folders,
@@ -36,7 +36,7 @@ impl Store {
         records: &[Record],
         listing: &Listing,
         unreadable_lists: Vec<Problem>,
-    ) -> Store {
+    ) -> ScannedDataDir {
         let (here, elsewhere): (Vec<_>, Vec<_>) = tasks
             .iter()
             .filter_map(|task| Some((&task.id, claude_folder_of(task.file_path.as_deref()?))))
@@ -45,7 +45,7 @@ impl Store {
         let is_shared = elsewhere.iter().any(|(_, folder)| folder.is_dir());
         let mut claimed = records.iter().flat_map(|record| &record.transcript_ids);
         let rows = records.iter().filter(|record| record.task.is_some()).map(Record::session_id);
-        Store {
+        ScannedDataDir {
             path: data_dir.path.clone(),
             // The config's word is not enough: a copy of the Claude folder has a copy of it.
             ours: !here.is_empty()

@@ -1,4 +1,4 @@
-//! Reads the desktop app's stores: their records, and what protects those.
+//! Reads the desktop app's data dirs: their records, and what protects those.
 
 pub mod cowork;
 mod data_dir;
@@ -11,18 +11,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::data_dir::Store;
+pub use self::data_dir::ScannedDataDir;
 use self::lists::Task;
 use self::record::Record;
 use super::listing::{Found, Listing, owned_entries, subfolders};
+use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::folders::{self, DataDir};
 use crate::layout;
-use crate::run::{Evidence, Problem, Sign};
+use crate::run::Root;
 
 #[derive(Default)]
 pub struct Desktop {
-    pub stores: Vec<Store>,
+    pub data_dirs: Vec<ScannedDataDir>,
     pub records: Vec<Record>,
     /// What one file says about a session of another, by that session's id.
     pub mentions: HashMap<String, Vec<Evidence>>,
@@ -36,13 +37,13 @@ pub struct Desktop {
 pub fn read(folders: &Folders, listing: &Listing) -> Desktop {
     let mut desktop = Desktop::default();
     for data_dir in &folders.data_dirs {
-        desktop.add_store(data_dir, folders, listing);
+        desktop.add_data_dir(data_dir, folders, listing);
     }
     desktop
 }
 
 impl Desktop {
-    fn add_store(&mut self, data_dir: &DataDir, folders: &Folders, listing: &Listing) {
+    fn add_data_dir(&mut self, data_dir: &DataDir, folders: &Folders, listing: &Listing) {
         let mut unreadable_lists = Vec::new();
         if let Err(error) = data_dir.path.metadata() {
             unreadable_lists.push(Problem::new(&data_dir.path, error));
@@ -58,17 +59,26 @@ impl Desktop {
         // A folder that cannot be listed may hide both a record and a task list.
         self.unreadable.extend_from_slice(&unreadable_lists);
         let first_record = self.records.len();
-        self.add_records(found);
+        self.add_records(found, Root::DataDir(data_dir.path.as_path().into()));
         let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
 
         let records = &self.records[first_record..];
-        self.stores.push(Store::new(data_dir, folders, &tasks, records, listing, unreadable_lists));
+        self.data_dirs.push(ScannedDataDir::new(
+            data_dir,
+            folders,
+            &tasks,
+            records,
+            listing,
+            unreadable_lists,
+        ));
     }
 
-    fn add_records(&mut self, mut found: Vec<(String, Found)>) {
+    fn add_records(&mut self, mut found: Vec<(String, Found)>, root: Root) {
         found.sort_by(|a, b| a.1.path.as_os_str().cmp(b.1.path.as_os_str()));
-        let store = self.stores.len();
-        let read = found.into_par_iter().map(|(id, found)| Record::read(id, found, store));
+        let data_dir = self.data_dirs.len();
+        let read = found
+            .into_par_iter()
+            .map(|(id, found)| Record::read(id, found, root.clone(), data_dir));
         for result in read.collect::<Vec<_>>() {
             match result {
                 Ok(record) => {

@@ -7,14 +7,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::evidence::{Evidence, Problem, Sign};
 use crate::files;
-use crate::run::{Problem, RunFile, Sign};
+use crate::run::{Root, RunFile};
 use crate::scan::listing::Found;
 
 pub struct Record {
     pub file: RunFile,
-    /// Which of the stores holds it.
-    pub store: usize,
+    /// The index of the data dir that holds it.
+    pub data_dir: usize,
     /// From the file's name.
     pub id: String,
     /// The id inside the file, where it differs.
@@ -89,7 +90,12 @@ impl<'de> Deserialize<'de> for Set {
 }
 
 impl Record {
-    pub fn read(id: String, found: Found, store: usize) -> Result<Record, Unreadable> {
+    pub fn read(
+        id: String,
+        found: Found,
+        root: Root,
+        data_dir: usize,
+    ) -> Result<Record, Unreadable> {
         let mut bytes = Vec::new();
         let mut read = || -> io::Result<_> {
             let metadata = found.path.symlink_metadata()?;
@@ -101,8 +107,8 @@ impl Record {
         };
         match read() {
             Ok((fields, stamp)) => {
-                let file = RunFile { path: found.path, role: found.role, stamp };
-                Ok(Record::new(id, file, store, fields))
+                let file = RunFile { path: found.path, root, kind: found.kind, stamp };
+                Ok(Record::new(id, file, data_dir, fields))
             }
             Err(error) => {
                 let mut ids = words(&bytes);
@@ -112,7 +118,7 @@ impl Record {
         }
     }
 
-    fn new(id: String, file: RunFile, store: usize, fields: Fields) -> Record {
+    fn new(id: String, file: RunFile, data_dir: usize, fields: Fields) -> Record {
         let present = |ids: Vec<Option<String>>| -> Vec<String> {
             ids.into_iter().flatten().filter(|id| !id.is_empty()).collect()
         };
@@ -142,7 +148,7 @@ impl Record {
             inner_id: fields.session_id.filter(|inner| *inner != id && !inner.is_empty()),
             id,
             file,
-            store,
+            data_dir,
             transcript_ids,
             has_current_transcript,
             task: fields.scheduled_task_id.filter(|task| !task.is_empty()),
@@ -150,7 +156,7 @@ impl Record {
             continued: fields.scheduled_run_continued.0,
             completed_turns: fields.completed_turns,
             last_activity: milliseconds
-                .map(|it| Timestamp::from_millisecond(it as i64).unwrap_or(Timestamp::MAX)),
+                .map(|time| Timestamp::from_millisecond(time as i64).unwrap_or(Timestamp::MAX)),
             parents: present(vec![
                 fields.forked_from_session_id,
                 fields.dispatch_parent_id,
@@ -164,6 +170,10 @@ impl Record {
     /// The id that the app knows it by. Files that share it are copies of one record.
     pub fn session_id(&self) -> &str {
         self.inner_id.as_ref().unwrap_or(&self.id)
+    }
+
+    pub fn evidence(&self, sign: Sign) -> Evidence {
+        Evidence::new(sign, &self.file.path)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &String> {

@@ -16,9 +16,10 @@ use serde::de::IgnoredAny;
 use self::line::{Content, Kind, Line};
 use self::lines::{Lines, RawLine};
 use self::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
+use crate::evidence::{Meaning, Sign};
 use crate::files::SIZE_LIMIT;
 use crate::layout::is_desktop;
-use crate::run::{Meaning, Outcome, Sign};
+use crate::run::Outcome;
 
 /// Bounds the memory for a transcript that repeats one sign, or queues prompts, without end.
 const MOST_REMEMBERED: usize = 20;

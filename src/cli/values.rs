@@ -1,0 +1,46 @@
+//! Parses the values that flags take.
+
+use jiff::civil::Time;
+use jiff::{Span, SpanRelativeTo};
+
+use super::Wait;
+use crate::plan::setting::parse_amount;
+
+type Parsed<T> = Result<T, &'static str>;
+
+pub fn count(text: &str) -> Parsed<usize> {
+    text.trim().parse().map_err(|_| "expected a whole number, 0 or more")
+}
+
+pub fn minutes(text: &str) -> Parsed<f64> {
+    parse_amount(text).ok_or("expected a number of minutes, 0 or more")
+}
+
+pub fn days(text: &str) -> Parsed<f64> {
+    let number = text.trim().strip_suffix(['d', 'D']).unwrap_or(text);
+    parse_amount(number).ok_or("expected a number of days, 0 or more, like 7, 7d or 0.5")
+}
+
+pub fn cleanup_period(text: &str) -> Parsed<u32> {
+    let days = text.trim().parse().ok().filter(|&days| days > 0);
+    days.ok_or("expected whole days, 1 or more (0 does not mean forever; 3650 is ten years)")
+}
+
+pub fn wait(text: &str) -> Parsed<Wait> {
+    if text.eq_ignore_ascii_case("forever") {
+        return Ok(Wait::Forever);
+    }
+    let duration = || {
+        let span: Span = text.parse().ok()?;
+        span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+    };
+    duration().map(Wait::For).ok_or("expected a duration like 90s, 30m or 8h, or forever")
+}
+
+pub fn time_of_day(text: &str) -> Parsed<Time> {
+    let time = || {
+        let (hour, minute) = text.split_once(':').filter(|(_, minute)| minute.len() == 2)?;
+        Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
+    };
+    time().ok_or("expected a time on the 24-hour clock, like 03:05")
+}

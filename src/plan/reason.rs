@@ -1,0 +1,134 @@
+//! Every rule that keeps a run. A run for which none of them holds is swept.
+
+use std::collections::BTreeSet;
+
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+
+use super::policy::Policy;
+use crate::evidence::{Evidence, Meaning};
+use crate::run::Run;
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Newest { keep: usize },
+    Live(Evidence),
+    Recent { minutes: f64 },
+    Engaged(Evidence),
+    Whitelist { pattern: String },
+    Young { days: f64 },
+    Pinned(Evidence),
+    Unverified(Evidence),
+    Unreadable(Evidence),
+    Restored,
+    Daily { day: Date },
+    Failed { keep: usize },
+}
+
+/// The kinds of reason. Of those that keep a run, the first in this order names its bucket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bucket {
+    Newest,
+    Live,
+    Recent,
+    Engaged,
+    Whitelist,
+    Young,
+    Pinned,
+    Unverified,
+    Unreadable,
+    Restored,
+    Daily,
+    Failed,
+}
+
+impl Reason {
+    pub fn bucket(&self) -> Bucket {
+        match self {
+            Reason::Newest { .. } => Bucket::Newest,
+            Reason::Live(_) => Bucket::Live,
+            Reason::Recent { .. } => Bucket::Recent,
+            Reason::Engaged(_) => Bucket::Engaged,
+            Reason::Whitelist { .. } => Bucket::Whitelist,
+            Reason::Young { .. } => Bucket::Young,
+            Reason::Pinned(_) => Bucket::Pinned,
+            Reason::Unverified(_) => Bucket::Unverified,
+            Reason::Unreadable(_) => Bucket::Unreadable,
+            Reason::Restored => Bucket::Restored,
+            Reason::Daily { .. } => Bucket::Daily,
+            Reason::Failed { .. } => Bucket::Failed,
+        }
+    }
+}
+
+/// One reason for each meaning that the run's evidence has and that the policy does not lift.
+pub fn by_evidence(run: &Run, policy: &Policy) -> Vec<Reason> {
+    let mut all: Vec<_> = run.evidence.iter().collect();
+    all.sort_by_key(|evidence| evidence.sign.meaning());
+    all.dedup_by_key(|evidence| evidence.sign.meaning());
+    all.into_iter().filter_map(|evidence| protection(evidence, policy)).collect()
+}
+
+/// The match has no catch-all, so a new meaning does not compile until it is decided here.
+fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
+    let evidence = evidence.clone();
+    match evidence.sign.meaning() {
+        Meaning::Background => None,
+        Meaning::Live => Some(Reason::Live(evidence)),
+        Meaning::Pinned => Some(Reason::Pinned(evidence)),
+        // A run shows a conversation only if the app's record and its transcript disagree.
+        Meaning::Unverified | Meaning::Ordinary => Some(Reason::Unverified(evidence)),
+        Meaning::Unknown => Some(Reason::Unreadable(evidence)),
+        Meaning::Engaged => (!policy.include_engaged).then_some(Reason::Engaged(evidence)),
+        Meaning::Damaged => (!policy.include_unreadable).then_some(Reason::Unreadable(evidence)),
+        Meaning::Restored => (!policy.include_restored).then_some(Reason::Restored),
+    }
+}
+
+/// A time in the future gives a negative age, and so counts as recent.
+pub fn by_age(run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
+    let seconds_since = |time| now.timestamp().duration_since(time).as_secs_f64();
+    let mut reasons = Vec::new();
+    let minutes = policy.live_window_minutes;
+    if seconds_since(run.active) < minutes * 60.0 {
+        reasons.push(Reason::Recent { minutes });
+    }
+    let days = policy.older_than_days;
+    if days > 0.0 && seconds_since(run.modified) < days * 86_400.0 {
+        reasons.push(Reason::Young { days });
+    }
+    reasons
+}
+
+/// The places that the newer runs of a routine have taken. Each rule counts by itself, whatever
+/// else keeps a run, so that no rule can take a run away from another.
+#[derive(Default)]
+pub struct Counts {
+    runs: usize,
+    failed: usize,
+    days: BTreeSet<Date>,
+}
+
+impl Counts {
+    /// Takes a routine's runs from the newest to the oldest.
+    pub fn take_places(&mut self, run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        // A row with nothing to read must not take the place of a run that has something.
+        if !run.has_content() {
+            return reasons;
+        }
+        if self.runs < policy.keep {
+            self.runs += 1;
+            reasons.push(Reason::Newest { keep: policy.keep });
+        }
+        if run.failed() && self.failed < policy.keep_failed {
+            self.failed += 1;
+            reasons.push(Reason::Failed { keep: policy.keep_failed });
+        }
+        let day = now.time_zone().to_datetime(run.ran_at).date();
+        if self.days.len() < policy.keep_daily && self.days.insert(day) {
+            reasons.push(Reason::Daily { day });
+        }
+        reasons
+    }
+}

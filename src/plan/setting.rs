@@ -1,0 +1,161 @@
+//! Every setting of a policy, declared once. The flags, the config's keys, the defaults and the
+//! JSON all follow from this table.
+
+use serde::Serialize;
+
+use super::policy::Layers;
+
+macro_rules! settings {
+    ($(#[doc = $help:literal] $key:ident: $type:ty = $default:expr, $flag:literal, $unit:ident;)*) => {
+        /// What one source sets: the flags, the config's top level, or one of its sections.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Settings {
+            $(pub $key: Option<$type>,)*
+            pub whitelist: Vec<String>,
+        }
+
+        /// The settings in force for one routine. The field names are the config's keys.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        pub struct Policy {
+            $(pub $key: $type,)*
+            pub whitelist: Vec<String>,
+        }
+
+        impl Policy {
+            pub(super) fn of(layers: &Layers) -> Policy {
+                Policy {
+                    $($key: layers.pick(|settings| settings.$key).unwrap_or($default),)*
+                    whitelist: layers.whitelist(),
+                }
+            }
+        }
+
+        /// All but the whitelist, whose entries add up where other settings replace each other.
+        pub const SETTINGS: &[Setting] = &[$(Setting {
+            key: stringify!($key),
+            flag: $flag,
+            unit: Unit::$unit,
+            help: $help.trim_ascii(),
+            get: |settings| settings.$key.map(Stored::into_value),
+            set: |settings, value| settings.$key = Stored::from_value(value),
+        },)*];
+    };
+}
+
+settings! {
+    /// Keep the newest N runs of each routine [default: 10]
+    keep: usize = 10, "keep", Count;
+    /// Also keep one run a day, for N days that have a run
+    keep_daily: usize = 0, "keep-daily", Count;
+    /// Also keep the newest N runs that did not finish
+    keep_failed: usize = 0, "keep-failed", Count;
+    /// Sweep only runs older than this: 7, 7d, 0.5
+    older_than_days: f64 = 0.0, "older-than", OptionalDays;
+    /// Keep runs that were active this recently [default: 15]
+    live_window_minutes: f64 = 15.0, "live-window-minutes", Minutes;
+    /// Time in the trash; 0 deletes for good at once [default: 7d]
+    undo_days: f64 = 7.0, "undo-days", Days;
+    /// Also sweep runs that a person took part in
+    include_engaged: bool = false, "include-engaged", Switch;
+    /// Also sweep runs that have a damaged line
+    include_unreadable: bool = false, "include-unreadable", Switch;
+    /// Also sweep runs that you have restored
+    include_restored: bool = false, "include-restored", Switch;
+}
+
+pub const WHITELIST: &str = "whitelist";
+
+pub struct Setting {
+    /// In the config.
+    pub key: &'static str,
+    /// On the command line, without its dashes.
+    pub flag: &'static str,
+    pub unit: Unit,
+    pub help: &'static str,
+    pub get: fn(&Settings) -> Option<Value>,
+    pub set: fn(&mut Settings, Value),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Count,
+    Days,
+    /// Days, where the config's `null` switches the rule off.
+    OptionalDays,
+    Minutes,
+    Switch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Count(usize),
+    Amount(f64),
+    Switch(bool),
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Value::Count(count) => count.fmt(formatter),
+            Value::Amount(amount) => amount.fmt(formatter),
+            Value::Switch(is_on) => is_on.fmt(formatter),
+        }
+    }
+}
+
+/// A type in which a setting is stored.
+pub(super) trait Stored: Copy {
+    fn into_value(self) -> Value;
+    fn from_value(value: Value) -> Option<Self>;
+    /// Of two values, the one that keeps more runs.
+    fn more_cautious(self, other: Self) -> Self;
+}
+
+impl Stored for usize {
+    fn into_value(self) -> Value {
+        Value::Count(self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Count(count) = value { Some(count) } else { None }
+    }
+
+    fn more_cautious(self, other: Self) -> Self {
+        self.max(other)
+    }
+}
+
+impl Stored for f64 {
+    fn into_value(self) -> Value {
+        Value::Amount(self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Amount(amount) = value { Some(amount) } else { None }
+    }
+
+    fn more_cautious(self, other: Self) -> Self {
+        self.max(other)
+    }
+}
+
+/// Every switch lifts a protection, so off is the cautious value.
+impl Stored for bool {
+    fn into_value(self) -> Value {
+        Value::Switch(self)
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Switch(is_on) = value { Some(is_on) } else { None }
+    }
+
+    fn more_cautious(self, other: Self) -> Self {
+        self && other
+    }
+}
+
+/// NaN, infinity and negative numbers would switch guards off.
+pub fn parse_amount(text: &str) -> Option<f64> {
+    let number: f64 = text.trim().parse().ok()?;
+    (number.is_finite() && number >= 0.0).then_some(number.abs())
+}
