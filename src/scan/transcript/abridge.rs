@@ -4,15 +4,34 @@
 //! `\n` in them; this checks 64 bytes at a time with no branch, which the compiler vectorises.
 //!
 //! A *plain* stretch has no control character, no bare quote and only the commonest escapes. It is
-//! valid inside a string, and cannot begin or end one. It is replaced by `~`, which is valid
-//! nowhere else. So if the result parses, the stretch was inside a string and the line is valid too.
+//! valid inside a string, and cannot begin or end one. It is replaced by an escape, which
+//! is valid nowhere else. So if the result parses, the stretch was inside a string and the line is
+//! valid too.
 
+use super::outline::Outline;
+
+/// Half a surrogate pair. serde_json skips it, and refuses it in any string that it is asked to
+/// read, so a field that was cut fails to parse and is then read from the whole line.
+const CUT: &str = r"\udfff";
 const CHUNK: usize = 64;
 /// The digits of a `\u` escape may reach this far into a stretch.
 const ESCAPE_TAIL: usize = 4;
 
-/// `None` if there is nothing to leave out.
-pub fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
+/// A line with its long strings cut. It can become an [`Outline`], and nothing else.
+pub struct Abridged<'a>(&'a str);
+
+impl<'a> Abridged<'a> {
+    /// `None` if there is nothing to leave out. `scratch` is space to work in.
+    pub fn of(line: &str, scratch: &'a mut String) -> Option<Self> {
+        abridge(line, scratch).map(Abridged)
+    }
+
+    pub fn into_outline(self) -> Option<Outline<'a>> {
+        serde_json::from_str(self.0).ok()
+    }
+}
+
+fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
     let bytes = line.as_bytes();
     let is_plain_at = |at: usize| bytes[at - 1..].first_chunk().is_some_and(is_plain);
     short.clear();
@@ -27,7 +46,7 @@ pub fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
             let boundary =
                 |at: usize| line.floor_char_boundary(at - usize::from(bytes[at - 1] == b'\\'));
             short.push_str(&line[copied..boundary(start + 2 * ESCAPE_TAIL)]);
-            short.push('~');
+            short.push_str(CUT);
             copied = boundary(at);
         }
         at += CHUNK;
@@ -56,7 +75,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
     use proptest::test_runner::RngSeed;
-    use serde_json::Value;
+    use serde::de::IgnoredAny;
 
     use super::*;
 
@@ -72,7 +91,7 @@ mod tests {
     }
 
     fn length(json: &str) -> Option<usize> {
-        serde_json::from_str::<Vec<Value>>(json).ok().map(|items| items.len())
+        serde_json::from_str::<Vec<IgnoredAny>>(json).ok().map(|items| items.len())
     }
 
     proptest! {
@@ -89,6 +108,18 @@ mod tests {
         fn a_valid_string_stays_valid(line in line(VALID.to_vec())) {
             prop_assert_eq!(length(abridge(&line, &mut String::new()).unwrap_or(&line)), Some(2));
         }
+    }
+
+    #[test]
+    fn a_long_field_of_the_outline_is_never_read_abridged() {
+        let long = "x".repeat(500);
+        let line = serde_json::json!({"type": "user", "entrypoint": long}).to_string();
+        assert!(Abridged::of(&line, &mut String::new()).unwrap().into_outline().is_none());
+        let mut scratch = String::new();
+        assert_eq!(
+            Outline::parse(&line, &mut scratch).unwrap().entrypoint.as_deref(),
+            Some(&*long)
+        );
     }
 
     #[test]

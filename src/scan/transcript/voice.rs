@@ -1,6 +1,6 @@
 //! Who a prompt's text is from. Whatever is not known to be a machine's is a person's.
 
-use super::line::ATTACHED;
+use super::prose::ATTACHED;
 
 pub const MARKER: &str = "<scheduled-task";
 const REMINDER: &[&str] = &["system-reminder"];
@@ -34,8 +34,9 @@ pub fn voice(text: &str) -> Voice {
     let text = skip_elements(text, REMINDER);
     let unintroduced = text.strip_prefix(PEER_INTRODUCTION).unwrap_or(text);
     let rest = skip_elements(unintroduced, MACHINE_ELEMENTS);
-    let is_stock =
-        |text, starts: &[&str]| is_short(text) && starts.iter().any(|it| text.starts_with(it));
+    let is_stock = |text, starts: &[&str]| {
+        is_short(text) && starts.iter().any(|start| text.starts_with(start))
+    };
     // The client adds "Tool loaded." beside the result of a tool search.
     if matches!(rest, "" | "Tool loaded.")
         || is_stock(text, &APP_RESUMES)

@@ -1,0 +1,193 @@
+//! Follows a transcript line by line, and notes each sign that it shows.
+
+use super::Reading;
+use super::outline::{Kind, LastTime, Outline};
+use super::prose::Prose;
+use super::queue::Queue;
+use super::tool_result;
+use super::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
+use crate::evidence::{Meaning, Sign};
+use crate::layout::is_desktop;
+
+/// Bounds the memory for a transcript that repeats one sign without end.
+const MOST_OF_ONE_SIGN: usize = 20;
+
+/// The line lacks what its kind must have.
+pub struct Damaged;
+
+#[derive(Default)]
+pub struct Reader {
+    reading: Reading,
+    pub line_number: u64,
+    pub is_no_run: bool,
+    /// A summary stands for an earlier conversation, so no prompt after it is the first.
+    is_summarised: bool,
+    queue: Queue,
+    /// What is wrong if the transcript ends here.
+    ending: Option<(Sign, u64)>,
+    last_message: LastTime,
+}
+
+impl Reader {
+    pub fn take(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
+        match outline.kind {
+            Kind::User => self.user_line(outline, line)?,
+            Kind::Assistant => self.assistant_line(outline),
+            Kind::Attachment => self.attachment_line(outline, line)?,
+            Kind::QueueOperation => self.queue_line(outline, line)?,
+            Kind::System => self.system_line(line),
+            Kind::Other => {}
+        }
+        if let (Kind::User | Kind::Assistant, Some(time)) = (outline.kind, &outline.timestamp) {
+            self.last_message.set(time);
+        }
+        Ok(())
+    }
+
+    fn user_line(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
+        let shape = outline.shape().ok_or(Damaged)?;
+        let mut text = String::new();
+        if shape.has_more {
+            let prose = Prose::parse(line).ok_or(Damaged)?;
+            text = prose.message().ok_or(Damaged)?;
+            self.reading.cwd = self.reading.cwd.take().or_else(|| prose.cwd());
+        }
+        if let Some(sign) = tool_result::sign_of_person(outline, line) {
+            self.note(sign);
+        }
+        self.is_summarised |= outline.is_compact_summary.is_set();
+        if outline.is_sidechain.is_set() || outline.is_compact_summary.is_set() {
+            return Ok(());
+        }
+        let may_be_kickoff =
+            self.reading.routine.is_none() && !outline.is_meta.is_set() && !shape.has_tool_result;
+        if may_be_kickoff && text.contains(MARKER) {
+            self.marked_first_prompt(outline, &text);
+        } else {
+            self.other_prompt(outline, &text);
+        }
+        Ok(())
+    }
+
+    /// Older kickoffs from the app are stamped human too, so that alone does not make one pasted.
+    fn marked_first_prompt(&mut self, outline: &Outline, text: &str) {
+        let is_outside_app = outline.entrypoint.as_deref().is_some_and(|name| !is_desktop(name));
+        let is_pasted =
+            outline.origin() == Some("human") && (is_outside_app || runs_on_unclosed(text));
+        match kickoff_name(text) {
+            Some(name) if !is_pasted && !self.is_summarised => {
+                self.queue.kickoff_arrived(name, text);
+                self.reading.routine = Some(name.to_owned());
+                self.ending = Some((Sign::NoClosingAnswer, self.line_number));
+                self.note(Sign::Kickoff);
+            }
+            _ if voice(text) == Voice::Machine => {}
+            _ => self.note(Sign::MarkerInOwnPrompt),
+        }
+    }
+
+    fn other_prompt(&mut self, outline: &Outline, text: &str) {
+        let is_meta = outline.is_meta.is_set();
+        let by_system = outline.prompt_source.as_deref() == Some("system")
+            || (outline.origin() == Some("task-notification") && is_notification(text));
+        let voice = match outline.origin() {
+            // A message from a chat channel is a person's, though the client relays it.
+            Some("channel") => Voice::Person,
+            _ if is_meta || by_system => Voice::Machine,
+            _ => voice(text),
+        };
+        if by_system && outline.origin() != Some("human") {
+            self.queue.machine_text_arrived(text);
+        }
+        // A slash command or a shell escape needs no answer.
+        let is_local =
+            voice == Voice::Echo || text.starts_with("<command-") || text.starts_with("<bash-");
+        if !is_meta && !is_local {
+            self.ending = Some((Sign::NoClosingAnswer, self.line_number));
+        }
+        self.note_voice(voice);
+    }
+
+    fn assistant_line(&mut self, outline: &Outline) {
+        if outline.is_sidechain.is_set() {
+            return;
+        }
+        if outline.is_api_error_message.is_set() {
+            self.ending = Some((Sign::ApiError, self.line_number));
+        } else if !outline.is_synthetic() {
+            self.ending = outline.calls_tool().then_some((Sign::NoClosingAnswer, self.line_number));
+        }
+    }
+
+    fn attachment_line(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
+        let Some(command) = outline.queued_command() else { return Ok(()) };
+        let text = Prose::parse(line).and_then(|prose| prose.attached_prompt()).ok_or(Damaged)?;
+        match command.command_mode.as_deref() {
+            Some("task-notification") => self.queue.machine_text_arrived(&text),
+            _ => self.note_voice(voice(&text)),
+        }
+        Ok(())
+    }
+
+    fn queue_line(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
+        if outline.operation.as_deref() != Some("enqueue") {
+            return Ok(());
+        }
+        let prose = Prose::parse(line).ok_or(Damaged)?;
+        let text = if prose.has_content() { Some(prose.content().ok_or(Damaged)?) } else { None };
+        let is_machines = text.as_deref().is_some_and(|text| voice(text) == Voice::Machine);
+        if !is_machines && !self.queue.add(self.line_number, text) {
+            self.note(Sign::QueuedReply);
+        }
+        Ok(())
+    }
+
+    /// Some clients log a slash command as a system line only.
+    fn system_line(&mut self, line: &str) {
+        let text = Prose::parse(line).and_then(|prose| prose.content());
+        if text.is_some_and(|text| text.starts_with("<command-")) {
+            self.note(Sign::Action);
+        }
+    }
+
+    fn note_voice(&mut self, voice: Voice) {
+        match voice {
+            Voice::Machine => {}
+            Voice::Echo => self.note(Sign::Action),
+            Voice::Person => {
+                self.reading.prompts = self.reading.prompts.saturating_add(1);
+                self.note(Sign::Reply);
+            }
+        }
+    }
+
+    /// Before a kickoff, any sign of a person or of damage means that this is no run.
+    pub fn note(&mut self, sign: Sign) {
+        self.is_no_run = self.reading.routine.is_none();
+        let sign = match sign.meaning() {
+            Meaning::Engaged if self.is_no_run => Sign::OwnPrompt,
+            Meaning::Damaged if self.is_no_run => Sign::DamagedStart,
+            _ => sign,
+        };
+        let signs = &mut self.reading.signs;
+        if signs.iter().filter(|(seen, _)| *seen == sign).count() < MOST_OF_ONE_SIGN {
+            signs.push((sign, self.line_number));
+        }
+    }
+
+    pub fn finish(mut self) -> Reading {
+        // Where a prompt arrived, its queue line only echoes it.
+        if let Some(line_number) = self.queue.first_unexplained_line()
+            && self.reading.prompts == 0
+            && !self.is_no_run
+        {
+            self.line_number = line_number;
+            self.note(Sign::QueuedReply);
+        }
+        if !self.is_no_run {
+            self.reading.signs.extend(self.ending);
+            self.reading.last_message = self.last_message.get();
+        }
+        self.reading
+    }
+}
