@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::{Context, Result};
+
 use crate::clock::{Clock, SystemClock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +35,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn read() -> Option<Self> {
+    pub fn read() -> Result<Self> {
         // Windows ignores the case of a variable's name.
         let name = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
-        Some(Environment {
+        Ok(Environment {
             os: Os::CURRENT,
-            home: std::env::home_dir()?,
+            home: std::env::home_dir().context("cannot find the home folder; set HOME")?,
             vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
             clock: Arc::new(SystemClock),
         })

@@ -14,6 +14,11 @@ impl Evidence {
     pub fn new(sign: Sign, file: &Arc<Path>) -> Self {
         Evidence { sign, file: file.clone(), line: None }
     }
+
+    /// The file, if it is not one run's own and so has to be named.
+    pub fn shared_file(&self) -> Option<&Path> {
+        matches!(self.sign, Sign::UnreadableFile | Sign::ProjectsUnlisted).then_some(&self.file)
+    }
 }
 
 /// Something seen in a file. `report::reasons` puts each into words.

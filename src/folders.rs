@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use crate::environment::{Environment, Os};
 use crate::files;
 use crate::state::OwnDir;
@@ -29,6 +31,10 @@ impl Folders {
 
     pub fn own(&self) -> OwnDir {
         OwnDir::of(&self.claude)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.environment.clock.now()
     }
 
     /// Whether the Claude folder is `~/.claude`.

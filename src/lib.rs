@@ -7,12 +7,14 @@ mod cli;
 mod clock;
 mod commands;
 mod config;
+mod diagnose;
 mod environment;
 mod evidence;
 mod execute;
 mod exit;
 mod files;
 mod folders;
+mod ids;
 mod layout;
 mod live;
 mod plan;
@@ -24,37 +26,48 @@ mod scan;
 mod schedule;
 mod state;
 mod suggest;
+#[cfg(test)]
+mod tests;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use anyhow::Result;
 use clap::Parser;
 
 use crate::cli::usage::UsageFailure;
 use crate::cli::{Cli, Global};
+use crate::clock::SystemClock;
+use crate::commands::Context;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
 pub fn run() -> ExitCode {
     let exit = match Cli::try_parse() {
-        Ok(cli) => {
-            with_console(&cli.global, |console| commands::run(&cli, Environment::read(), console))
-        }
+        Ok(cli) => on_this_machine(&cli.global, |context| commands::run(context, &cli.command)),
         Err(error) => {
             let Some(failure) = UsageFailure::of(&error, std::env::args_os()) else { error.exit() };
-            with_console(&failure.global, |console| {
-                commands::report_usage_failure(&failure, Environment::read(), console)
+            on_this_machine(&failure.global, |context| {
+                commands::report_usage_failure(context, &failure)
             })
         }
     };
     ExitCode::from(exit as u8)
 }
 
-fn with_console(global: &Global, command: impl FnOnce(&Console) -> anyhow::Result<Exit>) -> Exit {
-    let console = Console::new(global.json, global.verbose);
-    let exit = command(&console).unwrap_or_else(|error| {
+fn on_this_machine(global: &Global, command: impl FnOnce(&Context) -> Result<Exit>) -> Exit {
+    let console = Console::new(global.json, global.verbose, Arc::new(SystemClock));
+    let context =
+        Environment::read().and_then(|environment| Context::new(global, environment, &console));
+    finish(&console, context.and_then(|context| command(&context)))
+}
+
+fn finish(console: &Console, result: Result<Exit>) -> Exit {
+    let exit = result.unwrap_or_else(|error| {
         console.error(&error);
         Exit::of(&error)
     });
-    exit.or_failed(!console.finish())
+    console.flush();
+    exit.or_failed(console.has_lost_output())
 }

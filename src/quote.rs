@@ -7,7 +7,10 @@ pub fn for_shell(os: Os, word: &str) -> String {
 }
 
 fn is_plain(word: &str, also: &str) -> bool {
-    !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || also.contains(it))
+    !word.is_empty()
+        && word
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || also.contains(character))
 }
 
 pub fn posix(word: &str) -> String {

@@ -12,6 +12,7 @@ use jiff::civil::Time;
 
 use self::policy_flags::flag_and_value;
 use crate::plan::policy::Settings;
+use crate::plan::restore::Wanted;
 use crate::state::job::Scheduler;
 
 pub const DEFAULT_TIME: &str = "03:05";
@@ -196,5 +197,15 @@ impl PlanArgs {
     pub fn to_arguments(&self) -> Vec<String> {
         let routines = self.routine.iter().flat_map(|name| flag_and_value("routine", name));
         routines.chain(policy_flags::to_arguments(&self.policy)).collect()
+    }
+}
+
+impl RestoreArgs {
+    pub fn wanted(&self) -> Wanted<'_> {
+        match &self.routine {
+            _ if self.last => Wanted::LatestSweep,
+            Some(name) => Wanted::Routine(name),
+            None => Wanted::Ids(&self.ids),
+        }
     }
 }

@@ -4,31 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp};
 
 use crate::cli::Global;
-use crate::config;
 use crate::environment::Environment;
 use crate::evidence::{Evidence, Sign};
 use crate::execute::lock::Lock;
-use crate::execute::own_files;
 use crate::exit::Exit;
-use crate::folders::Folders;
-use crate::folders::{self as dirs, DataDir};
-use crate::live::app::{self, Sighting};
+use crate::folders::{self, DataDir, Folders};
 use crate::live::registry::Registry;
-use crate::plan::policy::Rules;
-use crate::plan::policy::Settings;
+use crate::plan::policy::{Rules, Settings};
 use crate::plan::{self, Plan};
-use crate::quote;
 use crate::report::console::Console;
-use crate::report::notes;
-use crate::retention::expiry;
-use crate::retention::settings::Layers;
-use crate::run::Ordinary;
 use crate::scan::{self, Scan};
-use crate::state::last_sweep::SweepResult;
 use crate::state::{OwnDir, trash};
+use crate::{config, quote};
 
 pub struct Context<'a> {
     pub console: &'a Console,
@@ -52,6 +42,7 @@ impl<'a> Context<'a> {
         let absolute = |path: &Path| -> Result<PathBuf> {
             Ok(std::path::absolute(environment.expand_home(path))?.components().collect())
         };
+        console.shorten_home(&environment.home);
         let by_default = || environment.folder("CLAUDE_CONFIG_DIR", ".claude");
         Ok(Context {
             console,
@@ -59,11 +50,15 @@ impl<'a> Context<'a> {
             desktop_dirs: global
                 .desktop_dir
                 .iter()
-                .map(|it| absolute(it))
+                .map(|path| absolute(path))
                 .collect::<Result<_>>()?,
             environment,
             global,
         })
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.environment.clock.now()
     }
 
     pub fn own(&self) -> OwnDir {
@@ -78,8 +73,12 @@ impl<'a> Context<'a> {
             let source = "desktop_dirs in the config";
             folders.data_dirs.iter().try_for_each(|dir| must_be_folder(source, &dir.path))?;
         }
-        let (flags, routine) = (flags.clone(), routine.cloned());
-        let rules = Rules { flags, config: config.settings, sections: config.sections, routine };
+        let rules = Rules {
+            flags: flags.clone(),
+            config: config.settings,
+            sections: config.sections,
+            routine: routine.cloned(),
+        };
         Ok(Setup { folders, rules, has_config: config.found })
     }
 
@@ -100,10 +99,10 @@ impl<'a> Context<'a> {
             let resolve = |dir: &PathBuf| self.claude_dir.join(self.environment.expand_home(dir));
             configured.iter().map(resolve).collect()
         } else {
-            dirs::conventional(&self.environment)
+            folders::conventional(&self.environment)
         };
         let data_dirs =
-            dirs::distinct(paths.into_iter()).map(|path| DataDir { path, named_by_flag });
+            folders::distinct(paths.into_iter()).map(|path| DataDir { path, named_by_flag });
         Ok(Folders {
             environment: self.environment.clone(),
             claude: self.claude_dir.clone(),
@@ -133,18 +132,6 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Returns whether that went well. A missing Claude folder is not created for it.
-    pub fn record_sweep(
-        &self,
-        result: SweepResult,
-        message: String,
-        put_off: Option<bool>,
-    ) -> bool {
-        let record = || own_files::record_sweep(&self.own(), result, message, put_off);
-        let warn = |error: &anyhow::Error| self.console.warn(format_args!("warning: {error:#}"));
-        !self.claude_dir.is_dir() || record().inspect_err(warn).is_ok()
-    }
-
     /// A command to suggest, for the same folders as this one.
     pub fn command(&self, words: &str, more: &[String]) -> String {
         let quote = |word: &str| quote::for_shell(self.environment.os, word);
@@ -161,7 +148,9 @@ impl<'a> Context<'a> {
 
 impl Setup {
     pub fn plan<'a>(&self, scan: &'a Scan) -> Result<Plan<'a>> {
-        plan::plan(&scan.runs, &self.rules, &ZonedDateTime::now()).map_err(|error| {
+        let clock = &self.folders.environment.clock;
+        let now = clock.now().to_zoned_datetime(clock.zone());
+        plan::plan(&scan.runs, &self.rules, &now).map_err(|error| {
             Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
         })
     }
@@ -170,23 +159,6 @@ impl Setup {
         let seconds = self.rules.general().live_window_minutes * 60.0;
         SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX)
     }
-
-    /// The notes on a plan, with a warning if the client is about to delete what it keeps, or one
-    /// of `ordinary`.
-    pub fn notes(&self, scan: &Scan, plan: &Plan, ordinary: &[Ordinary]) -> Vec<String> {
-        let layers = Layers::read(&self.folders, &scan.working_dirs, None);
-        let kept = plan.kept().map(|verdict| verdict.run);
-        let expiring = expiry::expiring(kept, ordinary, &layers, plan.now);
-        let mut all = notes::about(scan, plan, &self.rules);
-        let runs = expiring.iter().filter(|it| it.run.is_some()).count();
-        all.extend(notes::client_cleanup(expiring.len() - runs, runs, layers.period().days));
-        all
-    }
-}
-
-/// For where no scan has read the registry.
-pub fn look_for_app(folders: &Folders) -> Result<Option<Sighting>> {
-    app::look(folders, &Registry::read(folders, SignedDuration::ZERO)?)
 }
 
 fn must_be_folder(source: &str, path: &Path) -> Result<()> {

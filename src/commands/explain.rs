@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::context::Context;
-use super::ids::Ids;
 use crate::exit::Exit;
+use crate::ids::Ids;
 use crate::plan::Verdict;
 use crate::plan::policy::Policy;
 use crate::plan::policy::Settings;
@@ -22,22 +22,24 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
         routine
             .verdicts
             .iter()
-            .map(|it| (it.run.ids().collect(), Session::Run(it, &routine.policy)))
+            .map(|verdict| (verdict.run.ids().collect(), Session::Run(verdict, &routine.policy)))
     });
-    let ordinary = scan
-        .ordinary
-        .iter()
-        .map(|it| (it.ids.iter().map(String::as_str).collect(), Session::Ordinary(it)));
-    let trashed = trash.restorable().map(|it| (it.run.ids().collect(), Session::Trashed(it)));
-    let sessions =
-        runs.chain(ordinary).chain(trashed).map(|(ids, it): (Vec<_>, _)| (ids.into_iter(), it));
+    let ordinary = scan.ordinary.iter().map(|session| {
+        (session.ids.iter().map(String::as_str).collect(), Session::Ordinary(session))
+    });
+    let trashed =
+        trash.restorable().map(|entry| (entry.run.ids().collect(), Session::Trashed(entry)));
+    let sessions = runs
+        .chain(ordinary)
+        .chain(trashed)
+        .map(|(ids, session): (Vec<_>, _)| (ids.into_iter(), session));
 
     let console = context.console;
     match Ids::new(sessions).find(typed)? {
         Some(Session::Run(verdict, policy)) => Explanation::of_run(verdict, policy).show(console),
         Some(Session::Ordinary(session)) => Explanation::of_ordinary(session).show(console),
         Some(Session::Trashed(entry)) => {
-            Explanation::of_trashed(entry).show(console);
+            Explanation::of_trashed(console, entry).show(console);
             console.blank();
             console.suggest(
                 "To restore it",

@@ -1,5 +1,5 @@
 //! The only code that moves, removes or replaces files. `.clippy.toml` holds that line.
-#![allow(clippy::disallowed_methods)]
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 use std::fs::{self, File, FileTimes, Metadata};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
@@ -15,8 +15,16 @@ const PARTIAL: &str = ".sweeper-partial";
 /// Every change passes through here, so that tests can interrupt each one.
 fn change<T>(action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     #[cfg(test)]
-    super::tests::interrupt()?;
+    crate::tests::before_change()?;
     action()
+}
+
+/// Every sync passes through here, so that tests can see that none is missing.
+fn sync(file: &File, _path: &Path) -> io::Result<()> {
+    file.sync_all()?;
+    #[cfg(test)]
+    crate::tests::after_sync(_path);
+    Ok(())
 }
 
 /// With its parents, all open to the owner only.
@@ -44,7 +52,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
         if let Some(old) = files::look(path)? {
             copy_access(&old, temporary.as_file())?;
         }
-        temporary.as_file().sync_all()?;
+        sync(temporary.as_file(), path)?;
         change(|| Ok(temporary.persist(path)?))?;
         sync_folder(parent(path))
     };
@@ -174,30 +182,32 @@ fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     copy_access(source, &copy)?;
     change(|| io::copy(&mut original, &mut copy))?;
     copy_attributes(source, &copy)?;
-    copy.sync_all()?;
+    sync(&copy, to)?;
     rename_to_new(&partial, to, source)?;
     sync_folder(parent(to))?;
     change(|| fs::remove_file(from))?;
     // What was appended since the copy can still be read through the open file.
     if io::copy(&mut original, &mut copy)? > 0 {
-        copy.sync_all()?;
+        sync(&copy, to)?;
     }
     Ok(())
 }
 
 /// Whether `whole` holds all of `start`, and so nothing is lost by dropping `start`.
 pub fn begins_with(whole: &Path, start: &Path) -> io::Result<bool> {
-    let (whole_kind, start_kind) = (whole.symlink_metadata()?, start.symlink_metadata()?);
+    let whole_kind = whole.symlink_metadata()?;
+    let start_kind = start.symlink_metadata()?;
     if whole_kind.is_symlink() && start_kind.is_symlink() {
         return Ok(fs::read_link(whole)? == fs::read_link(start)?);
     }
     if !whole_kind.is_file() || !start_kind.is_file() {
         return Ok(false);
     }
-    let (mut whole, mut start) =
-        (BufReader::new(File::open(whole)?), BufReader::new(File::open(start)?));
+    let mut whole = BufReader::new(File::open(whole)?);
+    let mut start = BufReader::new(File::open(start)?);
     loop {
-        let (have, want) = (whole.fill_buf()?, start.fill_buf()?);
+        let have = whole.fill_buf()?;
+        let want = start.fill_buf()?;
         let length = have.len().min(want.len());
         if length == 0 || have[..length] != want[..length] {
             return Ok(want.is_empty());
@@ -218,7 +228,7 @@ pub fn sync_folder(path: &Path) -> io::Result<()> {
     if cfg!(windows) {
         return Ok(());
     }
-    match File::open(path)?.sync_all() {
+    match sync(&File::open(path)?, path) {
         Err(e) if matches!(e.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
         result => result,
     }
@@ -279,4 +289,12 @@ fn open_up(folder: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+#[test]
+fn a_sync_reaches_the_system() {
+    // The system refuses to sync a pipe.
+    let (_, pipe) = io::pipe().unwrap();
+    assert!(sync(&std::os::fd::OwnedFd::from(pipe).into(), Path::new("pipe")).is_err());
 }

@@ -2,32 +2,30 @@
 //! back and `purge` deletes them from it, all through `disk`.
 
 mod disk;
+pub mod guard;
 pub mod lock;
 pub mod own_files;
 pub mod purge;
 pub mod restore;
 pub mod setting;
 pub mod sweep;
-#[cfg(test)]
-mod tests;
+pub mod tidy;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use self::lock::Lock;
-use crate::files;
-use crate::state::trash::{Entry, Stage, Trash};
+use crate::state::trash::{Entry, Stage};
 
-/// A run that something went wrong with, and what.
+/// A run that was not swept, restored or purged as planned, and why.
 #[derive(Clone, Debug, Serialize)]
-pub struct Setback {
+pub struct NotDone {
     pub session_id: String,
     pub reason: String,
 }
 
-impl Setback {
+impl NotDone {
     pub fn new(session_id: &str, reason: impl std::fmt::Display) -> Self {
-        Setback { session_id: session_id.to_owned(), reason: format!("{reason:#}") }
+        NotDone { session_id: session_id.to_owned(), reason: format!("{reason:#}") }
     }
 }
 
@@ -37,16 +35,4 @@ fn set_stage(entry: &mut Entry, stage: Stage) -> Result<()> {
         entry.stage = stage;
     }
     Ok(())
-}
-
-/// Removes the folders of sweeps that hold no run any more. What cannot go now goes next time.
-pub fn remove_spent_sweeps(_lock: &Lock, trash: &Trash) {
-    for folder in &trash.folders {
-        let is_file = |entry: std::io::Result<std::fs::DirEntry>| {
-            entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_file())
-        };
-        if files::list(folder).is_ok_and(|mut entries| entries.all(is_file)) {
-            let _ = disk::remove_tree(folder);
-        }
-    }
 }

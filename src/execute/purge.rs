@@ -5,57 +5,86 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
+use jiff::Timestamp;
 
 use super::lock::Lock;
-use super::{Setback, disk, set_stage};
+use super::{NotDone, disk, set_stage};
 use crate::files;
+use crate::folders::Folders;
 use crate::run::FileKind;
 use crate::state::trash::{Entry, Stage, Trash};
+
+/// Which runs to purge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purge {
+    /// A restore: no purge begins.
+    Nothing,
+    /// A sweep.
+    Expired,
+    /// `trash --empty --yes`.
+    Everything,
+}
+
+impl Purge {
+    fn takes(self, entry: &Entry, now: Timestamp) -> bool {
+        match entry.stage {
+            // Part of it is gone already.
+            Stage::Purging => true,
+            Stage::Sweeping | Stage::Restoring => false,
+            Stage::Held => self == Purge::Everything,
+            Stage::Trashed => match self {
+                Purge::Nothing => false,
+                Purge::Expired => entry.has_expired(now),
+                Purge::Everything => true,
+            },
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Purged {
     pub ids: Vec<String>,
     pub bytes: u64,
     /// Spared, or not fully removed.
-    pub failed: Vec<Setback>,
+    pub failed: Vec<NotDone>,
 }
 
-/// Purges the entries that are due and those whose purge was interrupted, and takes them out of
-/// `trash`. A half-moved run is never due.
+/// Also takes the purged runs out of `trash`.
 pub fn purge(
     _lock: &Lock,
     trash: &mut Trash,
-    is_due: impl Fn(&Entry) -> bool,
-    claude_dir: &Path,
+    which: Purge,
+    folders: &Folders,
     progress: &ProgressBar,
 ) -> Purged {
-    let goes = |it: &Entry| it.stage == Stage::Purging || (!it.stage.is_half_moved() && is_due(it));
-    progress.set_length(trash.entries.iter().filter(|entry| goes(entry)).count() as u64);
+    let now = folders.now();
+    progress.set_position(0);
+    progress
+        .set_length(trash.entries.iter().filter(|entry| which.takes(entry, now)).count() as u64);
     let mut purged = Purged::default();
     trash.entries.retain_mut(|entry| {
-        if !goes(entry) {
+        if !which.takes(entry, now) {
             return true;
         }
         progress.inc(1);
-        let result = purge_one(entry, claude_dir);
-        match &result {
-            Ok(()) => {
-                purged.ids.push(entry.run.session_id.clone());
-                purged.bytes = purged.bytes.saturating_add(entry.run.bytes);
-            }
-            Err(error) => purged.failed.push(Setback::new(&entry.run.session_id, error)),
+        if let Err(error) = purge_one(entry, &folders.claude) {
+            purged.failed.push(NotDone::new(&entry.run.session_id, error));
+            return true;
         }
-        result.is_err()
+        purged.ids.push(entry.run.session_id.clone());
+        purged.bytes = purged.bytes.saturating_add(entry.run.bytes);
+        false
     });
+    trash.sweep_folders.iter().for_each(|folder| remove_if_spent(folder));
     purged
 }
 
 fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
     if entry.stage != Stage::Purging {
-        if let Some(doubt) = doubt(entry, claude_dir)? {
+        if let Some(sign) = sign_of_later_write(entry, claude_dir)? {
             set_stage(entry, Stage::Held)?;
             bail!(
-                "spared, because {doubt}. It stays in {} until you restore or remove it",
+                "spared, because {sign}. It stays in {} until you restore or remove it",
                 entry.folder().display()
             );
         }
@@ -64,8 +93,8 @@ fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
     disk::remove_tree(&entry.folder())
 }
 
-/// Either sign means that someone wrote to the session after it was swept.
-fn doubt(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
+/// Whether someone wrote to the session after it was swept.
+fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
     for (file, stored) in entry.files().filter(|(file, _)| file.kind == FileKind::Transcript) {
         let Some(ours) = files::look(&stored)? else { continue };
         if ours.len() != file.size {
@@ -76,4 +105,14 @@ fn doubt(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
         }
     }
     Ok(None)
+}
+
+/// Removes a sweep's folder once it holds no run. What cannot go now goes next time.
+fn remove_if_spent(sweep_folder: &Path) {
+    let is_file = |entry: std::io::Result<std::fs::DirEntry>| {
+        entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_file())
+    };
+    if files::list(sweep_folder).is_ok_and(|mut entries| entries.all(is_file)) {
+        let _ = disk::remove_tree(sweep_folder);
+    }
 }

@@ -6,24 +6,48 @@ use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 
 use super::lock::Lock;
-use super::{Setback, disk, own_files, set_stage};
+use super::{NotDone, disk, own_files, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::layout::RECORDS;
+use crate::live::app;
 use crate::run::FileKind;
 use crate::scan::desktop::record::names_transcript;
 use crate::state::manifest::TrashedFile;
 use crate::state::restored::{self, Restored};
 use crate::state::trash::{Entry, Stage, Trash};
 
-/// Asked only if a record's fate depends on it.
-pub type AppIsClosed<'a> = &'a dyn Fn() -> bool;
+/// Only with the app closed may a record that it has written be replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum App {
+    Closed,
+    MayBeRunning,
+}
 
-#[derive(Default)]
+impl App {
+    /// Looks only if one of the entries has a record. A look that fails counts as a sighting.
+    fn look<'a>(folders: &Folders, entries: impl Iterator<Item = &'a Entry>) -> App {
+        let has_record =
+            entries.flat_map(|entry| &entry.run.files).any(|file| file.kind.is_record());
+        if has_record && !app::look_now(folders).is_ok_and(|app| app.is_none()) {
+            App::MayBeRunning
+        } else {
+            App::Closed
+        }
+    }
+}
+
 pub struct Returned {
     /// Each with whether a record of it has to stay in the trash for now.
     pub entries: Vec<(Entry, RecordWaits)>,
-    pub failed: Vec<Setback>,
+    pub failed: Vec<NotDone>,
+    pub app: App,
+}
+
+#[derive(Default)]
+pub struct Recovered {
+    pub runs: usize,
+    pub failed: Vec<NotDone>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +64,6 @@ pub fn restore(
     _lock: &Lock,
     mut entries: Vec<Entry>,
     folders: &Folders,
-    app_is_closed: AppIsClosed,
     progress: &ProgressBar,
 ) -> Result<Returned> {
     let own = folders.own();
@@ -58,11 +81,12 @@ pub fn restore(
     entries
         .sort_by_key(|entry| !entry.run.files.iter().any(|file| file.kind == FileKind::Transcript));
     progress.set_length(entries.len() as u64);
-    let mut returned = Returned::default();
+    let app = App::look(folders, entries.iter());
+    let mut returned = Returned { entries: Vec::new(), failed: Vec::new(), app };
     for mut entry in entries {
-        match put_back(&mut entry, folders, app_is_closed) {
+        match put_back(&mut entry, folders, app) {
             Ok(waits) => returned.entries.push((entry, waits)),
-            Err(error) => returned.failed.push(Setback::new(&entry.run.session_id, error)),
+            Err(error) => returned.failed.push(NotDone::new(&entry.run.session_id, error)),
         }
         progress.inc(1);
     }
@@ -70,33 +94,25 @@ pub fn restore(
 }
 
 /// Puts back what a crash left half-moved, in either direction, and takes it out of `trash`.
-pub fn recover(
-    _lock: &Lock,
-    trash: &mut Trash,
-    folders: &Folders,
-    app_is_closed: AppIsClosed,
-) -> (usize, Vec<Setback>) {
-    let (mut recovered, mut failed) = (0, Vec::new());
+pub fn recover(_lock: &Lock, trash: &mut Trash, folders: &Folders) -> Recovered {
+    let app = App::look(folders, trash.entries.iter().filter(|entry| entry.stage.is_half_moved()));
+    let mut recovered = Recovered::default();
     trash.entries.retain_mut(|entry| {
         if !entry.stage.is_half_moved() {
             return true;
         }
-        let result = put_back(entry, folders, app_is_closed);
+        let result = put_back(entry, folders, app);
         match &result {
-            Ok(_) => recovered += 1,
-            Err(error) => failed.push(Setback::new(&entry.run.session_id, error)),
+            Ok(_) => recovered.runs += 1,
+            Err(error) => recovered.failed.push(NotDone::new(&entry.run.session_id, error)),
         }
         !matches!(result, Ok(RecordWaits::No))
     });
-    (recovered, failed)
+    recovered
 }
 
 /// Transcripts go first and records last, so that the app never has a row without a transcript.
-pub(super) fn put_back(
-    entry: &mut Entry,
-    folders: &Folders,
-    app_is_closed: AppIsClosed,
-) -> Result<RecordWaits> {
+pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result<RecordWaits> {
     if files::look(&entry.folder())?.is_none() {
         return Ok(RecordWaits::No);
     }
@@ -112,7 +128,7 @@ pub(super) fn put_back(
         }
         let place = file.place(&folders.claude);
         if file.kind.is_record() {
-            match way_for_record(file, &stored, &place, folders, app_is_closed)? {
+            match way_for_record(file, &stored, &place, folders, app)? {
                 Way::Clear => {}
                 Way::Replace => disk::remove_file(&place)?,
                 Way::AppsOwnStays => {
@@ -169,7 +185,7 @@ fn way_for_record(
     stored: &Path,
     place: &Path,
     folders: &Folders,
-    app_is_closed: AppIsClosed,
+    app: App,
 ) -> Result<Way> {
     // A manifest's word is not enough to write outside the Claude folder.
     let is_known = |dir: &Path| folders.data_dirs.iter().any(|known| known.path == dir);
@@ -181,7 +197,7 @@ fn way_for_record(
     }
     Ok(match (names_transcript(place), names_transcript(stored)) {
         (None, _) => Way::Blocked(RecordWaits::ForUnreadableFile),
-        (Some(false), Some(true)) if app_is_closed() => Way::Replace,
+        (Some(false), Some(true)) if app == App::Closed => Way::Replace,
         (Some(false), Some(true)) => Way::Blocked(RecordWaits::ForAppToQuit),
         _ => Way::AppsOwnStays,
     })

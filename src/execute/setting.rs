@@ -25,11 +25,7 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
         let object = root.object_value_or_set();
         let value = || CstInputValue::Number(days.to_string());
         let mut present = object.properties();
-        present.retain(|it| {
-            it.name()
-                .and_then(|name| name.decoded_value().ok())
-                .is_some_and(|name| name == PERIOD_KEY)
-        });
+        present.retain(|property| property.decoded_name().as_deref() == Some(PERIOD_KEY));
         present.iter().for_each(|property| property.set_value(value()));
         if present.is_empty() {
             object.append(PERIOD_KEY, value());
@@ -41,8 +37,7 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
 }
 
 /// Writes through a link, so that it stays one.
-pub fn set_period(path: &Path, days: u32) -> Result<()> {
-    let text = with_period(path, days)?;
+pub fn replace(path: &Path, text: &str) -> Result<()> {
     let target = files::real_path(path);
     disk::make_folder(target.parent().unwrap_or(&target))?;
     disk::write(&target, |file| file.write_all(text.as_bytes()))

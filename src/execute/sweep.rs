@@ -7,10 +7,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
 
+use super::guard::AppGuard;
 use super::lock::Lock;
-use super::{Setback, disk, own_files, restore, set_stage};
+use super::purge::{self, Purge, Purged};
+use super::restore::{self, App};
+use super::{NotDone, disk, own_files, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::live::app::Sighting;
@@ -23,75 +27,94 @@ use crate::state::trash::{self, Entry, Stage, Sweep};
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// Some file systems round the mtime of a copy this much.
 const MTIME_PRECISION: SignedDuration = SignedDuration::from_secs(2);
-const BECAME_LIVE: &str = "a process has opened it since the scan";
-const CHANGED: &str = "it has changed since the scan";
 
-/// A swept run, and when it expires.
-pub type Deleted<'a> = (&'a Run, Timestamp);
+pub struct SweptRun<'a> {
+    pub run: &'a Run,
+    pub expires_at: Timestamp,
+}
 
 #[derive(Default)]
 pub struct Swept<'a> {
-    pub deleted: Vec<Deleted<'a>>,
-    /// Changed, or live, since the scan.
-    pub skipped: Vec<Setback>,
-    pub failed: Vec<Setback>,
+    pub runs: Vec<SweptRun<'a>>,
+    /// Changed, or opened, since the scan.
+    pub skipped: Vec<NotDone>,
+    pub failed: Vec<NotDone>,
+    /// Those of `runs` that had no time to undo, and are gone for good.
+    pub purged: Purged,
     /// The app, if it kept the sweep from starting or finishing.
     pub stopped_by: Option<Sighting>,
 }
 
 impl Swept<'_> {
     pub fn first_expiry(&self) -> Option<Timestamp> {
-        self.deleted.iter().map(|&(_, expires_at)| expires_at).min()
+        self.runs.iter().map(|swept| swept.expires_at).min()
+    }
+
+    fn leave(&mut self, run: &Run, why: Stays) {
+        match why {
+            Stays::Opened => {
+                self.skipped.push(NotDone::new(&run.id, "a process has opened it since the scan"))
+            }
+            Stays::Changed => {
+                self.skipped.push(NotDone::new(&run.id, "it has changed since the scan"))
+            }
+            Stays::Failed(error) => self.failed.push(NotDone::new(&run.id, error)),
+        }
+    }
+}
+
+/// Why a run that the plan takes stays all the same.
+enum Stays {
+    Opened,
+    Changed,
+    Failed(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Stays {
+    fn from(error: anyhow::Error) -> Self {
+        Stays::Failed(error)
     }
 }
 
 pub struct Sweeper<'a> {
+    pub lock: &'a Lock,
     pub folders: &'a Folders,
-    pub registry: &'a mut Registry,
-    pub look_for_app: &'a dyn Fn(&Registry) -> Result<Option<Sighting>>,
+    pub guard: &'a AppGuard,
+    /// Applied at the end to this sweep's own runs.
+    pub purge: Purge,
+    pub registry: Registry,
+    pub progress: &'a ProgressBar,
     /// Told of runs as soon as they are swept for certain.
-    pub announce: &'a mut dyn FnMut(&[Deleted]),
+    pub announce: &'a mut dyn FnMut(&[SweptRun]),
 }
 
 impl Sweeper<'_> {
-    /// `number` is one that no sweep in the trash has.
-    pub fn sweep<'r>(&mut self, _lock: &Lock, plan: &Plan<'r>, number: u64) -> Result<Swept<'r>> {
+    pub fn sweep<'r>(mut self, plan: &Plan<'r>) -> Result<Swept<'r>> {
         let mut swept = Swept::default();
-        if plan.candidates().next().is_none() {
+        if plan.due().next().is_none() {
             return Ok(swept);
         }
-        self.registry.refresh()?;
-        swept.stopped_by = (self.look_for_app)(self.registry)?;
+        swept.stopped_by = self.look_for_app()?;
         if swept.stopped_by.is_some() {
             return Ok(swept);
         }
-        let mut last_look = Instant::now();
-        let mut waiting = self.write_manifest(plan, number, &mut swept)?.peekable();
-        while waiting.peek().is_some() && swept.stopped_by.is_none() {
-            let mut moved = Vec::new();
-            for (run, entry) in waiting.by_ref() {
-                match self.move_in(run, &entry) {
-                    Ok(None) => moved.push((run, entry)),
-                    Ok(Some(doubt)) => swept.skipped.push(Setback::new(&run.id, doubt)),
-                    Err(error) => {
-                        swept.failed.push(Setback::new(&run.id, error));
-                        self.send_back(entry, &mut swept);
-                    }
-                }
-                if last_look.elapsed() >= LOOK_INTERVAL {
-                    break;
-                }
-            }
-            let look = self.registry.refresh().and_then(|()| (self.look_for_app)(self.registry));
-            last_look = Instant::now();
-            if let Ok(None) = look {
-                self.commit(moved, &mut swept);
-            } else {
-                moved.into_iter().for_each(|(_, entry)| self.send_back(entry, &mut swept));
-            }
-            swept.stopped_by = look?;
+        let number = trash::next_number(&self.folders.own());
+        let listed = self.write_manifest(plan, number, &mut swept)?;
+        self.move_in_batches(listed, &mut swept)?;
+
+        // Purging also removes the folder of a sweep that took nothing.
+        if swept.first_expiry().is_none_or(|expiry| expiry <= self.folders.now()) {
+            let mut own_runs = trash::read_one_sweep(&self.folders.own(), number);
+            swept.purged =
+                purge::purge(self.lock, &mut own_runs, self.purge, self.folders, self.progress);
+            swept.failed.append(&mut swept.purged.failed);
         }
         Ok(swept)
+    }
+
+    fn look_for_app(&mut self) -> Result<Option<Sighting>> {
+        self.registry.refresh()?;
+        self.guard.look_again(self.folders, &self.registry)
     }
 
     fn write_manifest<'r>(
@@ -100,17 +123,16 @@ impl Sweeper<'_> {
         number: u64,
         swept: &mut Swept,
     ) -> Result<impl Iterator<Item = (&'r Run, Entry)> + use<'r>> {
-        let deleted_at = Timestamp::now();
-        let (mut runs, mut listed) = (Vec::new(), Vec::new());
-        for (run, policy) in plan.candidates() {
-            let undo = SignedDuration::try_from_secs_f64(policy.undo_days * 86_400.0).ok();
-            let expires_at = undo.and_then(|undo| deleted_at.checked_add(undo).ok());
-            match TrashedRun::of(run, &self.folders.claude, expires_at.unwrap_or(Timestamp::MAX)) {
+        let deleted_at = self.folders.now();
+        let mut runs = Vec::new();
+        let mut listed = Vec::new();
+        for (run, policy) in plan.due() {
+            match TrashedRun::of(run, &self.folders.claude, expiry(deleted_at, policy.undo_days)) {
                 Some(trashed) => {
                     runs.push(run);
                     listed.push(trashed);
                 }
-                None => swept.failed.push(Setback::new(&run.id, "its path is not valid Unicode")),
+                None => swept.failed.push(NotDone::new(&run.id, "its path is not valid Unicode")),
             }
         }
         let own = self.folders.own();
@@ -126,82 +148,120 @@ impl Sweeper<'_> {
             disk::sync_folder(parent)
                 .with_context(|| format!("cannot sync {}", parent.display()))?;
         }
+        self.progress.set_length(runs.len() as u64);
         let sweep = Arc::new(Sweep { number, folder, deleted_at });
         let entry =
             move |(index, run)| Entry { sweep: sweep.clone(), index, stage: Stage::Sweeping, run };
         Ok(runs.into_iter().zip(listed.into_iter().enumerate().map(entry)))
     }
 
-    /// Returns the reason instead, if a second look says that the run should stay.
-    fn move_in(&mut self, run: &Run, entry: &Entry) -> Result<Option<&'static str>> {
-        self.registry.refresh_if_folder_changed()?;
-        if self.may_be_live(run) {
-            return Ok(Some(BECAME_LIVE));
+    /// Each batch is confirmed only if the app is still closed after it has moved.
+    fn move_in_batches<'r>(
+        &mut self,
+        listed: impl Iterator<Item = (&'r Run, Entry)>,
+        swept: &mut Swept<'r>,
+    ) -> Result<()> {
+        let mut listed = listed.peekable();
+        while listed.peek().is_some() && swept.stopped_by.is_none() {
+            let started = Instant::now();
+            let mut batch = Vec::new();
+            for (run, entry) in listed.by_ref() {
+                match self.move_in(run, &entry) {
+                    Ok(()) => batch.push((run, entry)),
+                    Err(why) => {
+                        swept.leave(run, why);
+                        self.send_back(entry, swept);
+                    }
+                }
+                if started.elapsed() >= LOOK_INTERVAL {
+                    break;
+                }
+            }
+            let app = self.look_for_app();
+            if app.as_ref().is_ok_and(Option::is_none) {
+                self.confirm_batch(batch, swept);
+            } else {
+                batch.into_iter().for_each(|(_, entry)| self.send_back(entry, swept));
+            }
+            swept.stopped_by = app?;
         }
-        if !run.files.iter().all(|file| files::stamp(&file.path).is_ok_and(|now| now == file.stamp))
-        {
-            return Ok(Some(CHANGED));
+        Ok(())
+    }
+
+    fn move_in(&mut self, run: &Run, entry: &Entry) -> Result<(), Stays> {
+        self.registry.refresh_if_folder_changed()?;
+        if self.may_be_open(run) {
+            return Err(Stays::Opened);
+        }
+        if !is_unchanged(run) {
+            return Err(Stays::Changed);
         }
         disk::make_folder(&entry.folder())?;
         for (file, (_, stored)) in run.files.iter().zip(entry.files()) {
             disk::move_in(&file.path, &stored)?;
         }
-        Ok(None)
+        Ok(())
     }
 
-    fn commit<'r>(&mut self, moved: Vec<(&'r Run, Entry)>, swept: &mut Swept<'r>) {
-        let announced = swept.deleted.len();
-        for (run, mut entry) in moved {
+    fn confirm_batch<'r>(&mut self, batch: Vec<(&'r Run, Entry)>, swept: &mut Swept<'r>) {
+        let announced = swept.runs.len();
+        for (run, mut entry) in batch {
             match self.confirm(run, &mut entry) {
-                Ok(None) => {
-                    swept.deleted.push((run, entry.run.expires_at));
-                    continue;
+                Ok(()) => swept.runs.push(SweptRun { run, expires_at: entry.run.expires_at }),
+                Err(why) => {
+                    swept.leave(run, why);
+                    self.send_back(entry, swept);
                 }
-                Ok(Some(doubt)) => swept.skipped.push(Setback::new(&run.id, doubt)),
-                Err(error) => swept.failed.push(Setback::new(&run.id, error)),
             }
-            self.send_back(entry, swept);
         }
-        (self.announce)(&swept.deleted[announced..]);
+        self.progress.set_position(swept.runs.len() as u64);
+        self.progress.suspend(|| (self.announce)(&swept.runs[announced..]));
     }
 
-    /// Returns the reason instead, if a last look says that the run should go back.
-    fn confirm(&self, run: &Run, entry: &mut Entry) -> Result<Option<&'static str>> {
-        if self.may_be_live(run) {
-            return Ok(Some(BECAME_LIVE));
+    fn confirm(&self, run: &Run, entry: &mut Entry) -> Result<(), Stays> {
+        if self.may_be_open(run) {
+            return Err(Stays::Opened);
         }
         if !arrived_unchanged(run, entry) {
-            return Ok(Some(CHANGED));
+            return Err(Stays::Changed);
         }
-        for stale in self.registry.entries_of(run.ids()).filter(|it| it.is_still_stale()) {
+        for stale in self.registry.entries_of(run.ids()).filter(|entry| entry.is_still_stale()) {
             disk::remove_file(&stale.path)?;
         }
-        set_stage(entry, Stage::Trashed)?;
-        Ok(None)
+        Ok(set_stage(entry, Stage::Trashed)?)
     }
 
-    fn may_be_live(&self, run: &Run) -> bool {
+    fn may_be_open(&self, run: &Run) -> bool {
         self.registry.problems().next().is_some()
             || self.registry.entries_of(run.ids()).any(|entry| entry.live)
     }
 
     fn send_back(&self, mut entry: Entry, swept: &mut Swept) {
-        if let Err(error) = restore::put_back(&mut entry, self.folders, &|| false) {
+        if let Err(error) = restore::put_back(&mut entry, self.folders, App::MayBeRunning) {
             let error =
                 error.context("it could not be put back, and can be restored from the trash");
-            swept.failed.push(Setback::new(&entry.run.session_id, error));
+            swept.failed.push(NotDone::new(&entry.run.session_id, error));
         }
     }
+}
+
+fn expiry(deleted_at: Timestamp, undo_days: f64) -> Timestamp {
+    let undo = SignedDuration::try_from_secs_f64(undo_days * 86_400.0).ok();
+    undo.and_then(|undo| deleted_at.checked_add(undo).ok()).unwrap_or(Timestamp::MAX)
+}
+
+fn is_unchanged(run: &Run) -> bool {
+    run.files.iter().all(|file| files::stamp(&file.path).is_ok_and(|now| now == file.stamp))
 }
 
 /// A writer that held a transcript open changes the one in the trash. One that goes by the path
 /// starts a new file in the old place.
 fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
     run.files.iter().zip(entry.files()).all(|(file, (_, stored))| {
-        let same = |now: Stamp| {
+        let is_same = |now: Stamp| {
             let drift = now.modified.duration_since(file.stamp.modified).abs();
             now.len == file.stamp.len && (file.kind == FileKind::Side || drift <= MTIME_PRECISION)
         };
-        files::stamp(&stored).is_ok_and(same) && matches!(files::look(&file.path), Ok(None))
+        files::stamp(&stored).is_ok_and(is_same) && files::is_absent(&file.path)
     })
 }

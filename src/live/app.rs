@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use jiff::SignedDuration;
 
 use super::processes::{self, Process};
 use super::registry::Registry;
@@ -33,12 +34,19 @@ impl Sighting {
     }
 }
 
+/// For where no scan has read the registry.
+pub fn look_now(folders: &Folders) -> Result<Option<Sighting>> {
+    look(folders, &Registry::read(folders, SignedDuration::ZERO)?)
+}
+
 pub fn look(folders: &Folders, registry: &Registry) -> Result<Option<Sighting>> {
     let os = folders.environment.os;
     let swept: Vec<_> = folders.all().map(|path| (path, files::owner(path))).collect();
     let process = processes::named_claude()?
         .into_iter()
-        .filter(|it| is_app(os, it) && may_use(it, &folders.environment.home, &swept))
+        .filter(|process| {
+            is_app(os, process) && may_use(process, &folders.environment.home, &swept)
+        })
         .min_by_key(|process| process.pid);
     if let Some(Process { pid, name, executable, .. }) = process {
         let program = if executable.to_lowercase().contains("claude") { executable } else { name };
@@ -83,7 +91,7 @@ fn is_app(os: Os, process: &Process) -> bool {
 /// False only for an app that is plainly someone else's. `swept` pairs folders with their owners.
 fn may_use(process: &Process, our_home: &Path, swept: &[(&Path, Option<u32>)]) -> bool {
     let other_owner = process.owner.is_some_and(|owner| {
-        swept.iter().all(|(_, folder_owner)| folder_owner.is_some_and(|it| it != owner))
+        swept.iter().all(|(_, folder_owner)| folder_owner.is_some_and(|user| user != owner))
     });
     let other_home = process.home.as_deref().filter(|home| !home.is_empty()).is_some_and(|home| {
         let real_home = real_path(Path::new(home));
@@ -98,6 +106,7 @@ fn held_lock(os: Os, data_dir: &Path) -> Result<Option<Sighting>> {
     if os == Os::Windows {
         // Opened without `create` or `truncate`, so nothing changes.
         let file = data_dir.join("lockfile");
+        #[allow(clippy::disallowed_methods)]
         let error = File::options().write(true).open(&file).err();
         let held = error.is_some_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION));
         return Ok(held.then_some(Sighting::Lock { pid: None, file }));
@@ -147,7 +156,8 @@ mod tests {
             (Linux, "/usr/bin/less", "less claude-desktop", false),
         ];
         for (os, executable, command_line, expected) in cases {
-            let (executable, command_line) = (executable.into(), command_line.into());
+            let executable = executable.into();
+            let command_line = command_line.into();
             let process = Process { executable, command_line, ..Process::default() };
             assert_eq!(is_app(os, &process), expected, "{process:?}");
         }

@@ -31,7 +31,9 @@ pub fn start_times(pids: &[u32]) -> Result<HashMap<u32, i64>> {
     pids.dedup();
     let mut system = new_system()?;
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, bare());
-    Ok(running(&system).map(|it| (it.pid().as_u32(), it.start_time() as i64)).collect())
+    Ok(running(&system)
+        .map(|process| (process.pid().as_u32(), process.start_time() as i64))
+        .collect())
 }
 
 pub fn started_too_late(started: i64, file_changed: jiff::Timestamp) -> bool {
@@ -45,9 +47,9 @@ pub fn named_claude() -> Result<Vec<Process>> {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, with_exe);
     let is_claude = |process: &&sysinfo::Process| {
         let names = [Some(process.name()), process.exe().and_then(|exe| exe.file_name())];
-        names.iter().flatten().any(|it| it.to_string_lossy().to_lowercase().contains("claude"))
+        names.iter().flatten().any(|name| name.to_string_lossy().to_lowercase().contains("claude"))
     };
-    let pids: Vec<_> = running(&system).filter(is_claude).map(|it| it.pid()).collect();
+    let pids: Vec<_> = running(&system).filter(is_claude).map(|process| process.pid()).collect();
     let always = UpdateKind::Always;
     let details = bare().with_cmd(always).with_environ(always).with_user(always);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), true, details);
@@ -61,7 +63,10 @@ fn describe(process: &sysinfo::Process) -> Process {
         name: process.name().to_string_lossy().into_owned(),
         executable: process.exe().map(|exe| exe.display().to_string()).unwrap_or_default(),
         command_line: process.cmd().join(" ".as_ref()).to_string_lossy().into_owned(),
-        home: process.environ().iter().find_map(|it| Some(it.to_str()?.strip_prefix(home)?.into())),
+        home: process
+            .environ()
+            .iter()
+            .find_map(|variable| Some(variable.to_str()?.strip_prefix(home)?.into())),
         // A Windows SID is no number, and so counts as unknown.
         owner: process.user_id().and_then(|id| id.to_string().parse().ok()),
     }

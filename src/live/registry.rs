@@ -80,7 +80,9 @@ impl Entry {
     }
 
     fn ids(&self) -> impl Iterator<Item = &String> {
-        self.fields.iter().flat_map(|it| it.session_id.iter().chain(&it.host_session_id))
+        self.fields
+            .iter()
+            .flat_map(|fields| fields.session_id.iter().chain(&fields.host_session_id))
     }
 
     fn is_live(
@@ -100,7 +102,7 @@ impl Entry {
         if host.os != Os::Linux {
             return !processes::started_too_late(started, self.stamp.modified);
         }
-        let recorded = fields.and_then(|it| Number::try_from(it.proc_start.clone()?).ok());
+        let recorded = fields.and_then(|fields| Number::try_from(fields.proc_start.clone()?).ok());
         recorded.zip(ticks(pid)).is_none_or(|(Number(recorded), now)| recorded as u64 == now)
     }
 }
@@ -145,8 +147,12 @@ impl Registry {
         self.folder_stamp = self.current_folder_stamp();
         let listed = self.list();
         self.unlisted = listed.as_ref().err().map(|error| Problem::new(&self.folder, error));
-        let mut known: HashMap<_, _> =
-            self.entries.drain(..).filter(|it| !it.live).map(|it| (it.path.clone(), it)).collect();
+        let mut known: HashMap<_, _> = self
+            .entries
+            .drain(..)
+            .filter(|entry| !entry.live)
+            .map(|entry| (entry.path.clone(), entry))
+            .collect();
         let listed = listed.unwrap_or_default().into_iter().map(|path| (known.remove(&path), path));
         let current = |(known, path): (Option<Entry>, Arc<Path>)| {
             let stamp = match files::look(&path) {
@@ -227,7 +233,8 @@ impl Registry {
     pub fn app_worker(&self) -> Option<&Entry> {
         let now = self.clock.now();
         self.entries.iter().find(|entry| {
-            let entrypoint = entry.fields.as_ref().ok().and_then(|it| it.entrypoint.as_deref());
+            let entrypoint =
+                entry.fields.as_ref().ok().and_then(|fields| fields.entrypoint.as_deref());
             entry.live
                 && entrypoint.is_some_and(is_desktop)
                 && now.duration_since(entry.stamp.modified) < APP_LIFE
@@ -265,7 +272,7 @@ mod tests {
             let fields = serde_json::from_str::<Fields>(json).map_err(|error| error.to_string());
             let entry = Entry {
                 path: Path::new("x.json").into(),
-                pid: fields.as_ref().ok().and_then(|it| Some(it.pid?.0 as u32)),
+                pid: fields.as_ref().ok().and_then(|fields| Some(fields.pid?.0 as u32)),
                 live: true,
                 stamp: Stamp { len: 0, modified: now - SignedDuration::from_secs(age) },
                 fields,

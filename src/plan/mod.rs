@@ -3,6 +3,7 @@
 mod pattern;
 pub mod policy;
 mod reason;
+pub mod restore;
 pub mod setting;
 #[cfg(test)]
 mod tests;
@@ -54,7 +55,8 @@ impl<'a> Plan<'a> {
         self.verdicts().filter(|verdict| !verdict.sweeps())
     }
 
-    pub fn candidates(&self) -> impl Iterator<Item = (&'a Run, &Policy)> + Clone {
+    /// The runs that no rule keeps, each with its policy.
+    pub fn due(&self) -> impl Iterator<Item = (&'a Run, &Policy)> + Clone {
         self.routines.iter().flat_map(|routine| {
             let due = routine.verdicts.iter().filter(|verdict| verdict.sweeps());
             due.map(|verdict| (verdict.run, &routine.policy))

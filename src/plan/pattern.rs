@@ -55,7 +55,11 @@ fn literal(character: char) -> String {
 
 fn translate(pattern: &str, alphabet: &Alphabet) -> String {
     let one_of = |fits: &dyn Fn(char) -> bool| {
-        let choices = alphabet.0.iter().filter(|&&it| fits(it)).map(|&it| literal(it) + ",");
+        let choices = alphabet
+            .0
+            .iter()
+            .filter(|&&character| fits(character))
+            .map(|&character| literal(character) + ",");
         format!("{{{}{NOTHING}}}", choices.collect::<String>())
     };
     let characters: Vec<char> = pattern.chars().collect();

@@ -104,17 +104,17 @@ fn rules() -> impl Strategy<Value = Rules> {
 
 fn swept(runs: &[Run], rules: &Rules, now: Timestamp, zone: TimeZone) -> BTreeSet<String> {
     let plan = plan(runs, rules, &now.to_zoned_datetime(zone)).unwrap();
-    plan.candidates().map(|(run, _)| run.id.clone()).collect()
+    plan.due().map(|(run, _)| run.id.clone()).collect()
 }
 
 /// Makes one setting keep more, if it is set or is off by default.
 fn tighten(settings: &mut Settings, which: usize) {
     match which {
-        0 => settings.keep = settings.keep.map(|it| it + 1),
-        1 => settings.keep_daily = settings.keep_daily.map(|it| it + 1),
-        2 => settings.keep_failed = settings.keep_failed.map(|it| it + 1),
-        3 => settings.older_than_days = settings.older_than_days.map(|it| it + 1.5),
-        4 => settings.live_window_minutes = settings.live_window_minutes.map(|it| it + 20.0),
+        0 => settings.keep = settings.keep.map(|value| value + 1),
+        1 => settings.keep_daily = settings.keep_daily.map(|value| value + 1),
+        2 => settings.keep_failed = settings.keep_failed.map(|value| value + 1),
+        3 => settings.older_than_days = settings.older_than_days.map(|value| value + 1.5),
+        4 => settings.live_window_minutes = settings.live_window_minutes.map(|value| value + 20.0),
         5 => settings.include_engaged = Some(false),
         6 => settings.include_unreadable = Some(false),
         7 => settings.include_restored = Some(false),
@@ -128,8 +128,8 @@ proptest! {
     #[test]
     fn no_policy_plans_a_protected_run(runs in runs(), rules in rules()) {
         let plan = plan(&runs, &rules, &now().to_zoned_datetime(TimeZone::UTC)).unwrap();
-        for (run, policy) in plan.candidates() {
-            let has = |sign| run.evidence.iter().any(|it| it.sign == sign);
+        for (run, policy) in plan.due() {
+            let has = |sign| run.evidence.iter().any(|evidence| evidence.sign == sign);
             prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingPart, Sign::UnreadableFile].into_iter().any(has));
             prop_assert!(policy.include_engaged || !has(Sign::Reply));
             prop_assert!(policy.include_unreadable || !has(Sign::DamagedLine));
@@ -150,7 +150,7 @@ proptest! {
     #[test]
     fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..9usize) {
         let mut tighter = rules.clone();
-        let mut layers: Vec<_> = tighter.sections.iter_mut().map(|it| &mut it.1).collect();
+        let mut layers: Vec<_> = tighter.sections.iter_mut().map(|section| &mut section.1).collect();
         layers.extend([&mut tighter.flags, &mut tighter.config]);
         let count = layers.len();
         tighten(layers[layer % count], which);
@@ -191,7 +191,7 @@ fn days_follow_the_zone_through_clock_changes() {
         let times = (0..72)
             .map(|hour| first.parse::<Timestamp>().unwrap() + SignedDuration::from_hours(hour));
         let runs: Vec<_> =
-            times.map(|it| run(it.strftime("%m-%dT%H").to_string(), "r", it, &[])).collect();
+            times.map(|time| run(time.strftime("%m-%dT%H").to_string(), "r", time, &[])).collect();
         let swept = swept(&runs, &rules, now(), TimeZone::posix(zone).unwrap());
         let kept: Vec<_> =
             runs.iter().map(|run| &run.id).filter(|id| !swept.contains(*id)).collect();

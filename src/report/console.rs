@@ -2,16 +2,21 @@
 //! terminal as a control sequence, or forge a line in a log.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
-use std::sync::mpsc;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anstyle::Style;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde::Serialize;
+
+use crate::clock::Clock;
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 const LABEL_WIDTH: usize = 15;
@@ -19,9 +24,12 @@ const LABEL_WIDTH: usize = 15;
 pub struct Console {
     pub json: bool,
     verbose: bool,
+    clock: Arc<dyn Clock>,
     out: RefCell<BufWriter<Box<dyn Write>>>,
     /// The terminal's width, if output goes to one.
     width: Cell<Option<usize>>,
+    /// What a terminal shows as `~/`.
+    home_prefix: OnceCell<String>,
     to_log: Cell<bool>,
     dated: Cell<bool>,
     printed_json: Cell<bool>,
@@ -29,7 +37,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(json: bool, verbose: bool) -> Self {
+    pub fn new(json: bool, verbose: bool, clock: Arc<dyn Clock>) -> Self {
         let stdout = io::stdout();
         let width =
             terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
@@ -39,8 +47,10 @@ impl Console {
         Console {
             json,
             verbose,
+            clock,
             out: RefCell::new(BufWriter::with_capacity(64 << 10, out)),
             width: Cell::new(width),
+            home_prefix: OnceCell::new(),
             to_log: Cell::new(false),
             dated: Cell::new(false),
             printed_json: Cell::new(false),
@@ -55,9 +65,38 @@ impl Console {
         self.to_log.set(true);
     }
 
+    /// On a terminal, paths under this folder start with `~`, which no shell on Windows expands.
+    pub fn shorten_home(&self, home: &Path) {
+        if !cfg!(windows) && home.parent().is_some() {
+            self.home_prefix.get_or_init(|| format!("{}/", home.display()));
+        }
+    }
+
     /// From now on each sentence starts with the date, as befits a log.
     pub fn date_sentences(&self) {
         self.dated.set(true);
+    }
+
+    /// Makes a log look as an 80-column terminal would.
+    #[cfg(test)]
+    pub fn pretend_terminal(&self) {
+        self.width.set(Some(80));
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    pub fn local(&self, time: Timestamp) -> DateTime {
+        self.clock.zone().to_datetime(time)
+    }
+
+    pub fn day(&self, time: Timestamp) -> String {
+        self.local(time).date().to_string()
+    }
+
+    pub fn minute(&self, time: Timestamp) -> String {
+        self.local(time).strftime("%F %R").to_string()
     }
 
     pub fn width(&self) -> Option<usize> {
@@ -80,7 +119,7 @@ impl Console {
 
     /// A line that must stay one: a table's row, or a command to copy.
     pub fn row(&self, text: impl Display) {
-        self.text(&escape(&text.to_string()));
+        self.text(&self.for_display(&text.to_string()));
     }
 
     pub fn blank(&self) {
@@ -115,9 +154,12 @@ impl Console {
     }
 
     pub fn error(&self, error: &anyhow::Error) {
-        let message = format!("{error:#}");
-        self.warn(format_args!("error: {message}"));
-        self.document(&serde_json::json!({ "error": message }));
+        #[derive(Serialize)]
+        struct Document {
+            error: String,
+        }
+        self.warn(format_args!("error: {error:#}"));
+        self.document(&Document { error: format!("{error:#}") });
     }
 
     /// The one JSON document, if `--json` was given.
@@ -138,10 +180,8 @@ impl Console {
         self.check(self.out.borrow_mut().flush());
     }
 
-    /// Whether all output was written, or at least unwanted.
-    pub fn finish(&self) -> bool {
-        self.flush();
-        !self.write_failed.get()
+    pub fn has_lost_output(&self) -> bool {
+        self.write_failed.get()
     }
 
     /// Runs `work`, showing its progress on a terminal once it has taken half a second.
@@ -169,7 +209,7 @@ impl Console {
 
     fn sentence(&self, text: impl Display, label: &str) -> String {
         let date =
-            self.dated.get().then(|| jiff::ZonedDateTime::now().strftime("%F %T ").to_string());
+            self.dated.get().then(|| self.local(self.clock.now()).strftime("%F %T ").to_string());
         let text = format!("{}{text}", date.unwrap_or_default());
         let Some(width) = self.width.get() else { return format!("{label}{}", escape(&text)) };
         let indent = " ".repeat(label.len());
@@ -179,7 +219,16 @@ impl Console {
             .subsequent_indent(&indent)
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::fill(&escape(&text), options)
+        textwrap::fill(&self.for_display(&text), options)
+    }
+
+    fn for_display(&self, text: &str) -> String {
+        let text = escape(text);
+        match self.home_prefix.get().filter(|_| self.is_terminal()) {
+            // Only at the start of a word: in a quoted path, a shell would not expand it.
+            Some(home) => format!(" {text}").replace(&format!(" {home}"), " ~/")[1..].to_owned(),
+            None => text.into_owned(),
+        }
     }
 
     fn text(&self, line: &str) {
@@ -205,6 +254,8 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    let spell = |it: char| if is_unsafe(it) { it.escape_default().to_string() } else { it.into() };
+    let spell = |character: char| {
+        if is_unsafe(character) { character.escape_default().to_string() } else { character.into() }
+    };
     text.chars().map(spell).collect::<String>().into()
 }

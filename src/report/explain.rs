@@ -19,7 +19,7 @@ pub struct Explanation {
     verdict: String,
     rules: Vec<Rule>,
     policy: Option<Policy>,
-    evidence: Vec<Finding>,
+    evidence: Vec<Clue>,
     /// What a sweep would take, or took.
     files: Vec<String>,
 }
@@ -31,24 +31,25 @@ struct Rule {
 }
 
 #[derive(Serialize)]
-struct Finding {
+struct Clue {
     file: String,
     line: Option<u64>,
     shows: &'static str,
 }
 
-fn findings(evidence: &[Evidence]) -> Vec<Finding> {
-    let finding = |it: &Evidence| Finding {
-        file: words::path(&it.file),
-        line: it.line,
-        shows: reasons::sign(it.sign),
+fn clues(evidence: &[Evidence]) -> Vec<Clue> {
+    let clue = |evidence: &Evidence| Clue {
+        file: words::path(&evidence.file),
+        line: evidence.line,
+        shows: reasons::sign(evidence.sign),
     };
-    evidence.iter().map(finding).collect()
+    evidence.iter().map(clue).collect()
 }
 
 impl Explanation {
     pub fn of_run(Verdict { run, reasons }: &Verdict, policy: &Policy) -> Self {
-        let rule = |it| Rule { bucket: reasons::bucket(it), reason: reasons::reason(it) };
+        let rule =
+            |reason| Rule { bucket: reasons::bucket(reason), reason: reasons::reason(reason) };
         let verdict = match (reasons.is_empty(), run.is_ghost()) {
             (true, true) => "The next sweep takes it: it is a row in the app with no transcript.",
             (true, false) => "The next sweep takes it: no rule keeps it.",
@@ -62,7 +63,7 @@ impl Explanation {
             verdict: verdict.to_owned(),
             rules: reasons.iter().map(rule).collect(),
             policy: Some(policy.clone()),
-            evidence: findings(&run.evidence),
+            evidence: clues(&run.evidence),
             files: run.files.iter().rev().map(|file| words::path(&file.path)).collect(),
         }
     }
@@ -72,13 +73,14 @@ impl Explanation {
             session_id: session.ids[0].clone(),
             bucket: "ordinary",
             verdict: "It is not a routine's run, so no sweep ever takes it.".to_owned(),
-            evidence: findings(&session.evidence),
+            evidence: clues(&session.evidence),
             ..Explanation::default()
         }
     }
 
-    pub fn of_trashed(entry: &Entry) -> Self {
-        let (swept, fate) = (words::minute(entry.sweep.deleted_at), super::trash::fate(entry));
+    pub fn of_trashed(console: &Console, entry: &Entry) -> Self {
+        let swept = console.minute(entry.sweep.deleted_at);
+        let fate = super::trash::fate(console, entry);
         Explanation {
             session_id: entry.run.session_id.clone(),
             routine: Some(entry.run.routine.clone()),
@@ -109,11 +111,11 @@ impl Explanation {
         section("Rules that keep it", self.rules.is_empty());
         self.rules
             .iter()
-            .for_each(|it| console.row(format_args!("  {:16} {}", it.bucket, it.reason)));
+            .for_each(|rule| console.row(format_args!("  {:16} {}", rule.bucket, rule.reason)));
         section("Evidence", self.evidence.is_empty());
-        for findings in self.evidence.chunk_by(|a, b| a.file == b.file) {
-            console.row(format_args!("  {}", findings[0].file));
-            for Finding { line, shows, .. } in findings {
+        for clues in self.evidence.chunk_by(|a, b| a.file == b.file) {
+            console.row(format_args!("  {}", clues[0].file));
+            for Clue { line, shows, .. } in clues {
                 let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
                 console.row(format_args!("    {line}{shows}"));
             }

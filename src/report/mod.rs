@@ -1,14 +1,17 @@
-//! Text and JSON, rendered from the same values. Nothing here reads or changes a file.
+//! Text and JSON, rendered from the same values. Nothing here reads or changes a file, and
+//! nothing that it returns steers a command.
 
 pub mod console;
 pub mod explain;
+pub mod findings;
 mod fold;
 pub mod health;
-pub mod notes;
 pub mod plan;
+pub mod plan_json;
 pub mod reasons;
+pub mod restore;
 pub mod retention;
-pub mod rows;
+pub mod scan;
 pub mod schedule;
 pub mod status;
 pub mod sweep;

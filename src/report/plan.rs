@@ -25,14 +25,14 @@ pub fn routines(console: &Console, plan: &Plan) {
     table.load_style(presets::NOTHING);
     table.set_header(["ROUTINE", "RUNS", "TO SWEEP", "PROTECTED", "FAILED", "DISK", "KEPT SINCE"]);
     for routine in &routines[..shown] {
-        table.add_row(totals(&escape(routine.name), routine.verdicts.iter()));
+        table.add_row(totals(console, &escape(routine.name), routine.verdicts.iter()));
     }
     if shown < routines.len() {
         let rest = routines[shown..].iter().flat_map(|routine| &routine.verdicts);
-        table.add_row(totals(&format!("({} more)", number(routines.len() - shown)), rest));
+        table.add_row(totals(console, &format!("({} more)", number(routines.len() - shown)), rest));
     }
     if routines.len() > 1 {
-        table.add_row(totals("(all)", plan.verdicts()));
+        table.add_row(totals(console, "(all)", plan.verdicts()));
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
@@ -52,11 +52,16 @@ pub fn routines(console: &Console, plan: &Plan) {
     lines.for_each(|line| console.row(line));
 }
 
-fn totals<'a>(name: &str, verdicts: impl Iterator<Item = &'a Verdict<'a>> + Clone) -> [String; 7] {
+fn totals<'a>(
+    console: &Console,
+    name: &str,
+    verdicts: impl Iterator<Item = &'a Verdict<'a>> + Clone,
+) -> [String; 7] {
     let runs = verdicts.clone().map(|verdict| verdict.run);
     let kept = verdicts.filter(|verdict| !verdict.sweeps()).map(|verdict| verdict.run);
     let oldest_kept = kept.clone().filter(|run| !run.is_ghost()).map(|run| run.ran_at).min();
-    let (all, protected) = (runs.clone().count(), kept.count());
+    let all = runs.clone().count();
+    let protected = kept.count();
     [
         name.to_owned(),
         number(all),
@@ -64,13 +69,14 @@ fn totals<'a>(name: &str, verdicts: impl Iterator<Item = &'a Verdict<'a>> + Clon
         number(protected),
         number(runs.clone().filter(|run| run.failed()).count()),
         words::size(runs.map(|run| run.bytes).sum()),
-        oldest_kept.map_or("-".to_owned(), words::day),
+        oldest_kept.map_or("-".to_owned(), |time| console.day(time)),
     ]
 }
 
 pub fn policies(console: &Console, plan: &Plan, rules: &Rules) {
     let general = rules.general();
-    let special: Vec<_> = plan.routines.iter().filter(|it| it.policy != general).collect();
+    let special: Vec<_> =
+        plan.routines.iter().filter(|routine| routine.policy != general).collect();
     if special.len() < plan.routines.len() || special.is_empty() {
         let whose = if special.is_empty() { "each routine" } else { "routines not named below" };
         console.say(format_args!("Policy for {whose}: {}.", reasons::policy(&general)));
@@ -86,7 +92,7 @@ pub fn policies(console: &Console, plan: &Plan, rules: &Rules) {
 
 /// The runs to sweep, then the protected ones, each under its routine.
 pub fn runs(console: &Console, plan: &Plan) {
-    console.heading(format_args!("To sweep: {}", candidates(plan)));
+    console.heading(format_args!("To sweep: {}", due(plan)));
     list(console, plan, |verdict| verdict.sweeps());
 
     let mut buckets = BTreeMap::new();
@@ -94,13 +100,15 @@ pub fn runs(console: &Console, plan: &Plan) {
         *buckets.entry(reasons::bucket(reason)).or_insert(0) += 1;
     }
     console.blank();
-    console
-        .heading(format_args!("Protected: {}", runs_and_size(plan.kept().map(|it| it.run.bytes))));
+    console.heading(format_args!(
+        "Protected: {}",
+        runs_and_size(plan.kept().map(|verdict| verdict.run.bytes))
+    ));
     // The newest runs surprise nobody, so they fold away first.
     let shows_newest = console.fold(0) > 0;
     if !buckets.is_empty() {
         let counts: Vec<_> =
-            buckets.iter().map(|(name, &it)| format!("{} {name}", number(it))).collect();
+            buckets.iter().map(|(name, &runs)| format!("{} {name}", number(runs))).collect();
         let hint = if shows_newest { "" } else { " (-v lists all)" };
         console.say(format_args!("By bucket: {}{hint}", counts.join(", ")));
     }
@@ -108,14 +116,14 @@ pub fn runs(console: &Console, plan: &Plan) {
         verdict
             .reasons
             .first()
-            .is_some_and(|it| shows_newest || !matches!(it, Reason::Newest { .. }))
+            .is_some_and(|reason| shows_newest || !matches!(reason, Reason::Newest { .. }))
     });
 }
 
 /// "12 runs (1.2 MB), 2 of them ghosts"
-pub fn candidates(plan: &Plan) -> String {
-    let all = runs_and_size(plan.candidates().map(|(run, _)| run.bytes));
-    match plan.candidates().filter(|(run, _)| run.is_ghost()).count() {
+pub fn due(plan: &Plan) -> String {
+    let all = runs_and_size(plan.due().map(|(run, _)| run.bytes));
+    match plan.due().filter(|(run, _)| run.is_ghost()).count() {
         0 => all,
         ghosts => format!("{all}, including {}", count(ghosts, "ghost")),
     }
@@ -126,14 +134,15 @@ fn list(console: &Console, plan: &Plan, is_listed: impl Fn(&Verdict) -> bool) {
     let routines: Vec<_> = plan.routines.iter().filter(has_any).collect();
     folded(console, &routines, FOLDED_GROUPS, "routine", |routine| {
         console.row(format_args!("  {}", routine.name));
-        let verdicts: Vec<_> = routine.verdicts.iter().filter(|it| is_listed(it)).collect();
+        let verdicts: Vec<_> =
+            routine.verdicts.iter().filter(|verdict| is_listed(verdict)).collect();
         folded(console, &verdicts, FOLDED_RUNS, "run", |Verdict { run, reasons }| {
             let last = match reasons.first() {
                 Some(reason) => reasons::bucket(reason).to_owned(),
                 None if run.is_ghost() => "ghost".to_owned(),
                 None => format!("{:>8}", words::size(run.bytes)),
             };
-            console.row(format_args!("    {}  {}  {last}", run.id, words::minute(run.ran_at)));
+            console.row(format_args!("    {}  {}  {last}", run.id, console.minute(run.ran_at)));
         });
     });
 }

@@ -1,24 +1,24 @@
 //! Verdicts, policies and evidence in words.
 
 use super::words::{amount, count};
-use crate::evidence::{Evidence, Meaning, Sign};
-use crate::plan::Reason;
+use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Policy;
+use crate::plan::{Bucket, Reason};
 
 pub fn bucket(reason: &Reason) -> &'static str {
-    match reason {
-        Reason::Newest { .. } => "keep-newest",
-        Reason::Live(_) => "keep-live",
-        Reason::Recent { .. } => "keep-recent",
-        Reason::Engaged(_) => "keep-engaged",
-        Reason::Whitelist { .. } => "keep-whitelist",
-        Reason::Young { .. } => "keep-young",
-        Reason::Pinned(_) => "keep-pinned",
-        Reason::Unverified(_) => "keep-unverified",
-        Reason::Unreadable(_) => "keep-unreadable",
-        Reason::Restored => "keep-restored",
-        Reason::Daily { .. } => "keep-daily",
-        Reason::Failed { .. } => "keep-failed",
+    match reason.bucket() {
+        Bucket::Newest => "keep-newest",
+        Bucket::Live => "keep-live",
+        Bucket::Recent => "keep-recent",
+        Bucket::Engaged => "keep-engaged",
+        Bucket::Whitelist => "keep-whitelist",
+        Bucket::Young => "keep-young",
+        Bucket::Pinned => "keep-pinned",
+        Bucket::Unverified => "keep-unverified",
+        Bucket::Unreadable => "keep-unreadable",
+        Bucket::Restored => "keep-restored",
+        Bucket::Daily => "keep-daily",
+        Bucket::Failed => "keep-failed",
     }
 }
 
@@ -41,22 +41,10 @@ pub fn reason(reason: &Reason) -> String {
 
 /// Names the file where it is not the run's own.
 pub fn cause(evidence: &Evidence) -> String {
-    match evidence.sign {
-        Sign::UnreadableFile => format!("{} cannot be read", evidence.file.display()),
-        Sign::ProjectsUnlisted => format!("{} ({})", sign(evidence.sign), evidence.file.display()),
-        other => sign(other).to_owned(),
-    }
-}
-
-/// What the reader can do about a doubt.
-pub fn remedy(sign: Sign) -> &'static str {
-    match (sign, sign.meaning()) {
-        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover",
-        (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link",
-        (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses",
-        (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right",
-        (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable",
-        _ => "Check such runs with explain, and delete them in the app",
+    match (evidence.sign, evidence.shared_file()) {
+        (Sign::UnreadableFile, Some(file)) => format!("{} cannot be read", file.display()),
+        (other, Some(file)) => format!("{} ({})", sign(other), file.display()),
+        (other, None) => sign(other).to_owned(),
     }
 }
 
@@ -110,7 +98,8 @@ fn newest(keep: usize, noun: &str) -> String {
 
 /// The rules that are switched on, as a list in one sentence.
 pub fn policy(policy: &Policy) -> String {
-    let (days, minutes) = (policy.older_than_days, policy.live_window_minutes);
+    let days = policy.older_than_days;
+    let minutes = policy.live_window_minutes;
     let kept = [
         (policy.keep > 0, format!("the {}", newest(policy.keep, "run"))),
         (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),

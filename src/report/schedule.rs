@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::console::Console;
-use super::{rows, words};
+use super::{findings, plan_json, words};
+use crate::diagnose::Finding;
 use crate::environment::Os;
-use crate::evidence::Problem;
 use crate::plan::Plan;
 use crate::plan::policy::Rules;
 use crate::schedule::step::Step;
@@ -15,29 +15,32 @@ use crate::schedule::{JobStatus, log_file};
 use crate::state::job::Scheduler;
 use crate::{config, quote};
 
-const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never \
-    quits, nothing is swept; once the job has started, quitting it for ten seconds is enough.";
-
 pub struct Installation<'a> {
     pub claude_dir: &'a Path,
     pub is_preview: bool,
     pub status: JobStatus,
     pub steps: Vec<Step>,
     pub hand_written: Vec<String>,
-    pub notes: Vec<String>,
+    pub findings: Vec<Finding>,
     pub next_command: String,
 }
 
 impl Installation<'_> {
-    pub fn show(mut self, console: &Console, plan: &Plan, rules: &Rules, problems: &[Problem]) {
-        self.notes.push(APP_MUST_QUIT.to_owned());
-        let more = json!({
-            "dry_run": self.is_preview,
-            "job": job_document(Some(&self.status)),
-            "steps": steps_document(&self.steps),
-            "hand_written": self.hand_written,
-        });
-        console.document(&rows::document(self.claude_dir, plan, &self.notes, problems, more));
+    pub fn show(&self, console: &Console, plan: &Plan, rules: &Rules) {
+        #[derive(Serialize)]
+        struct More<'a> {
+            dry_run: bool,
+            job: JobJson<'a>,
+            steps: Vec<StepJson<'a>>,
+            hand_written: &'a [String],
+        }
+        let more = More {
+            dry_run: self.is_preview,
+            job: JobJson::of(&self.status),
+            steps: self.steps.iter().map(describe).collect(),
+            hand_written: &self.hand_written,
+        };
+        console.document(&plan_json::document(self.claude_dir, plan, &self.findings, more));
         if self.is_preview {
             steps(console, &self.steps);
         }
@@ -48,7 +51,7 @@ impl Installation<'_> {
             Scheduler::Launchd | Scheduler::Systemd => "at once".to_owned(),
             Scheduler::Schtasks | Scheduler::Cron => format!("by {}", self.status.job.at),
         };
-        let candidates = super::plan::candidates(plan);
+        let candidates = super::plan::due(plan);
         console.field("First run", format_args!("starts {when}, and would delete {candidates}"));
         console.blank();
         super::plan::policies(console, plan, rules);
@@ -56,12 +59,9 @@ impl Installation<'_> {
             console.blank();
             super::plan::runs(console, plan);
         }
-        for note in &self.notes {
-            console.blank();
-            console.say(note);
-        }
+        findings::notes(console, &self.findings);
         hand_written(console, &self.hand_written);
-        super::sweep::problems(console, problems);
+        findings::problems(console, &self.findings);
         console.blank();
         if self.is_preview {
             console.say("This was a dry run.");
@@ -72,14 +72,108 @@ impl Installation<'_> {
     }
 }
 
-pub fn job_document(status: Option<&JobStatus>) -> Value {
-    let Some(JobStatus { job, binary_exists }) = status else { return Value::Null };
-    json!({
-        "scheduler": job.scheduler,
-        "at": job.at,
-        "binary": words::path(&job.binary),
-        "binary_exists": binary_exists,
-    })
+/// `schedule show`.
+pub struct Installed<'a> {
+    pub claude_dir: &'a Path,
+    pub status: Option<JobStatus>,
+    /// Whether a scheduler has a job for this folder, whatever our own record says.
+    pub is_in_a_scheduler: bool,
+    pub hand_written: Vec<String>,
+}
+
+impl Installed<'_> {
+    pub fn show(&self, console: &Console) {
+        #[derive(Serialize)]
+        struct Document<'a> {
+            installed: bool,
+            job: Option<JobJson<'a>>,
+            log: String,
+            hand_written: &'a [String],
+        }
+        let log = log_file(self.claude_dir);
+        console.document(&Document {
+            installed: self.status.is_some() || self.is_in_a_scheduler,
+            job: self.status.as_ref().map(JobJson::of),
+            log: words::path(&log),
+            hand_written: &self.hand_written,
+        });
+        if self.status.is_none() && self.is_in_a_scheduler {
+            console.field(
+                "Job",
+                "installed, but its details are lost; run schedule install --yes again",
+            );
+        } else {
+            job(console, self.status.as_ref());
+        }
+        if self.status.is_some() {
+            console.field("Log", log.display());
+        }
+        hand_written(console, &self.hand_written);
+    }
+}
+
+/// `schedule remove`.
+pub struct Removal<'a> {
+    pub claude_dir: &'a Path,
+    pub is_preview: bool,
+    pub steps: Vec<Step>,
+    pub asked_every_scheduler: bool,
+    pub had_waiter: bool,
+    pub hand_written: Vec<String>,
+    pub next_command: String,
+}
+
+impl Removal<'_> {
+    pub fn show(&self, console: &Console) {
+        #[derive(Serialize)]
+        struct Document<'a> {
+            dry_run: bool,
+            steps: Vec<StepJson<'a>>,
+            ended_waiter: bool,
+            hand_written: &'a [String],
+        }
+        let ended_waiter = self.had_waiter && !self.is_preview;
+        console.document(&Document {
+            dry_run: self.is_preview,
+            steps: self.steps.iter().map(describe).collect(),
+            ended_waiter,
+            hand_written: &self.hand_written,
+        });
+        if self.is_preview && (self.had_waiter || !self.steps.is_empty()) {
+            steps(console, &self.steps);
+            console.say(
+                "This was a dry run. Removing the job will also end the sweep that waits, if any.",
+            );
+            console.suggest("To remove it", &self.next_command);
+        } else if !self.steps.is_empty() {
+            console.say("Removed the job. The trash is purged only when you sweep or empty it.");
+        } else if self.asked_every_scheduler {
+            console.say(format_args!("Found no job for {}.", self.claude_dir.display()));
+        }
+        if ended_waiter {
+            console.say("Ended the sweep that was waiting for the app to quit.");
+        }
+        hand_written(console, &self.hand_written);
+    }
+}
+
+#[derive(Serialize)]
+pub struct JobJson<'a> {
+    scheduler: Scheduler,
+    at: &'a str,
+    binary: String,
+    binary_exists: bool,
+}
+
+impl<'a> JobJson<'a> {
+    pub fn of(status: &'a JobStatus) -> Self {
+        JobJson {
+            scheduler: status.job.scheduler,
+            at: &status.job.at,
+            binary: words::path(&status.job.binary),
+            binary_exists: status.binary_exists,
+        }
+    }
 }
 
 pub fn job(console: &Console, status: Option<&JobStatus>) {
@@ -93,15 +187,22 @@ pub fn job(console: &Console, status: Option<&JobStatus>) {
     console.field("", format_args!("runs {}{gone}", job.binary.display()));
 }
 
-/// Each step as a title and the text that it writes.
-fn describe(step: &Step) -> (String, &str) {
-    match step {
+#[derive(Serialize)]
+struct StepJson<'a> {
+    step: String,
+    /// What it writes.
+    text: &'a str,
+}
+
+fn describe(step: &Step) -> StepJson<'_> {
+    let (step, text): (String, &str) = match step {
         Step::Write { path, text } | Step::WriteUtf16 { path, text } => {
             (format!("write {}", path.display()), text)
         }
         Step::Remove { path } => (format!("remove {}", path.display()), ""),
         Step::Run { words, .. } => {
-            let words: Vec<_> = words.iter().map(|it| quote::for_shell(Os::CURRENT, it)).collect();
+            let words: Vec<_> =
+                words.iter().map(|word| quote::for_shell(Os::CURRENT, word)).collect();
             (format!("run {}", words.join(" ")), "")
         }
         Step::Crontab { own_lines, .. } if own_lines.is_empty() => {
@@ -110,23 +211,20 @@ fn describe(step: &Step) -> (String, &str) {
         Step::Crontab { own_lines, .. } => {
             ("put these lines in your crontab".to_owned(), own_lines)
         }
-    }
+    };
+    StepJson { step, text }
 }
 
-pub fn steps_document(steps: &[Step]) -> Value {
-    steps.iter().map(describe).map(|(step, text)| json!({ "step": step, "text": text })).collect()
-}
-
-pub fn steps(console: &Console, steps: &[Step]) {
+fn steps(console: &Console, steps: &[Step]) {
     console.heading("Steps");
-    for (title, text) in steps.iter().map(describe) {
-        console.row(format_args!("  {title}"));
+    for StepJson { step, text } in steps.iter().map(describe) {
+        console.row(format_args!("  {step}"));
         text.lines().for_each(|line| console.row(format!("    {line}").trim_end()));
     }
     console.blank();
 }
 
-pub fn hand_written(console: &Console, lines: &[String]) {
+fn hand_written(console: &Console, lines: &[String]) {
     for line in lines {
         console.say("Your crontab has a hand-written sweeper line, which is left alone:");
         console.row(format_args!("  {line}"));

@@ -1,19 +1,23 @@
 //! `status`: what there is, what is in force, and whether sweeping works.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::console::Console;
+use super::findings::{self, FindingsJson};
 use super::fold::folded;
-use super::health::Health;
+use super::health::{self, LastSweepJson};
+use super::reasons;
+use super::schedule::JobJson;
 use super::words::{self, count, number, runs_and_size};
-use super::{notes, reasons};
-use crate::evidence::{Meaning, Problem, Sign};
+use crate::diagnose::health::Health;
+use crate::diagnose::{Finding, Weight};
+use crate::evidence::{Meaning, Sign};
 use crate::live::app::Sighting;
-use crate::plan::policy::Rules;
-use crate::plan::{Plan, Routine};
+use crate::plan::Plan;
+use crate::plan::policy::{Policy, Rules};
 use crate::run::{Outcome, Run};
 use crate::scan::Scan;
 use crate::scan::desktop::ScannedDataDir;
@@ -31,14 +35,59 @@ pub struct Status<'a> {
     pub cowork: Vec<Vec<u64>>,
     pub trash: Trash,
     pub health: &'a Health,
-    pub notes: Vec<String>,
-    pub problems: Vec<Problem>,
+    pub findings: &'a [Finding],
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    claude_dir: String,
+    config: Option<String>,
+    policy: Policy,
+    routine_policies: BTreeMap<&'a str, &'a Policy>,
+    app_running: bool,
+    app: Option<String>,
+    routines: usize,
+    runs: usize,
+    bytes: u64,
+    to_sweep: usize,
+    to_sweep_bytes: u64,
+    protected: usize,
+    ordinary: usize,
+    marker_not_run: usize,
+    desktop_dirs: Vec<DataDirJson>,
+    worktrees: Vec<String>,
+    lingering: Vec<&'a str>,
+    trash: TrashJson,
+    job: Option<JobJson<'a>>,
+    waiting: bool,
+    last_sweep: Option<LastSweepJson<'a>>,
+    faults: Vec<String>,
+    #[serde(flatten)]
+    findings: FindingsJson,
+}
+
+#[derive(Serialize)]
+struct DataDirJson {
+    path: String,
+    rows: usize,
+    ghosts: usize,
+    swept: bool,
+    cowork_runs: usize,
+    cowork_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct TrashJson {
+    runs: usize,
+    bytes: u64,
 }
 
 impl Status<'_> {
     fn ghosts_in(&self, data_dir: &ScannedDataDir) -> usize {
         let is_there = |run: &&Run| {
-            run.files.iter().any(|it| it.kind.is_record() && it.path.starts_with(&data_dir.path))
+            run.files
+                .iter()
+                .any(|file| file.kind.is_record() && file.path.starts_with(&data_dir.path))
         };
         self.scan.runs.iter().filter(|run| run.is_ghost()).filter(is_there).count()
     }
@@ -59,61 +108,70 @@ impl Status<'_> {
         self.config_file.map_or("the defaults (no config file)".to_owned(), words::path)
     }
 
-    pub fn document(&self) -> Value {
-        let runs = &self.scan.runs;
-        let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Vec<u64>)| {
-            json!({
-                "path": words::path(&data_dir.path),
-                "rows": data_dir.rows,
-                "ghosts": self.ghosts_in(data_dir),
-                "swept": data_dir.ours,
-                "cowork_runs": cowork.len(),
-                "cowork_bytes": cowork.iter().sum::<u64>(),
-            })
+    fn document(&self) -> Document<'_> {
+        let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Vec<u64>)| DataDirJson {
+            path: words::path(&data_dir.path),
+            rows: data_dir.rows,
+            ghosts: self.ghosts_in(data_dir),
+            swept: data_dir.ours,
+            cowork_runs: cowork.len(),
+            cowork_bytes: cowork.iter().sum(),
         };
-        let routine = |it: &Routine| (it.name.to_owned(), json!(it.policy));
-        let special = self.plan.routines.iter().filter(|it| !it.sections.is_empty()).map(routine);
-        json!({
-            "claude_dir": words::path(self.claude_dir),
-            "config": self.config_file.map(words::path),
-            "policy": self.rules.general(),
-            "routine_policies": special.collect::<serde_json::Map<_, _>>(),
-            "app_running": self.app.is_some(),
-            "app": self.app.as_ref().map(words::sighting),
-            "routines": self.plan.routines.len(),
-            "runs": runs.len(),
-            "bytes": runs.iter().map(|run| run.bytes).sum::<u64>(),
-            "to_sweep": self.plan.candidates().count(),
-            "to_sweep_bytes": self.plan.candidates().map(|(run, _)| run.bytes).sum::<u64>(),
-            "protected": self.plan.kept().count(),
-            "ordinary": self.scan.ordinary.len(),
-            "marker_not_run": notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt).count(),
-            "desktop_dirs": self.scan.data_dirs.iter().zip(&self.cowork).map(data_dir).collect::<Vec<_>>(),
-            "worktrees": self.worktrees(),
-            "lingering": self.lingering(),
-            "trash": {
-                "runs": self.trash.restorable().count(),
-                "bytes": self.trash.restorable().fold(0u64, |sum, it| sum.saturating_add(it.run.bytes)),
+        let special = self.plan.routines.iter().filter(|routine| !routine.sections.is_empty());
+        Document {
+            claude_dir: words::path(self.claude_dir),
+            config: self.config_file.map(words::path),
+            policy: self.rules.general(),
+            routine_policies: special.map(|routine| (routine.name, &routine.policy)).collect(),
+            app_running: self.app.is_some(),
+            app: self.app.as_ref().map(words::sighting),
+            routines: self.plan.routines.len(),
+            runs: self.scan.runs.len(),
+            bytes: self.scan.runs.iter().map(|run| run.bytes).sum(),
+            to_sweep: self.plan.due().count(),
+            to_sweep_bytes: self.plan.due().map(|(run, _)| run.bytes).sum(),
+            protected: self.plan.kept().count(),
+            ordinary: self.scan.ordinary.len(),
+            marker_not_run: self.scan.ordinary_with(Sign::MarkerInOwnPrompt).count(),
+            desktop_dirs: self.scan.data_dirs.iter().zip(&self.cowork).map(data_dir).collect(),
+            worktrees: self.worktrees(),
+            lingering: self.lingering(),
+            trash: TrashJson {
+                runs: self.trash.restorable().count(),
+                bytes: self
+                    .trash
+                    .restorable()
+                    .map(|entry| entry.run.bytes)
+                    .fold(0, u64::saturating_add),
             },
-            "job": super::schedule::job_document(self.health.job.as_ref()),
-            "waiting": self.health.has_waiter,
-            "last_sweep": self.health.last_sweep_document(),
-            "faults": self.health.faults(),
-            "notes": self.notes,
-            "problems": self.problems.iter().map(words::problem).collect::<Vec<_>>(),
-        })
+            job: self.health.job.as_ref().map(JobJson::of),
+            waiting: self.health.has_waiter,
+            last_sweep: self.health.last_sweep.as_ref().map(LastSweepJson::of),
+            faults: findings::sentences(self.findings, Weight::Fault),
+            findings: FindingsJson::of(self.findings),
+        }
     }
 
     pub fn show(&self, console: &Console) {
+        if console.json {
+            console.document(&self.document());
+        } else {
+            self.text(console);
+        }
+        findings::problems(console, self.findings);
+    }
+
+    fn text(&self, console: &Console) {
         console.field("Claude folder", self.claude_dir.display());
         self.sessions(console);
         self.desktop(console);
         console.field("Policy", reasons::policy(&self.rules.general()));
         console.field("", format_args!("from {}", self.policy_source()));
         let special: Vec<_> =
-            self.plan.routines.iter().filter(|it| !it.sections.is_empty()).collect();
-        folded(console, &special, 5, "routine", |it| {
-            console.field("", format_args!("{}: {}", it.name, reasons::policy(&it.policy)));
+            self.plan.routines.iter().filter(|routine| !routine.sections.is_empty()).collect();
+        folded(console, &special, 5, "routine", |routine| {
+            console
+                .field("", format_args!("{}: {}", routine.name, reasons::policy(&routine.policy)));
         });
         let held = self.trash.entries.iter().filter(|entry| entry.stage == Stage::Held).count();
         let held = if held > 0 {
@@ -123,11 +181,8 @@ impl Status<'_> {
         };
         let contents = self.trash.restorable().next().map(|_| super::trash::contents(&self.trash));
         console.field("Trash", contents.unwrap_or("empty".to_owned()) + &held);
-        self.health.show(console);
-        for line in &self.notes {
-            console.blank();
-            console.say(line);
-        }
+        health::show(console, self.health);
+        findings::notes(console, self.findings);
     }
 
     fn sessions(&self, console: &Console) {
@@ -136,7 +191,8 @@ impl Status<'_> {
         } else {
             let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
             let routines = count(self.plan.routines.len(), "routine");
-            let (to_sweep, kept) = (super::plan::candidates(self.plan), self.plan.kept().count());
+            let to_sweep = super::plan::due(self.plan);
+            let kept = self.plan.kept().count();
             console.field("Routine runs", format_args!("{runs} of {routines}"));
             console.field("", format_args!("to sweep: {to_sweep}; protected: {}", number(kept)));
         }
@@ -144,7 +200,7 @@ impl Status<'_> {
             "Other sessions",
             format_args!("{}, never swept", number(self.scan.ordinary.len())),
         );
-        let marked = notes::sessions_with(self.scan, Sign::MarkerInOwnPrompt).count();
+        let marked = self.scan.ordinary_with(Sign::MarkerInOwnPrompt).count();
         if marked > 0 {
             console.field("", format_args!(
                 "{} with a routine's marker in the first prompt, but not taken as runs. If that \

@@ -6,182 +6,239 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::console::Console;
-use super::fold::more;
-use super::plan::candidates;
 use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
-use crate::evidence::Problem;
-use crate::execute::Setback;
-use crate::execute::purge::Purged;
-use crate::execute::sweep::{Deleted, Swept};
-use crate::live::app::Sighting;
+use super::{findings, fold, plan, plan_json};
+use crate::cli::Wait;
+use crate::diagnose::outcome::{Attempt, Ending, Failure, SweepOutcome, Tally};
+use crate::diagnose::{Finding, Weight};
+use crate::execute::NotDone;
+use crate::execute::restore::Recovered;
+use crate::execute::sweep::SweptRun;
+use crate::execute::tidy::Tidied;
 use crate::plan::Plan;
 
 const FOLDED_IDS: usize = 10;
 
-/// What was done to the trash before a sweep.
-pub struct Tidied {
-    pub recovered: usize,
-    pub unrecovered: Vec<Setback>,
-    pub purged: Purged,
-    pub problems: Vec<Problem>,
-    pub next_expiry: Option<jiff::Timestamp>,
-    /// A number that no sweep in the trash has.
-    pub next_number: u64,
-}
-
-impl Tidied {
-    pub fn failures(&self) -> impl Iterator<Item = &Setback> {
-        self.unrecovered.iter().chain(&self.purged.failed)
-    }
-
-    /// Sentences to add to a line; often none.
-    pub fn news(&self) -> Vec<String> {
-        let mut news = Vec::from_iter(recovery(self.recovered));
-        if !self.purged.ids.is_empty() {
-            let (runs, size) =
-                (count(self.purged.ids.len(), "expired run"), words::size(self.purged.bytes));
-            news.push(format!("Purged {runs} from the trash, freeing {size}."));
+/// Prints runs as they are swept.
+pub fn announcer<'a>(
+    console: &'a Console,
+    plan: &'a Plan,
+    claude_dir: &'a Path,
+) -> impl FnMut(&[SweptRun]) {
+    let mut announced = 0;
+    move |runs| {
+        if announced == 0 && !runs.is_empty() {
+            console.say(format_args!("Sweeping {}: {}", claude_dir.display(), plan::due(plan)));
         }
-        news
+        for swept in runs.iter().take(console.fold(FOLDED_IDS).saturating_sub(announced)) {
+            console.row(format_args!("deleted {}", swept.run.id));
+        }
+        announced += runs.len();
+        console.flush();
     }
 }
 
-pub fn recovery(runs: usize) -> Option<String> {
-    (runs > 0).then(|| {
-        format!("Put back {} that an interruption had left half-moved.", count(runs, "run"))
-    })
+pub struct SweepReport<'a> {
+    pub console: &'a Console,
+    pub attempt: &'a Attempt<'a>,
+    pub outcome: &'a SweepOutcome,
+    pub wait: Option<Wait>,
+    pub undo_command: String,
 }
 
-/// The fields that `--yes` adds to the JSON. With `--wait` they add up over every attempt.
-#[derive(Default, Serialize)]
-pub struct Totals {
-    pub dry_run: bool,
-    pub refused: bool,
-    pub deleted: Vec<String>,
-    pub skipped: Vec<Setback>,
-    pub failed: Vec<Setback>,
-    pub purged: Vec<String>,
-    pub worktrees: BTreeSet<String>,
-}
-
-impl Totals {
-    pub fn add_tidied(&mut self, tidied: &Tidied) {
-        self.failed.extend(tidied.failures().cloned());
-        self.purged.extend_from_slice(&tidied.purged.ids);
+impl SweepReport<'_> {
+    /// What `status` will say of this attempt.
+    pub fn message(&self) -> String {
+        match &self.outcome.failure {
+            None => self.gist(),
+            Some(Failure::Run(run)) => {
+                format!("{}: {}. {}", run.session_id, run.reason, self.gist())
+            }
+            Some(Failure::Finding(finding)) => {
+                format!("{}. {}", findings::sentence(finding), self.gist())
+            }
+        }
     }
 
-    pub fn add_swept(&mut self, swept: &Swept) {
-        self.refused = swept.stopped_by.is_some();
-        self.deleted.extend(swept.deleted.iter().map(|(run, _)| run.id.clone()));
-        self.skipped.extend_from_slice(&swept.skipped);
-        self.failed.extend_from_slice(&swept.failed);
-        self.worktrees.extend(worktrees(swept));
+    /// A refusal, a timeout and an idle night each leave one line in a log.
+    pub fn show(&self) {
+        let console = self.console;
+        self.show_details();
+        let tidying = tidying(self.attempt.tidied);
+        let notes = findings::sentences(self.attempt.findings, Weight::Note);
+        let line = [&[self.gist()], &tidying[..]].concat().join(" ");
+        match self.outcome.ending {
+            Ending::Idle => console.say([&[line], &notes[..]].concat().join(" ")),
+            Ending::Swept => {
+                notes.iter().for_each(|note| console.say(note));
+                self.show_closing(&line);
+            }
+            Ending::Refused(_) => console.warn(line),
+            Ending::Waiting(_) if self.wait == Some(Wait::Forever) || console.is_terminal() => {
+                console.say(line)
+            }
+            Ending::Waiting(_) => tidying.iter().for_each(|sentence| console.say(sentence)),
+        }
+    }
+
+    fn show_details(&self) {
+        let console = self.console;
+        let swept = self.attempt.swept;
+        fold::more(console, swept.runs.len().saturating_sub(console.fold(FOLDED_IDS)), "run");
+        findings::not_done(console, "skipped", &swept.skipped);
+        findings::not_done(console, "failed", &swept.failed);
+        let worktrees: BTreeSet<_> =
+            swept.runs.iter().flat_map(|swept| &swept.run.worktrees).collect();
+        for worktree in worktrees {
+            console.row(format_args!("worktree left in place: {}", worktree.display()));
+        }
+        findings::problems(console, self.attempt.findings);
+        if swept.stopped_by.is_some() && !swept.runs.is_empty() {
+            console.say(self.summary());
+        }
+    }
+
+    /// A log ends with a dated line; a terminal must not wrap the command.
+    fn show_closing(&self, line: &str) {
+        let console = self.console;
+        let swept = self.attempt.swept;
+        if swept.runs.len() == swept.purged.ids.len() {
+            console.say(line);
+        } else if console.is_terminal() {
+            console.say(line);
+            console.suggest("To undo", &self.undo_command);
+        } else {
+            console.say(format_args!("{line} To undo: {}", self.undo_command));
+        }
+    }
+
+    fn gist(&self) -> String {
+        let plan = self.attempt.plan;
+        let due = plan.due().count();
+        let done = self.attempt.swept.runs.len();
+        match &self.outcome.ending {
+            Ending::Idle => {
+                format!("Nothing to sweep; {} protected.", count(plan.kept().count(), "run"))
+            }
+            Ending::Swept => self.summary(),
+            Ending::Waiting(app) => format!(
+                "Waiting to sweep {} until the Claude desktop app quits ({}). {HOW_TO_QUIT}",
+                count(due - done, "run"),
+                sighting(app)
+            ),
+            Ending::Refused(app) => {
+                let what = match done {
+                    0 => format!("refusing to sweep {}", count(due, "run")),
+                    _ => format!(
+                        "refusing to go on after {} of {}",
+                        words::number(done),
+                        count(due, "run")
+                    ),
+                };
+                let state = if self.wait.is_some() {
+                    "is still running, or has only just quit"
+                } else {
+                    "is running"
+                };
+                let hint = if self.wait.is_some() { "" } else { " Or add --wait 8h." };
+                format!(
+                    "{what}: the Claude desktop app {state} ({}). {HOW_TO_QUIT}{hint}",
+                    sighting(app)
+                )
+            }
+        }
+    }
+
+    fn summary(&self) -> String {
+        let swept = self.attempt.swept;
+        let sizes = || swept.runs.iter().map(|swept| swept.run.bytes);
+        let kept = words::number(self.attempt.plan.kept().count());
+        let mut text = format!("Swept {}, kept {kept}", runs_and_size(sizes()));
+        for (runs, verb) in [(&swept.skipped, "skipped"), (&swept.failed, "failed on")] {
+            if !runs.is_empty() {
+                text += &format!(", {verb} {}", words::number(runs.len()));
+            }
+        }
+        text += ".";
+        let purged = &swept.purged;
+        if !purged.ids.is_empty() {
+            text += &format!(
+                " Deleted {} for good, freeing {} now.",
+                count(purged.ids.len(), "run"),
+                words::size(purged.bytes)
+            );
+        }
+        let now = self.console.now();
+        let expiries = swept.runs.iter().map(|swept| swept.expires_at);
+        if let Some(first) = expiries.filter(|&expiry| expiry > now).min() {
+            text += &format!(
+                " {} stays in the trash until {}, and is freed by the next sweep after that.",
+                words::size(sizes().sum::<u64>().saturating_sub(purged.bytes)),
+                self.console.minute(first)
+            );
+        }
+        text
     }
 }
 
-fn worktrees(swept: &Swept) -> BTreeSet<String> {
-    swept.deleted.iter().flat_map(|(run, _)| &run.worktrees).map(|it| words::path(it)).collect()
+/// What was done to the trash, in sentences. Often there are none.
+pub fn tidying(tidied: &Tidied) -> Vec<String> {
+    let mut sentences = Vec::from_iter(recovery(&tidied.recovered));
+    if !tidied.purged.ids.is_empty() {
+        let runs = count(tidied.purged.ids.len(), "expired run");
+        sentences.push(format!(
+            "Purged {runs} from the trash, freeing {}.",
+            words::size(tidied.purged.bytes)
+        ));
+    }
+    sentences
 }
 
-pub fn setbacks<'a>(
+pub fn recovery(recovered: &Recovered) -> Option<String> {
+    let runs = count(recovered.runs, "run");
+    (recovered.runs > 0)
+        .then(|| format!("Put back {runs} that an interruption had left half-moved."))
+}
+
+/// The fields that `--yes` adds to the plan's.
+#[derive(Serialize)]
+struct TallyJson<'a> {
+    dry_run: bool,
+    refused: bool,
+    deleted: &'a [String],
+    skipped: &'a [NotDone],
+    failed: &'a [NotDone],
+    purged: &'a [String],
+    worktrees: Vec<String>,
+}
+
+pub fn document(
     console: &Console,
-    verb: &str,
-    setbacks: impl IntoIterator<Item = &'a Setback>,
+    claude_dir: &Path,
+    plan: &Plan,
+    findings: &[Finding],
+    tally: &Tally,
 ) {
-    for Setback { session_id, reason } in setbacks {
-        console.warn(format_args!("{verb} {session_id}: {reason}"));
-    }
-}
-
-pub fn problems(console: &Console, problems: &[Problem]) {
-    problems.iter().for_each(|it| console.warn(format_args!("warning: {}", words::problem(it))));
-}
-
-/// Announces runs as they are swept. `before` is how many have been announced already.
-pub fn deleted(console: &Console, plan: &Plan, claude_dir: &Path, before: usize, runs: &[Deleted]) {
-    if before == 0 && !runs.is_empty() {
-        console.say(format_args!("Sweeping {}: {}", claude_dir.display(), candidates(plan)));
-    }
-    for (run, _) in runs.iter().take(console.fold(FOLDED_IDS).saturating_sub(before)) {
-        console.row(format_args!("deleted {}", run.id));
-    }
-    console.flush();
-}
-
-/// A log ends with a dated line; a terminal must not wrap the command.
-pub fn closing(console: &Console, summary: &str, undo: Option<&str>) {
-    match undo {
-        Some(undo) if console.is_terminal() => {
-            console.say(summary);
-            console.suggest("To undo", undo);
-        }
-        Some(undo) => console.say(format_args!("{summary} To undo: {undo}")),
-        None => console.say(summary),
-    }
-}
-
-pub fn details(console: &Console, swept: &Swept) {
-    more(console, swept.deleted.len().saturating_sub(console.fold(FOLDED_IDS)), "run");
-    setbacks(console, "skipped", &swept.skipped);
-    setbacks(console, "failed", &swept.failed);
-    for worktree in worktrees(swept) {
-        console.row(format_args!("worktree left in place: {worktree}"));
-    }
-}
-
-/// `gone` is what of this sweep was deleted for good at once.
-pub fn summary(plan: &Plan, swept: &Swept, gone: &Purged) -> String {
-    let runs = || swept.deleted.iter().map(|(run, _)| run.bytes);
-    let mut text =
-        format!("Swept {}, kept {}", runs_and_size(runs()), words::number(plan.kept().count()));
-    for (setbacks, verb) in [(&swept.skipped, "skipped"), (&swept.failed, "failed on")] {
-        if !setbacks.is_empty() {
-            text += &format!(", {verb} {}", words::number(setbacks.len()));
-        }
-    }
-    text += ".";
-    if !gone.ids.is_empty() {
-        text += &format!(
-            " Deleted {} for good, freeing {} now.",
-            count(gone.ids.len(), "run"),
-            words::size(gone.bytes)
-        );
-    }
-    let now = jiff::Timestamp::now();
-    let expiries = swept.deleted.iter().map(|&(_, expires_at)| expires_at);
-    if let Some(first) = expiries.filter(|&expires_at| expires_at > now).min() {
-        let later = words::size(runs().sum::<u64>().saturating_sub(gone.bytes));
-        text += &format!(
-            " {later} stays in the trash until {}, and is freed by the next sweep after that.",
-            words::minute(first)
-        );
-    }
-    text
-}
-
-pub fn idle(plan: &Plan) -> String {
-    format!("Nothing to sweep; {} protected.", count(plan.kept().count(), "run"))
-}
-
-pub fn refusal(plan: &Plan, swept: &Swept, app: &Sighting, waited: bool) -> String {
-    let planned = plan.candidates().count();
-    let what = match swept.deleted.len() {
-        0 => format!("refusing to sweep {}", count(planned, "run")),
-        done => {
-            format!("refusing to go on after {} of {}", words::number(done), count(planned, "run"))
-        }
+    let more = TallyJson {
+        dry_run: false,
+        refused: tally.refused,
+        deleted: &tally.swept,
+        skipped: &tally.skipped,
+        failed: &tally.failed,
+        purged: &tally.purged,
+        worktrees: tally.worktrees.iter().map(|path| words::path(path)).collect(),
     };
-    let (state, next) = match waited {
-        true => ("is still running, or has only just quit", ""),
-        false => ("is running", " Or add --wait 8h."),
-    };
-    format!("{what}: the Claude desktop app {state} ({}). {HOW_TO_QUIT}{next}", sighting(app))
+    console.document(&plan_json::document(claude_dir, plan, findings, more));
 }
 
-pub fn waiting(plan: &Plan, swept: &Swept, app: &Sighting) -> String {
-    format!(
-        "Waiting to sweep {} until the Claude desktop app quits ({}). {HOW_TO_QUIT}",
-        count(plan.candidates().count() - swept.deleted.len(), "run"),
-        sighting(app)
-    )
+/// For a sweep that ends with no plan.
+pub fn ended_early(console: &Console, claude_dir: &Path, why: Finding, tally: &Tally) {
+    console.say(findings::sentence(&why));
+    document(
+        console,
+        claude_dir,
+        &Plan { routines: Vec::new(), now: console.now() },
+        &[why],
+        tally,
+    );
 }

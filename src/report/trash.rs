@@ -1,18 +1,18 @@
-//! The trash, and what came back out of it.
-
-use std::collections::BTreeSet;
+//! The trash.
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::console::Console;
+use super::findings;
 use super::fold::folded;
 use super::words::{self, Lazy, count, runs_and_size};
-use crate::execute::restore::{RecordWaits, Returned};
+use crate::diagnose::{Finding, Weight};
+use crate::execute::NotDone;
+use crate::execute::purge::Purged;
 use crate::state::trash::{Entry, Stage, Trash};
 
 #[derive(Serialize)]
-pub struct Row<'a> {
+struct Row<'a> {
     session_id: &'a str,
     routine: &'a str,
     bytes: u64,
@@ -20,7 +20,7 @@ pub struct Row<'a> {
     expires_at: Option<String>,
 }
 
-pub fn row(entry: &Entry) -> Row<'_> {
+fn row(entry: &Entry) -> Row<'_> {
     Row {
         session_id: &entry.run.session_id,
         routine: &entry.run.routine,
@@ -30,89 +30,116 @@ pub fn row(entry: &Entry) -> Row<'_> {
     }
 }
 
-/// `more` holds the fields that `--empty` adds.
-pub fn document(trash: &Trash, more: impl Serialize) -> impl Serialize {
+/// The fields that `--empty` adds.
+#[derive(Serialize)]
+struct Emptying<'a> {
+    dry_run: bool,
+    purged: &'a [String],
+    failed: &'a [NotDone],
+}
+
+fn document(console: &Console, trash: &Trash, findings: &[Finding], emptying: Option<Emptying>) {
     #[derive(Serialize)]
-    struct Document<Rows, More> {
+    struct Document<'a, Rows> {
         runs: Rows,
         problems: Vec<String>,
         #[serde(flatten)]
-        more: More,
+        emptying: Option<Emptying<'a>>,
     }
-    let problems = trash.problems.iter().map(words::problem).collect();
-    Document { runs: Lazy(trash.restorable().map(row)), problems, more }
+    let problems = findings::sentences(findings, Weight::Problem);
+    console.document(&Document { runs: Lazy(trash.restorable().map(row)), problems, emptying });
 }
 
 pub fn contents(trash: &Trash) -> String {
     runs_and_size(trash.restorable().map(|entry| entry.run.bytes))
 }
 
-pub fn fate(entry: &Entry) -> String {
+pub fn fate(console: &Console, entry: &Entry) -> String {
     match entry.stage {
-        Stage::Trashed => format!("until {}", words::minute(entry.run.expires_at)),
+        Stage::Trashed => format!("until {}", console.minute(entry.run.expires_at)),
         Stage::Held => "held, with no expiry".to_owned(),
         Stage::Sweeping | Stage::Restoring => "half-moved, to be put back".to_owned(),
         Stage::Purging => "being purged".to_owned(),
     }
 }
 
-pub fn list(console: &Console, trash: &Trash) {
+fn list(console: &Console, trash: &Trash) {
     let entries: Vec<_> = trash.restorable().collect();
     let sweeps: Vec<_> = entries.chunk_by(|a, b| a.sweep.number == b.sweep.number).collect();
     folded(console, &sweeps, 7, "sweep", |entries| {
         let all = runs_and_size(entries.iter().map(|entry| entry.run.bytes));
         console
-            .heading(format_args!("Swept {}: {all}", words::minute(entries[0].sweep.deleted_at)));
+            .heading(format_args!("Swept {}: {all}", console.minute(entries[0].sweep.deleted_at)));
         let routines: Vec<_> = entries.chunk_by(|a, b| a.run.routine == b.run.routine).collect();
         folded(console, &routines, 5, "routine", |entries| {
             console.row(format_args!("  {}", entries[0].run.routine));
             folded(console, entries, 3, "run", |entry| {
-                let (id, size) = (&entry.run.session_id, words::size(entry.run.bytes));
-                console.row(format_args!("    {id}  {size:>8}  {}", fate(entry)));
+                let id = &entry.run.session_id;
+                let size = words::size(entry.run.bytes);
+                console.row(format_args!("    {id}  {size:>8}  {}", fate(console, entry)));
             });
         });
         console.blank();
     });
 }
 
-pub fn restored(
-    console: &Console,
-    returned: &Returned,
-    app_is_running: bool,
-    mut notes: Vec<String>,
-) {
-    let mut seen = BTreeSet::new();
-    let ids = returned.entries.iter().map(|(entry, _)| &entry.run.session_id);
-    let ids: Vec<_> = ids.filter(|&id| seen.insert(id)).collect();
-    let waiting = |why| returned.entries.iter().filter(|(_, waits)| *waits == why).count();
-    if app_is_running {
-        notes.push("The desktop app is running, so the rows return at its next launch.".to_owned());
-    }
-    for (why, cause) in [
-        (
-            RecordWaits::ForAppToQuit,
-            "the running app has written its own, without the transcript. Quit the app",
-        ),
-        (
-            RecordWaits::ForUnreadableFile,
-            "a file that cannot be read is in its place. Move that away",
-        ),
-        (RecordWaits::ForDataDir, "the app's data dir is missing. Bring it back"),
-    ] {
-        if waiting(why) > 0 {
-            let runs = count(waiting(why), "run");
-            notes.push(format!(
-                "The record of {runs} stays in the trash: {cause}, then restore again."
-            ));
-        }
-    }
-    console.document(&json!({ "restored": ids, "failed": returned.failed, "notes": notes }));
-    folded(console, &ids, 10, "run", |id| console.row(format_args!("restored {id}")));
-    if !ids.is_empty() {
+pub fn show(console: &Console, trash: &Trash, findings: &[Finding], undo_command: &str) {
+    document(console, trash, findings, None);
+    list_or_say_empty(console, trash, findings, || {
+        console.say(format_args!("{} can be restored.", contents(trash)));
+        console.suggest("To undo the latest sweep", undo_command);
+    });
+}
+
+pub fn would_empty(console: &Console, trash: &Trash, findings: &[Finding], command: &str) {
+    document(console, trash, findings, Some(Emptying { dry_run: true, purged: &[], failed: &[] }));
+    list_or_say_empty(console, trash, findings, || {
         console.say(format_args!(
-            "Restored {}. Sweeps leave restored runs alone unless given --include-restored.",
-            count(ids.len(), "run")
+            "This was a dry run. Emptying the trash deletes {} for good.",
+            contents(trash)
         ));
+        console.suggest("To empty it", command);
+    });
+}
+
+fn list_or_say_empty(
+    console: &Console,
+    trash: &Trash,
+    findings: &[Finding],
+    closing: impl FnOnce(),
+) {
+    if trash.restorable().next().is_none() {
+        console.say(if trash.problems.is_empty() {
+            "The trash is empty."
+        } else {
+            "Nothing in the trash can be read."
+        });
+    } else if !console.json {
+        list(console, trash);
+        closing();
     }
-    notes.iter().for_each(|note| console.say(note));
+    findings::problems(console, findings);
+}
+
+/// `trash` is what is left.
+pub fn emptied(console: &Console, trash: &Trash, purged: &Purged, findings: &[Finding]) {
+    document(
+        console,
+        trash,
+        findings,
+        Some(Emptying { dry_run: false, purged: &purged.ids, failed: &purged.failed }),
+    );
+    findings::not_done(console, "failed", &purged.failed);
+    findings::problems(console, findings);
+    if purged.ids.is_empty() && trash.entries.is_empty() && trash.problems.is_empty() {
+        return console.say("The trash is empty.");
+    }
+    let runs = count(purged.ids.len(), "run");
+    console.say(format_args!("Deleted {runs} for good, freeing {}.", words::size(purged.bytes)));
+    let half_moved = trash.entries.iter().filter(|entry| entry.stage.is_half_moved()).count();
+    if half_moved > 0 {
+        let runs = count(half_moved, "half-moved run");
+        console
+            .say(format_args!("Spared {runs}, which the next sweep --yes or restore puts back."));
+    }
 }

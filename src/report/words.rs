@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serializer;
 
-use crate::evidence::Problem;
 use crate::live::app::Sighting;
 
 pub fn number(count: usize) -> String {
@@ -16,6 +14,12 @@ pub fn number(count: usize) -> String {
 /// "1 run", "1,200 runs"
 pub fn count(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// "1 conversation and 2 runs", without those of which there is none.
+pub fn counts(all: &[(usize, &str)]) -> String {
+    let present = all.iter().filter(|(how_many, _)| *how_many > 0);
+    present.map(|&(how_many, noun)| count(how_many, noun)).collect::<Vec<_>>().join(" and ")
 }
 
 /// "1 day", "0.5 days"
@@ -29,17 +33,9 @@ pub fn size(bytes: u64) -> String {
 
 /// "3 runs (1.2 MB)", from the size of each.
 pub fn runs_and_size(sizes: impl Iterator<Item = u64>) -> String {
-    let (runs, bytes) =
-        sizes.fold((0, 0u64), |(runs, bytes), it| (runs + 1, bytes.saturating_add(it)));
+    let mut runs = 0;
+    let bytes = sizes.inspect(|_| runs += 1).fold(0, u64::saturating_add);
     format!("{} ({})", count(runs, "run"), size(bytes))
-}
-
-pub fn day(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).date().to_string()
-}
-
-pub fn minute(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%F %R").to_string()
 }
 
 /// "5m", "3h", "12d"
@@ -72,10 +68,6 @@ pub fn sighting(app: &Sighting) -> String {
 
 pub const HOW_TO_QUIT: &str =
     "Quit it from its menu or tray icon; closing the window does not quit it.";
-
-pub fn problem(problem: &Problem) -> String {
-    format!("cannot read {}: {}", problem.path.display(), problem.cause)
-}
 
 /// Serializes a list as it is produced, since one can have 100,000 rows.
 pub struct Lazy<I>(pub I);

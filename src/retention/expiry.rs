@@ -36,7 +36,7 @@ pub fn expiring<'a>(
     let due = due(layers, now);
     let files: Vec<_> = runs
         .flat_map(|run| run.files.iter().map(move |file| (file, Some(run))))
-        .chain(ordinary.iter().flat_map(|it| &it.transcripts).map(|file| (file, None)))
+        .chain(ordinary.iter().flat_map(|session| &session.transcripts).map(|file| (file, None)))
         .filter(|(file, _)| file.kind == FileKind::Transcript)
         .collect();
     let expiring = files.into_par_iter().filter_map(|(file, run)| {
@@ -44,7 +44,7 @@ pub fn expiring<'a>(
         Some(Expiring { id: layout::current_transcript_id(&file.path)?, file, run, at })
     });
     let mut expiring: Vec<_> = expiring.collect();
-    expiring.sort_unstable_by_key(|it| (it.at, it.id));
+    expiring.sort_unstable_by_key(|expiring| (expiring.at, expiring.id));
     expiring
 }
 
@@ -60,7 +60,8 @@ pub fn count_expiring(
 
 /// Tells when a transcript expires, if that is within [`WARNING_DAYS`].
 fn due(layers: &Layers, now: Timestamp) -> impl Fn(&Path, Stamp) -> Option<Timestamp> {
-    let (days, desktop_days) = (layers.period().days, layers.desktop_days());
+    let days = layers.period().days;
+    let desktop_days = layers.desktop_days();
     let horizon = after(now, WARNING_DAYS);
     move |path, stamp| {
         let may_be_due = !layers.paused && after(stamp.modified, days) <= horizon;

@@ -110,7 +110,7 @@ impl Layers {
 
     fn read_file(&mut self, file: PathBuf, layer: Layer, days: Option<u32>) -> Option<Period> {
         let values = read_values(&file, days)
-            .map_err(|it| self.problems.push(Problem::new(&file, it)))
+            .map_err(|error| self.problems.push(Problem::new(&file, error)))
             .ok()?;
         if matches!(layer, Layer::Managed | Layer::User) {
             self.desktop_days = self.desktop_days.or(values.desktop_days);
@@ -169,7 +169,7 @@ fn known_projects(folders: &Folders, working_dirs: &BTreeSet<String>) -> BTreeSe
     }
     let listed = lists.iter().filter_map(|list| files::read_json::<Global>(list).ok()?);
     let listed = listed.flat_map(|global| global.projects.into_keys());
-    listed.chain(working_dirs.iter().map(PathBuf::from)).filter(|it| it.is_absolute()).collect()
+    listed.chain(working_dirs.iter().map(PathBuf::from)).filter(|path| path.is_absolute()).collect()
 }
 
 #[cfg(test)]

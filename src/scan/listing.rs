@@ -92,7 +92,9 @@ pub fn owned_entries(
 pub fn subfolders(parent: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let list = || -> io::Result<Vec<_>> {
         let entries = files::list(parent)?;
-        entries.map(|entry| entry.and_then(|it| Ok((it.file_type()?, it.path())))).collect()
+        entries
+            .map(|entry| entry.and_then(|entry| Ok((entry.file_type()?, entry.path()))))
+            .collect()
     };
     let mut entries = list().unwrap_or_else(|error| {
         problems.push(Problem::new(parent, error));

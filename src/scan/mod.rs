@@ -39,8 +39,17 @@ pub struct Scan {
     pub problems: Vec<Problem>,
 }
 
+impl Scan {
+    /// The sign's evidence in each ordinary session that shows it.
+    pub fn ordinary_with(&self, sign: Sign) -> impl Iterator<Item = &Evidence> {
+        let all_evidence = self.ordinary.iter().map(|session| &session.evidence);
+        all_evidence
+            .filter_map(move |evidence| evidence.iter().find(|evidence| evidence.sign == sign))
+    }
+}
+
 #[derive(Default)]
-struct Findings {
+struct Sessions {
     runs: Vec<Run>,
     ordinary: Vec<Ordinary>,
     working_dirs: BTreeSet<String>,
@@ -82,7 +91,7 @@ pub fn scan(
 
     let groups = group::gather(listing.by_id, &desktop.records);
     progress.set_length(groups.len() as u64);
-    let all = Mutex::new(Findings::default());
+    let all = Mutex::new(Sessions::default());
     // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
     groups.par_iter().for_each_init(Vec::new, |buffer, group| {
         read_group(group, &judge, buffer, &all);
@@ -98,15 +107,15 @@ pub fn scan(
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     problems.dedup_by(|a, b| a.path == b.path);
     all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
-    let Findings { runs, ordinary, working_dirs, .. } = all;
+    let Sessions { runs, ordinary, working_dirs, .. } = all;
     Ok((Scan { runs, ordinary, data_dirs: desktop.data_dirs, working_dirs, problems }, registry))
 }
 
-fn read_group(group: &Group, judge: &Judge, buffer: &mut Vec<u8>, all: &Mutex<Findings>) {
+fn read_group(group: &Group, judge: &Judge, buffer: &mut Vec<u8>, all: &Mutex<Sessions>) {
     let mut problems = Vec::new();
     let transcripts = group.files.iter().filter(|found| found.kind == FileKind::Transcript);
     let parts: Vec<_> =
-        transcripts.map(|it| Part::read(it.path.clone(), buffer, &mut problems)).collect();
+        transcripts.map(|found| Part::read(found.path.clone(), buffer, &mut problems)).collect();
     let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
     let session = judge.session(group, parts);
 

@@ -12,7 +12,8 @@ use crate::run::{RunFile, RunKind};
 
 /// A record that no copy ties to a task. Sync scripts strip the task from some copies.
 pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {
-    let with_task = records.iter().filter(|it| it.task.is_some()).map(|it| it.session_id());
+    let with_task =
+        records.iter().filter(|record| record.task.is_some()).map(|record| record.session_id());
     let with_task: HashSet<_> = with_task.collect();
     records.iter().copied().find(|record| !with_task.contains(record.session_id()))
 }
@@ -21,7 +22,7 @@ pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {
 pub fn files(mut records: Vec<&Record>) -> impl Iterator<Item = RunFile> {
     if records.len() > 1 {
         let mut seen = HashSet::new();
-        records.retain(|it| seen.insert(real_path(&it.file.path)));
+        records.retain(|record| seen.insert(real_path(&record.file.path)));
     }
     records.into_iter().map(|record| record.file.clone())
 }
@@ -40,13 +41,14 @@ pub fn add_evidence(
     let ghost = kind == RunKind::Ghost;
     let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
     let present: HashSet<_> = parts.iter().map(Part::id).collect();
-    let lacks_part = |it: &&Record| it.transcript_ids.iter().any(|id| !present.contains(&**id));
+    let lacks_part =
+        |record: &&Record| record.transcript_ids.iter().any(|id| !present.contains(&**id));
     let turns = records.iter().filter_map(|record| record.completed_turns).reduce(f64::max);
     // Catch-up runs are marked as continued too, but only whole transcripts can show that.
     let shown_unattended = turns.is_some_and(|turns| turns <= 1.0)
         && has_kickoff
         && !records.iter().any(lacks_part)
-        && evidence.iter().all(|it| it.sign.meaning() == Meaning::Background);
+        && evidence.iter().all(|evidence| evidence.sign.meaning() == Meaning::Background);
     let undated = records.iter().all(|record| record.last_activity.is_none());
     for record in records {
         let data_dir = &desktop.data_dirs[record.data_dir];

@@ -14,8 +14,10 @@ impl Backend for Cron {
         let variable =
             job.xdg_config_home.iter().map(|dir| format!("XDG_CONFIG_HOME={}", word(dir)));
         let command =
-            variable.chain(job.words.iter().map(|it| word(it))).collect::<Vec<_>>().join(" ");
-        let (minute, hour, marker) = (job.at.minute(), job.at.hour(), marker(slot));
+            variable.chain(job.words.iter().map(|text| word(text))).collect::<Vec<_>>().join(" ");
+        let minute = job.at.minute();
+        let hour = job.at.hour();
+        let marker = marker(slot);
         replace_lines(
             slot,
             format!("{minute} {hour} * * * {command}{marker}\n@reboot {command}{marker}\n"),
@@ -73,7 +75,7 @@ fn lines(table: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn replace_lines(slot: &Slot, own_lines: String) -> Result<Vec<Step>> {
     let old = read(slot.environment)?;
     let mut table: Vec<u8> =
-        lines(&old).filter(|it| !is_ours(slot, it)).flatten().copied().collect();
+        lines(&old).filter(|line| !is_ours(slot, line)).flatten().copied().collect();
     // Before a last line that lacks its newline, so that it need not be given one.
     let end = memchr::memrchr(b'\n', &table).map_or(0, |newline| newline + 1);
     table.splice(end..end, own_lines.bytes());

@@ -12,7 +12,8 @@ pub struct Launchd;
 
 impl Backend for Launchd {
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let (domain, path) = (domain(slot)?, plist_path(slot));
+        let domain = domain(slot)?;
+        let path = plist_path(slot);
         Ok(vec![
             Step::attempt(&["launchctl", "bootout", &format!("{domain}/{}", slot.name)]),
             Step::Write { path: path.clone(), text: plist(&slot.name, job) },
@@ -45,7 +46,8 @@ fn plist_path(slot: &Slot) -> PathBuf {
 pub(super) fn plist(label: &str, job: &Job) -> String {
     let argument = |word: &String| format!("    <string>{}</string>\n", xml(word));
     let arguments: String = job.words.iter().map(argument).collect();
-    let (hour, minute) = (job.at.hour(), job.at.minute());
+    let hour = job.at.hour();
+    let minute = job.at.minute();
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">

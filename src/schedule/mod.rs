@@ -85,8 +85,8 @@ impl<'a> Slot<'a> {
 
     /// The recorded job, unless its scheduler says that it is not there.
     pub fn status(&self, job: Option<InstalledJob>) -> Option<JobStatus> {
-        let job =
-            job.filter(|it| !matches!(backend(it.scheduler).is_installed(self), Ok(Some(false))))?;
+        let job = job
+            .filter(|job| !matches!(backend(job.scheduler).is_installed(self), Ok(Some(false))))?;
         Some(JobStatus { binary_exists: job.binary.is_file(), job })
     }
 }

@@ -55,10 +55,12 @@ pub(super) fn task(environment: &Environment, job: &Job) -> Result<String> {
     let between = pieces.get(1..pieces.len() - 1).unwrap_or_default();
     ensure!(
         !command.contains("$(Arg")
-            && between.iter().all(|it| environment.var(&it.to_uppercase()).is_none()),
+            && between.iter().all(|name| environment.var(&name.to_uppercase()).is_none()),
         "Task Scheduler would read part of this command as a variable; rename that folder: {command}"
     );
-    let (user, command, at) = (xml(&user(environment)?), xml(&command), job.at);
+    let user = xml(&user(environment)?);
+    let command = xml(&command);
+    let at = job.at;
     // A console program gets a window, unless a headless console host starts it.
     Ok(format!(
         r#"<?xml version="1.0" encoding="UTF-16"?>

@@ -35,12 +35,12 @@ pub enum Step {
 
 impl Step {
     pub fn run(words: &[&str]) -> Step {
-        Step::Run { words: words.iter().map(|&it| it.to_owned()).collect(), may_fail: false }
+        Step::Run { words: words.iter().map(|&word| word.to_owned()).collect(), may_fail: false }
     }
 
     /// For stopping what may not be running.
     pub fn attempt(words: &[&str]) -> Step {
-        Step::Run { words: words.iter().map(|&it| it.to_owned()).collect(), may_fail: true }
+        Step::Run { words: words.iter().map(|&word| word.to_owned()).collect(), may_fail: true }
     }
 
     pub fn apply(&self, environment: &Environment) -> Result<()> {

@@ -59,7 +59,7 @@ fn service_text(job: &Job) -> String {
     let command: Vec<_> = words.iter().map(|word| quoted(word).replace('$', "$$")).collect();
     let variable =
         job.xdg_config_home.as_ref().map(|dir| quoted(&format!("XDG_CONFIG_HOME={dir}")));
-    let variable = variable.map(|it| format!("Environment={it}\n")).unwrap_or_default();
+    let variable = variable.map(|variable| format!("Environment={variable}\n")).unwrap_or_default();
     format!(
         "[Unit]\nDescription=Sweep old Claude Code routine runs\n\n\
          [Service]\nType=simple\n{variable}ExecStart={}\n",

@@ -54,7 +54,7 @@ fn the_task_has_no_window_no_time_limit_and_runs_on_battery() {
         ("StartWhenAvailable", "true"),
     ] {
         assert_eq!(
-            task.descendants().find(|it| it.has_tag_name(name)).unwrap().text(),
+            task.descendants().find(|node| node.has_tag_name(name)).unwrap().text(),
             Some(expected)
         );
     }

@@ -77,6 +77,10 @@ impl Entry {
         files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
     }
 
+    pub fn is_restorable(&self) -> bool {
+        self.stage != Stage::Purging
+    }
+
     pub fn has_expired(&self, now: Timestamp) -> bool {
         self.expires_at().is_some_and(|expiry| expiry <= now)
     }
@@ -97,13 +101,25 @@ pub struct Trash {
     /// Sweeps that cannot be read, and are left alone.
     pub problems: Vec<Problem>,
     /// The folders of all other sweeps, with or without runs.
-    pub folders: Vec<PathBuf>,
-    pub latest_number: u64,
+    pub sweep_folders: Vec<PathBuf>,
 }
 
 impl Trash {
+    fn add_sweep(&mut self, own: &OwnDir, number: u64, is_wanted: fn(Stage) -> bool) {
+        let folder = sweep_folder(own, number);
+        match read_sweep(&folder, number, is_wanted) {
+            // Moved rather than copied, as one sweep can have 100,000 runs.
+            Ok(entries) if self.entries.is_empty() => self.entries = entries,
+            Ok(entries) => self.entries.extend(entries),
+            Err(error) => {
+                return self.problems.push(Problem::new(&folder.join(manifest::FILE_NAME), error));
+            }
+        }
+        self.sweep_folders.push(folder);
+    }
+
     pub fn restorable(&self) -> impl Iterator<Item = &Entry> + Clone {
-        self.entries.iter().filter(|entry| entry.stage != Stage::Purging)
+        self.entries.iter().filter(|entry| entry.is_restorable())
     }
 }
 
@@ -120,6 +136,17 @@ pub fn read_half_moved(own: &OwnDir) -> Trash {
     read_where(own, Stage::is_half_moved)
 }
 
+pub fn read_one_sweep(own: &OwnDir, number: u64) -> Trash {
+    let mut trash = Trash::default();
+    trash.add_sweep(own, number, |_| true);
+    trash
+}
+
+/// One more than that of any sweep in the trash.
+pub fn next_number(own: &OwnDir) -> u64 {
+    sweep_numbers(own).unwrap_or_default().into_iter().max().unwrap_or(0).saturating_add(1)
+}
+
 fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
     let mut trash = Trash::default();
     let mut numbers = sweep_numbers(own).unwrap_or_else(|error| {
@@ -127,18 +154,8 @@ fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
         Vec::new()
     });
     numbers.sort_unstable_by(|a, b| b.cmp(a));
-    trash.latest_number = numbers.first().copied().unwrap_or(0);
     for number in numbers {
-        let folder = sweep_folder(own, number);
-        match read_sweep(&folder, number, is_wanted) {
-            Ok(entries) if trash.entries.is_empty() => trash.entries = entries,
-            Ok(entries) => trash.entries.extend(entries),
-            Err(error) => {
-                trash.problems.push(Problem::new(&folder.join(manifest::FILE_NAME), error));
-                continue;
-            }
-        }
-        trash.folders.push(folder);
+        trash.add_sweep(own, number, is_wanted);
     }
     trash
 }
@@ -148,7 +165,7 @@ fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
     for entry in files::list(&own.trash())? {
         let path = entry?.path();
         let number =
-            path.file_name().and_then(|it| it.to_str()?.strip_prefix("sweep-")?.parse().ok());
+            path.file_name().and_then(|name| name.to_str()?.strip_prefix("sweep-")?.parse().ok());
         numbers.extend(number.filter(|&number| path == sweep_folder(own, number)));
     }
     Ok(numbers)

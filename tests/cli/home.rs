@@ -1,4 +1,4 @@
-//! Builds a scratch home folder with sessions in it. The crash tests in `src/execute` use it too.
+//! Builds a scratch home folder with sessions in it. The tests in `src/tests` use it too.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -34,7 +34,11 @@ pub fn user(content: impl Into<Value>) -> Value {
 }
 
 pub fn answer() -> Value {
-    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": "Done."}]}})
+    saying("Done.")
+}
+
+pub fn saying(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
 }
 
 pub fn with(mut base: Value, fields: Value) -> Value {
@@ -56,6 +60,10 @@ pub fn set_age(path: &Path, hours: f64) {
     let (now, span) = (SystemTime::now(), Duration::from_secs_f64(hours.abs() * 3600.0));
     let time = if hours < 0.0 { now + span } else { now - span };
     File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+}
+
+pub fn system_time(time: jiff::Timestamp) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(time.as_millisecond() as u64)
 }
 
 pub fn epoch_ms(hours_ago: f64) -> i64 {

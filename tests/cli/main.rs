@@ -2,15 +2,18 @@
 
 // These build and damage scratch folders. They still may not start a program by themselves, which
 // `docs::only_the_sandbox_starts_programs` checks.
-#![allow(clippy::disallowed_methods)]
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod app;
 mod config;
 mod contract;
 mod desktop;
 mod docs;
+#[allow(dead_code)]
 mod home;
 mod output;
+#[cfg(unix)]
+mod permissions;
 mod policy;
 mod retention;
 mod sandbox;

@@ -12,6 +12,9 @@ use crate::home::Home;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_routine-sweeper");
 
+#[cfg(unix)]
+const OTHER_USER: u32 = 54321;
+
 #[derive(Debug)]
 pub struct Ran {
     pub code: i32,
@@ -90,6 +93,36 @@ impl Home {
         // Until it is really running its environment cannot be read, and it blocks other tests.
         std::io::Read::read_exact(app.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
         app
+    }
+
+    /// Root may open anything, so for root this gives the home to another user and runs as them.
+    #[cfg(unix)]
+    pub fn exits_unprivileged(&self, code: i32, arguments: &str) -> Ran {
+        use std::os::unix::process::CommandExt;
+        if !self.give_away() {
+            return self.exits(code, arguments);
+        }
+        // That user may have no way to the build folder.
+        let copy = self.path.with_file_name("program");
+        if !copy.exists() {
+            exits(0, self.program("/bin/cp").arg(BINARY).arg(&copy));
+        }
+        exits(
+            code,
+            self.program(copy).args(arguments.split_whitespace()).uid(OTHER_USER).gid(OTHER_USER),
+        )
+    }
+
+    /// Returns false, and does nothing, unless the tests run as root.
+    #[cfg(unix)]
+    pub fn give_away(&self) -> bool {
+        let is_root = rustix::process::geteuid().is_root();
+        if is_root {
+            let mut chown = self.program("chown");
+            chown.env("PATH", "/usr/bin:/bin:/usr/sbin").arg("-hR").arg(OTHER_USER.to_string());
+            exits(0, chown.arg(self.path.parent().unwrap()));
+        }
+        is_root
     }
 
     pub fn last_result(&self) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Undo. Interruptions are tested in `src/execute/tests.rs`.
+//! Undo. Interruptions are tested in `src/tests/interruptions.rs`.
 
 use std::fs;
 

@@ -24,7 +24,7 @@ pub fn run_sizes(data_dir: &Path) -> Vec<u64> {
         files::read_json::<Record>(&found.path)
             .ok()??
             .session_type
-            .filter(|it| it == "scheduled")?;
+            .filter(|kind| kind == "scheduled")?;
         // The folder's name may be cut to the first 8 digits of the id.
         let short: String = id.trim_start_matches("local_").chars().take(8).collect();
         let mut names = vec![format!("{id}.json"), id.clone(), format!("local_{short}"), short];

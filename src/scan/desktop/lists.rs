@@ -53,7 +53,8 @@ pub fn pins(path: &Path) -> io::Result<Vec<String>> {
         order: Option<Vec<String>>,
     }
     let pins = files::read_json::<Config>(path)?.and_then(|config| config.preferences?.pins);
-    let lists = pins.map(|it| [it.starred, it.slice.and_then(|it| it.order), it.flat_order]);
+    let lists =
+        pins.map(|pins| [pins.starred, pins.slice.and_then(|slice| slice.order), pins.flat_order]);
     let ids = lists.into_iter().flatten().flatten().flatten();
     Ok(ids.map(|id| id.trim_start_matches("code:").to_owned()).collect())
 }
@@ -66,7 +67,9 @@ pub fn worktrees(path: &Path) -> Vec<(String, PathBuf)> {
             leases.push((id.to_owned(), path.into()));
         }
         let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
-        fields.chain(value.as_array().into_iter().flatten()).for_each(|it| collect(it, leases));
+        fields
+            .chain(value.as_array().into_iter().flatten())
+            .for_each(|inner| collect(inner, leases));
     }
     let mut leases = Vec::new();
     collect(&files::read_json(path).ok().flatten().unwrap_or_default(), &mut leases);

@@ -35,7 +35,8 @@ fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
     let bytes = line.as_bytes();
     let is_plain_at = |at: usize| bytes[at - 1..].first_chunk().is_some_and(is_plain);
     short.clear();
-    let (mut copied, mut at) = (0, 1);
+    let mut copied = 0;
+    let mut at = 1;
     while at < bytes.len() {
         let start = at;
         while is_plain_at(at) {
@@ -61,7 +62,8 @@ fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
 fn is_plain(bytes: &[u8; CHUNK + 1]) -> bool {
     let mut special = 0;
     for index in 0..CHUNK {
-        let (is_escaped, byte) = (bytes[index] == b'\\', bytes[index + 1]);
+        let is_escaped = bytes[index] == b'\\';
+        let byte = bytes[index + 1];
         // After a backslash, anything but `n` and `t` has to be a quote; elsewhere, nothing may be.
         let must_be_quote = is_escaped & (byte != b'n') & (byte != b't');
         special |= u8::from((must_be_quote != (byte == b'"')) | (byte < b' '));

@@ -200,7 +200,8 @@ fn prompts_are_counted_once_each() {
 #[test]
 fn the_last_answer_decides_the_outcome() {
     let answer = |message: Value| json!({"type": "assistant", "message": message}).to_string();
-    let (done, call) = (answer(json!({})), answer(json!({"content": [{"type": "tool_use"}]})));
+    let done = answer(json!({}));
+    let call = answer(json!({"content": [{"type": "tool_use"}]}));
     let error = json!({"type": "assistant", "isApiErrorMessage": true}).to_string();
     let cases = [
         (vec![call.clone(), result(json!({})), done.clone()], Outcome::Finished),
@@ -227,7 +228,8 @@ proptest! {
 
     #[test]
     fn no_damage_around_a_reply_hides_it(before: Vec<u8>, after: Vec<u8>, cut in 1..60usize, own_line: bool) {
-        let (start, reply) = (after_kickoff(&[String::new()]), said("keep this"));
+        let start = after_kickoff(&[String::new()]);
+let reply = said("keep this");
         let gap: &[u8] = if own_line { b"\n" } else { b"" };
         let reply = &reply.as_bytes()[..if after.is_empty() { cut.min(reply.len()) } else { reply.len() }];
         prop_assert_ne!(class([start.as_bytes(), &before, gap, reply, gap, &after].concat()), "auto");

@@ -1,66 +1,19 @@
 //! Interrupts whole commands at every change that they make to the disk.
-#![allow(clippy::disallowed_methods)]
 
-#[allow(dead_code)]
-#[path = "../../tests/cli/home.rs"]
-mod home;
-
-use std::cell::{Cell, RefCell};
-use std::io::{self, ErrorKind, Seek};
+use std::cell::Cell;
+use std::io::ErrorKind;
 use std::rc::Rc;
 
-use clap::Parser;
 use serde_json::{Value, json};
 
-use self::home::*;
-use crate::cli::Cli;
-use crate::environment::{Environment, Os};
+use super::home::*;
+use super::{run, run_hooked};
 use crate::exit::Exit;
-use crate::report::console::Console;
 
-const SWEEP: &str = "sweep --yes --keep 0";
+pub const SWEEP: &str = "sweep --yes --keep 0";
 const RUNS: [&str; 2] = ["one", "two"];
 
-type Hook = Box<dyn FnMut() -> io::Result<()>>;
-
-thread_local! {
-    static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
-}
-
-/// Called before each change to the disk, which an error prevents.
-pub fn interrupt() -> io::Result<()> {
-    HOOK.with_borrow_mut(|hook| hook.as_mut().map_or(Ok(()), |hook| hook()))
-}
-
-/// The command sees the scratch home and no variables, as in the sandbox of the other tests.
-fn run(home: &Home, arguments: &str) -> (Exit, String) {
-    let cli = Cli::parse_from(["routine-sweeper"].into_iter().chain(arguments.split(' ')));
-    let (console, mut output) =
-        (Console::new(cli.global.json, false), tempfile::tempfile().unwrap());
-    console.log_to(output.try_clone().unwrap());
-    let environment = Environment::fake(Os::CURRENT, &home.path, &[]);
-    let exit =
-        crate::commands::run(&cli, Some(environment), &console).unwrap_or_else(|it| Exit::of(&it));
-    console.finish();
-    output.rewind().unwrap();
-    (exit, io::read_to_string(output).unwrap())
-}
-
-/// `hook` gets the number of each change, from 0. Also returns how many there were.
-fn run_hooked(
-    home: &Home,
-    arguments: &str,
-    mut hook: impl FnMut(usize) -> io::Result<()> + 'static,
-) -> (Exit, String, usize) {
-    let count = Rc::new(Cell::new(0));
-    let counter = count.clone();
-    HOOK.set(Some(Box::new(move || hook(counter.replace(counter.get() + 1)))));
-    let (exit, output) = run(home, arguments);
-    HOOK.set(None);
-    (exit, output, count.get())
-}
-
-fn filled(home: Home) -> Home {
+pub fn filled(home: Home) -> Home {
     home.tasks(json!({}));
     for (age, id) in [1.0, 2.0].into_iter().zip(RUNS) {
         home.run(id, "r", age);
@@ -102,11 +55,11 @@ fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tre
             for at in 0.. {
                 let home = new_home();
                 let original = home.tree();
-                prepare.iter().for_each(|it| assert_eq!(run(&home, it).0, Exit::Done));
+                prepare.iter().for_each(|command| assert_eq!(run(&home, command).0, Exit::Done));
                 // After a kill nothing more happens; after an error the program goes on.
                 let kind = [ErrorKind::StorageFull, ErrorKind::PermissionDenied][at % 2];
-                let fail = move |it| {
-                    if it == at || (is_kill && it > at) { Err(kind.into()) } else { Ok(()) }
+                let fail = move |change| {
+                    if change == at || (is_kill && change > at) { Err(kind.into()) } else { Ok(()) }
                 };
                 let (.., changes) = run_hooked(&home, arguments, fail);
                 if changes <= at {
@@ -125,7 +78,7 @@ fn assert_each_run_is_whole_or_restorable(home: &Home, original: &Tree) {
     let listed = restorable(home);
     for id in RUNS {
         assert!(
-            listed.iter().any(|it| it == id)
+            listed.iter().any(|listed| listed == id)
                 || files_of(&home.tree(), id) == files_of(original, id),
             "{id}"
         );
@@ -204,7 +157,8 @@ fn an_interrupted_purge_leaves_each_run_whole_or_gone() {
 #[test]
 fn a_run_that_fails_does_not_stop_the_rest() {
     let home = filled(Home::new());
-    let (original, record) = (home.tree(), home.org("account").join("local_one.json"));
+    let original = home.tree();
+    let record = home.org("account").join("local_one.json");
     let mut has_failed = false;
     let fail_once_half_moved =
         move |_| match !record.exists() && !std::mem::replace(&mut has_failed, true) {
@@ -228,11 +182,13 @@ fn during_the_sweep(
     for new_home in homes() {
         for at in 0.. {
             let home = new_home();
-            let (mut act, committed) = (meanwhile(&home), home.own().join("trash/sweep-1/run-0"));
-            let (acted, transcript) = (Rc::new(Cell::new(false)), home.transcript("two"));
+            let mut act = meanwhile(&home);
+            let committed = home.own().join("trash/sweep-1/run-0");
+            let acted = Rc::new(Cell::new(false));
+            let transcript = home.transcript("two");
             let flag = acted.clone();
-            let hook = move |it| {
-                if it == at && transcript.exists() && !committed.exists() {
+            let hook = move |change| {
+                if change == at && transcript.exists() && !committed.exists() {
                     act();
                     flag.set(true);
                 }
@@ -306,11 +262,9 @@ fn the_app_starting_during_the_sweep_sends_back_what_it_may_have_seen() {
 #[test]
 fn a_sweep_that_the_app_stops_says_how_far_it_got() {
     let home = filled(Home::new());
-    let (first, second, entry) = (
-        home.claude.join("debug/one.txt"),
-        home.transcript("two"),
-        home.claude.join("sessions/1.json"),
-    );
+    let first = home.claude.join("debug/one.txt");
+    let second = home.transcript("two");
+    let entry = home.claude.join("sessions/1.json");
     let committed = home.own().join("trash/sweep-1/run-0");
     let hook = move |_| {
         if committed.exists() {
@@ -349,7 +303,8 @@ fn a_stale_entry_that_a_new_client_has_rewritten_is_not_removed() {
 fn a_sweep_never_replaces_another_sweeps_manifest() {
     let home = filled(Home::new());
     let manifest = home.own().join("trash/sweep-1/manifest.json");
-    let (path, lock) = (manifest.clone(), home.own().join("lock"));
+    let path = manifest.clone();
+    let lock = home.own().join("lock");
     let appear_once_the_trash_has_been_read = move |_| {
         if lock.exists() && !path.exists() {
             write(&path, "earlier");
@@ -380,9 +335,11 @@ fn a_run_that_changed_or_was_opened_before_its_turn_does_not_even_move() {
         [("projects/p/two.jsonl", "{}"), ("sessions/1.json", r#"{"sessionId":"two"}"#)]
     {
         let home = filled(Home::new());
-        let (file, first, second) =
-            (home.claude.join(file), home.transcript("one"), home.transcript("two"));
-        let (trash, mut has_acted) = (home.own().join("trash"), false);
+        let file = home.claude.join(file);
+        let first = home.transcript("one");
+        let second = home.transcript("two");
+        let trash = home.own().join("trash");
+        let mut has_acted = false;
         let hook = move |_| {
             if trash.exists() && first.exists() && !std::mem::replace(&mut has_acted, true) {
                 write(&file, text);
@@ -397,12 +354,14 @@ fn a_run_that_changed_or_was_opened_before_its_turn_does_not_even_move() {
 
 #[test]
 fn a_transcript_that_appears_during_a_restore_is_not_overwritten() {
-    for (new_home, at) in homes().into_iter().flat_map(|it| (0..9).map(move |at| (it, at))) {
+    for (new_home, at) in
+        homes().into_iter().flat_map(|new_home| (0..9).map(move |at| (new_home, at)))
+    {
         let home = new_home();
         run(&home, SWEEP);
         let path = home.transcript("one");
-        let appear = move |it| {
-            if it == at {
+        let appear = move |change| {
+            if change == at {
                 append(&path, "new");
             }
             Ok(())

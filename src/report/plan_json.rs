@@ -6,9 +6,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::findings::FindingsJson;
 use super::reasons;
 use super::words::{self, Lazy};
-use crate::evidence::Problem;
+use crate::diagnose::Finding;
 use crate::plan::{Plan, Verdict};
 use crate::run::Outcome;
 
@@ -33,7 +34,8 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
-        let (run, reason) = (verdict.run, verdict.reasons.first());
+        let run = verdict.run;
+        let reason = verdict.reasons.first();
         let transcript = run.transcript();
         let file = transcript.or_else(|| run.files.iter().rfind(|file| file.kind.is_record()));
         Row {
@@ -58,19 +60,18 @@ impl<'a> Row<'a> {
 pub fn document(
     claude_dir: &Path,
     plan: &Plan,
-    notes: &[String],
-    problems: &[Problem],
+    findings: &[Finding],
     more: impl Serialize,
 ) -> impl Serialize {
     #[derive(Serialize)]
-    struct Document<'a, More, Rows> {
+    struct Document<More, Rows> {
         claude_dir: String,
         #[serde(flatten)]
         more: More,
         sweep: Rows,
         protected: Rows,
-        notes: &'a [String],
-        problems: Vec<String>,
+        #[serde(flatten)]
+        findings: FindingsJson,
     }
     let rows = move |sweeps: bool| {
         let verdicts = plan.verdicts().filter(move |verdict| verdict.sweeps() == sweeps);
@@ -81,7 +82,6 @@ pub fn document(
         more,
         sweep: rows(true),
         protected: rows(false),
-        notes,
-        problems: problems.iter().map(words::problem).collect(),
+        findings: FindingsJson::of(findings),
     }
 }

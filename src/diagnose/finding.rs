@@ -1,0 +1,77 @@
+//! Everything that a command can have to point out. `report::findings` gives each its cause and
+//! its fix in words.
+
+use std::path::PathBuf;
+
+use crate::evidence::{Evidence, Problem};
+use crate::execute::restore::RecordWaits;
+use crate::live::app::Sighting;
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Unreadable(Problem),
+
+    LastSweepFailed,
+    JobBinaryGone,
+    PutOff { days: i64 },
+
+    UnknownRoutine { name: String, nearest: Option<String> },
+    UnusedSection { name: String, nearest: Option<String> },
+    HeldBack { runs: usize, evidence: Evidence },
+    ForeignDataDir { path: PathBuf, rows: usize },
+    DamagedStart { transcripts: usize, example: Evidence },
+    NeverOverKeep { name: String, others: usize },
+    ClientCleanup { conversations: usize, runs: usize, days: u32 },
+    AppWouldRefuse(Sighting),
+    WouldPurge { runs: usize, bytes: u64 },
+    NoSessions,
+    NoClaudeFolder(PathBuf),
+    AlreadyWaiting,
+    AskedToStop,
+    AppMustQuit,
+    RowsReturnAtLaunch,
+    RecordsWait { runs: usize, why: RecordWaits },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weight {
+    /// A file cannot be read.
+    Problem,
+    /// Unattended sweeping does not work as it should.
+    Fault,
+    Note,
+}
+
+impl Finding {
+    pub fn weight(&self) -> Weight {
+        use Finding::*;
+        match self {
+            Unreadable(_) => Weight::Problem,
+            LastSweepFailed | JobBinaryGone | PutOff { .. } => Weight::Fault,
+            UnknownRoutine { .. }
+            | UnusedSection { .. }
+            | HeldBack { .. }
+            | ForeignDataDir { .. }
+            | DamagedStart { .. }
+            | NeverOverKeep { .. }
+            | ClientCleanup { .. }
+            | AppWouldRefuse(_)
+            | WouldPurge { .. }
+            | NoSessions
+            | NoClaudeFolder(_)
+            | AlreadyWaiting
+            | AskedToStop
+            | AppMustQuit
+            | RowsReturnAtLaunch
+            | RecordsWait { .. } => Weight::Note,
+        }
+    }
+
+    pub fn is_fault(&self) -> bool {
+        self.weight() == Weight::Fault
+    }
+
+    pub fn of_problems(problems: &[Problem]) -> Vec<Finding> {
+        problems.iter().cloned().map(Finding::Unreadable).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! What to make of a scan, a sweep and the job's state. It reads nothing and prints nothing.
+
+mod finding;
+pub mod health;
+pub mod outcome;
+pub mod plan;
+pub mod restore;
+
+pub use self::finding::{Finding, Weight};
+use crate::exit::Exit;
+
+/// The exit code of a command that only reads: a file that it could not read is a failure.
+pub fn exit_of_reading(findings: &[Finding]) -> Exit {
+    Exit::Done.or_failed(findings.iter().any(|finding| finding.weight() == Weight::Problem))
+}
+
+/// The exit code of `status --check`.
+pub fn exit_of_check(findings: &[Finding]) -> Exit {
+    Exit::Done.or_failed(findings.iter().any(Finding::is_fault))
+}

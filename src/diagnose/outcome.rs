@@ -1,0 +1,147 @@
+//! How an attempt to sweep ended, and what follows from that.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::{Finding, Weight};
+use crate::execute::NotDone;
+use crate::execute::guard::AppGuard;
+use crate::execute::sweep::Swept;
+use crate::execute::tidy::Tidied;
+use crate::exit::Exit;
+use crate::live::app::Sighting;
+use crate::plan::Plan;
+use crate::state::last_sweep::{PutOff, SweepResult};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IfAppRuns {
+    Refuse,
+    Wait,
+}
+
+/// Everything that one attempt found and did.
+pub struct Attempt<'a> {
+    pub guard: &'a AppGuard,
+    pub tidied: &'a Tidied,
+    pub plan: &'a Plan<'a>,
+    pub swept: &'a Swept<'a>,
+    pub findings: &'a [Finding],
+    /// Whether flags chose the routines or the policy.
+    pub has_own_flags: bool,
+    pub if_app_runs: IfAppRuns,
+}
+
+#[derive(Debug)]
+pub enum Ending {
+    Idle,
+    Swept,
+    Refused(Sighting),
+    Waiting(Sighting),
+}
+
+/// The first thing that went wrong.
+#[derive(Debug)]
+pub enum Failure {
+    Run(NotDone),
+    Finding(Finding),
+}
+
+pub struct SweepOutcome {
+    pub ending: Ending,
+    pub failure: Option<Failure>,
+    pub put_off: PutOff,
+    next_expiry: Option<Timestamp>,
+}
+
+#[derive(Debug)]
+pub enum NextStep {
+    Exit(Exit),
+    /// For the app to quit, or for a run in the trash to expire.
+    Wait {
+        app: Sighting,
+        next_expiry: Option<Timestamp>,
+    },
+}
+
+impl Attempt<'_> {
+    /// `tally` includes this attempt.
+    pub fn outcome(&self, tally: &Tally) -> SweepOutcome {
+        let ending = match (self.swept.stopped_by.clone(), self.if_app_runs) {
+            (Some(app), IfAppRuns::Wait) => Ending::Waiting(app),
+            (Some(app), IfAppRuns::Refuse) => Ending::Refused(app),
+            (None, _) if self.plan.due().next().is_none() => Ending::Idle,
+            (None, _) => Ending::Swept,
+        };
+        let put_off = match (&ending, self.guard) {
+            (Ending::Refused(_) | Ending::Waiting(_), _) => PutOff::Yes,
+            // That flags leave nothing to sweep says nothing about what the app is holding up.
+            (Ending::Idle, AppGuard::Running(_)) if self.has_own_flags => PutOff::Unknown,
+            (Ending::Idle | Ending::Swept, _) => PutOff::No,
+        };
+        let failed_run = tally.failed.first().cloned().map(Failure::Run);
+        let finding = self.findings.iter().find(|finding| finding.weight() != Weight::Note);
+        SweepOutcome {
+            ending,
+            failure: failed_run.or(finding.cloned().map(Failure::Finding)),
+            put_off,
+            next_expiry: self.tidied.next_expiry.into_iter().chain(self.swept.first_expiry()).min(),
+        }
+    }
+}
+
+impl SweepOutcome {
+    pub fn result(&self) -> SweepResult {
+        match self.ending {
+            _ if self.failure.is_some() => SweepResult::Failed,
+            Ending::Idle => SweepResult::Idle,
+            Ending::Swept => SweepResult::Swept,
+            Ending::Refused(_) => SweepResult::Refused,
+            Ending::Waiting(_) => SweepResult::Waiting,
+        }
+    }
+
+    /// A sweep that could not record how it went has failed, as `status` would not know.
+    pub fn next_step(self, was_recorded: bool) -> NextStep {
+        match self.ending {
+            Ending::Waiting(app) => NextStep::Wait { app, next_expiry: self.next_expiry },
+            Ending::Refused(_) => NextStep::Exit(Exit::AppRunning),
+            Ending::Idle | Ending::Swept => {
+                NextStep::Exit(Exit::Done.or_failed(self.failure.is_some() || !was_recorded))
+            }
+        }
+    }
+}
+
+/// For an attempt that an error cut short.
+pub fn result_of_error(error: &anyhow::Error) -> SweepResult {
+    if Exit::of(error) == Exit::Locked { SweepResult::Locked } else { SweepResult::Failed }
+}
+
+/// What all the attempts of one command have done.
+#[derive(Default)]
+pub struct Tally {
+    pub refused: bool,
+    pub swept: Vec<String>,
+    pub skipped: Vec<NotDone>,
+    pub failed: Vec<NotDone>,
+    pub purged: Vec<String>,
+    pub worktrees: BTreeSet<PathBuf>,
+}
+
+impl Tally {
+    pub fn add_tidied(&mut self, tidied: &Tidied) {
+        self.failed.extend(tidied.failures().cloned());
+        self.purged.extend_from_slice(&tidied.purged.ids);
+    }
+
+    pub fn add_swept(&mut self, swept: &Swept) {
+        let runs = || swept.runs.iter().map(|swept| swept.run);
+        self.refused = swept.stopped_by.is_some();
+        self.swept.extend(runs().map(|run| run.id.clone()));
+        self.skipped.extend_from_slice(&swept.skipped);
+        self.failed.extend_from_slice(&swept.failed);
+        self.worktrees.extend(runs().flat_map(|run| run.worktrees.iter().cloned()));
+    }
+}

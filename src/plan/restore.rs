@@ -1,0 +1,61 @@
+//! Which runs a `restore` brings back.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, bail};
+
+use crate::ids::Ids;
+use crate::state::trash::{Entry, Trash};
+use crate::suggest::did_you_mean;
+
+pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
+
+pub enum Wanted<'a> {
+    LatestSweep,
+    Routine(&'a str),
+    /// Each an id, or the start of one.
+    Ids(&'a [String]),
+}
+
+#[derive(Default)]
+pub struct Choice {
+    /// Every id of the chosen runs. A run can be in the trash twice, or with its later ghost.
+    ids: HashSet<String>,
+    /// The ids asked for that are not in the trash.
+    pub unknown: Vec<String>,
+}
+
+impl Choice {
+    pub fn includes(&self, entry: &Entry) -> bool {
+        entry.is_restorable() && entry.run.ids().any(|id| self.ids.contains(id))
+    }
+}
+
+pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
+    let mut chosen = Vec::new();
+    let mut unknown = Vec::new();
+    match *wanted {
+        Wanted::LatestSweep => {
+            let latest = trash.restorable().next().context(EMPTY_TRASH)?.sweep.number;
+            chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest));
+        }
+        Wanted::Routine(name) => {
+            chosen.extend(trash.restorable().filter(|entry| entry.run.routine == name));
+            if chosen.is_empty() {
+                let names = trash.restorable().map(|entry| entry.run.routine.as_str());
+                bail!("no run of \"{name}\" is in the trash.{}", did_you_mean(name, names));
+            }
+        }
+        Wanted::Ids(typed_ids) => {
+            let by_id = Ids::new(trash.restorable().map(|entry| (entry.run.ids(), entry)));
+            for typed in typed_ids {
+                match by_id.find(typed)? {
+                    Some(entry) => chosen.push(entry),
+                    None => unknown.push(typed.clone()),
+                }
+            }
+        }
+    }
+    let ids = chosen.iter().flat_map(|entry| entry.run.ids()).map(str::to_owned).collect();
+    Ok(Choice { ids, unknown })
+}

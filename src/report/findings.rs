@@ -1,0 +1,169 @@
+//! Findings in words: what is the matter, and what to do about it.
+
+use serde::Serialize;
+
+use super::console::Console;
+use super::reasons;
+use super::words::{self, HOW_TO_QUIT, count, number};
+use crate::diagnose::{Finding, Weight};
+use crate::evidence::{Meaning, Sign};
+use crate::execute::NotDone;
+use crate::execute::restore::RecordWaits;
+use crate::retention::expiry::WARNING_DAYS;
+
+pub fn sentence(finding: &Finding) -> String {
+    match fix(finding) {
+        Some(fix) => format!("{} {fix}", cause(finding)),
+        None => cause(finding),
+    }
+}
+
+fn cause(finding: &Finding) -> String {
+    match finding {
+        Finding::Unreadable(problem) => format!("cannot read {}: {}", problem.path.display(), problem.cause),
+        Finding::LastSweepFailed => "The last sweep failed.".into(),
+        Finding::JobBinaryGone => "The job's binary is gone.".into(),
+        Finding::PutOff { days } => format!("Sweeps have been put off for {days} days."),
+        Finding::UnknownRoutine { name, .. } => format!("No routine is named \"{name}\"."),
+        Finding::UnusedSection { name, .. } => format!("The config's section \"{name}\" matches no routine."),
+        Finding::HeldBack { runs, evidence } => format!("{} held back: {}.", count(*runs, "run"), reasons::cause(evidence)),
+        Finding::ForeignDataDir { path, rows } => format!(
+            "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
+             none is removed, ghosts included.",
+            path.display(),
+            count(*rows, "row"),
+        ),
+        Finding::DamagedStart { transcripts, example } => format!("{} left alone: {}.", count(*transcripts, "transcript"), reasons::sign(example.sign)),
+        Finding::NeverOverKeep { name, others: 0 } => format!("\"{name}\" has never exceeded --keep, and one-off tasks never do."),
+        Finding::NeverOverKeep { name, others } => format!(
+            "\"{name}\" and {} have never exceeded --keep, and one-off tasks never do.",
+            count(*others, "other routine")
+        ),
+        Finding::ClientCleanup { conversations, runs, days } => format!(
+            "Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within \
+             {WARNING_DAYS} days, for good.",
+            number(*days as usize),
+            words::counts(&[(*conversations, "conversation"), (*runs, "kept run")]),
+        ),
+        Finding::AppWouldRefuse(app) => format!(
+            "The desktop app is running ({}), so a sweep would refuse unless given --wait.",
+            words::sighting(app)
+        ),
+        Finding::WouldPurge { runs, bytes } => format!(
+            "A sweep would also purge {} ({}) whose time in the trash is up.",
+            count(*runs, "run"),
+            words::size(*bytes)
+        ),
+        Finding::NoSessions => "No sessions here yet, so there is nothing to sweep.".into(),
+        Finding::NoClaudeFolder(path) => format!("Nothing to sweep: no sessions in {} yet.", path.display()),
+        Finding::AlreadyWaiting => "Another sweep is already waiting for the app to quit.".into(),
+        Finding::AskedToStop => "Stopped waiting: the job was removed.".into(),
+        Finding::AppMustQuit => "The job sweeps only while the desktop app is closed. If the app never \
+            quits, nothing is swept; once the job has started, quitting it for ten seconds is enough."
+            .into(),
+        Finding::RowsReturnAtLaunch => "The desktop app is running, so the rows return at its next launch.".into(),
+        Finding::RecordsWait { runs, why } => {
+            format!("The record of {} stays in the trash: {}.", count(*runs, "run"), why_records_wait(*why).0)
+        }
+    }
+}
+
+fn fix(finding: &Finding) -> Option<String> {
+    Some(match finding {
+        Finding::LastSweepFailed => "Mend the cause, then sweep again.".into(),
+        Finding::JobBinaryGone => "Run schedule install --yes again.".into(),
+        Finding::PutOff { .. } => "Quit the app.".into(),
+        Finding::UnknownRoutine { nearest, .. } | Finding::UnusedSection { nearest, .. } => {
+            format!("Did you mean \"{}\"?", nearest.as_ref()?)
+        }
+        Finding::HeldBack { evidence, .. } => fix_for_doubt(evidence.sign).into(),
+        Finding::ForeignDataDir { .. } => {
+            "If they are this folder's, name that data dir with --desktop-dir.".into()
+        }
+        Finding::DamagedStart { example, .. } => format!("See {}", example.file.display()),
+        Finding::NeverOverKeep { .. } => {
+            "To sweep one by age, try --routine NAME --keep 0 --older-than 30, or give it a \
+            section in the config."
+                .into()
+        }
+        Finding::ClientCleanup { .. } => "See routine-sweeper retention.".into(),
+        Finding::AppWouldRefuse(_) => HOW_TO_QUIT.into(),
+        Finding::RecordsWait { why, .. } => {
+            format!("{}, then restore again.", why_records_wait(*why).1)
+        }
+        Finding::Unreadable(_)
+        | Finding::WouldPurge { .. }
+        | Finding::NoSessions
+        | Finding::NoClaudeFolder(_)
+        | Finding::AlreadyWaiting
+        | Finding::AskedToStop
+        | Finding::AppMustQuit
+        | Finding::RowsReturnAtLaunch => return None,
+    })
+}
+
+fn fix_for_doubt(sign: Sign) -> &'static str {
+    match (sign, sign.meaning()) {
+        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover.",
+        (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link.",
+        (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses.",
+        (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right.",
+        (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
+        _ => "Check such runs with explain, and delete them in the app.",
+    }
+}
+
+/// The cause, and the fix.
+fn why_records_wait(why: RecordWaits) -> (&'static str, &'static str) {
+    match why {
+        RecordWaits::No | RecordWaits::ForAppToQuit => {
+            ("the running app has written its own, without the transcript", "Quit the app")
+        }
+        RecordWaits::ForUnreadableFile => {
+            ("a file that cannot be read is in its place", "Move that away")
+        }
+        RecordWaits::ForDataDir => ("the app's data dir is missing", "Bring it back"),
+    }
+}
+
+pub fn sentences(findings: &[Finding], weight: Weight) -> Vec<String> {
+    findings.iter().filter(|finding| finding.weight() == weight).map(sentence).collect()
+}
+
+/// The fields that findings add to a JSON document.
+#[derive(Serialize)]
+pub struct FindingsJson {
+    notes: Vec<String>,
+    problems: Vec<String>,
+}
+
+impl FindingsJson {
+    pub fn of(findings: &[Finding]) -> Self {
+        FindingsJson {
+            notes: sentences(findings, Weight::Note),
+            problems: sentences(findings, Weight::Problem),
+        }
+    }
+}
+
+/// Each in a paragraph of its own.
+pub fn notes(console: &Console, findings: &[Finding]) {
+    for note in sentences(findings, Weight::Note) {
+        console.blank();
+        console.say(note);
+    }
+}
+
+/// On stderr.
+pub fn problems(console: &Console, findings: &[Finding]) {
+    for problem in sentences(findings, Weight::Problem) {
+        console.warn(format_args!("warning: {problem}"));
+    }
+}
+
+/// On stderr.
+pub fn not_done<'a>(console: &Console, verb: &str, runs: impl IntoIterator<Item = &'a NotDone>) {
+    for NotDone { session_id, reason } in runs {
+        console.warn(format_args!("{verb} {session_id}: {reason}"));
+    }
+}

@@ -1,0 +1,78 @@
+//! Whole commands, run in this process so that a test can step between their changes to the disk,
+//! or set their clock. A command sees a scratch home and no variables, as in the sandbox of
+//! `tests/cli`.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+#[allow(dead_code)]
+#[path = "../../tests/cli/home.rs"]
+mod home;
+mod interruptions;
+#[cfg(target_os = "linux")]
+mod screens;
+#[cfg(target_os = "linux")]
+mod syncs;
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use clap::Parser;
+
+use self::home::Home;
+use crate::cli::Cli;
+use crate::commands::{self, Context};
+use crate::environment::{Environment, Os};
+use crate::exit::Exit;
+use crate::report::console::Console;
+
+type Hook = Box<dyn FnMut() -> io::Result<()>>;
+
+thread_local! {
+    static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
+    static SYNCED: RefCell<Vec<PathBuf>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An error prevents the change.
+pub fn before_change() -> io::Result<()> {
+    HOOK.with_borrow_mut(|hook| hook.as_mut().map_or(Ok(()), |hook| hook()))
+}
+
+pub fn after_sync(path: &Path) {
+    SYNCED.with_borrow_mut(|synced| synced.push(path.to_owned()));
+}
+
+fn environment(home: &Home) -> Environment {
+    Environment::fake(Os::CURRENT, &home.path, &[])
+}
+
+/// `arguments` are split at spaces. `adjust` can change the console before the command starts.
+fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (Exit, String) {
+    let cli = Cli::parse_from(["routine-sweeper"].into_iter().chain(arguments.split(' ')));
+    let console = Console::new(cli.global.json, cli.global.verbose, environment.clock.clone());
+    let mut output = tempfile::tempfile().unwrap();
+    console.log_to(output.try_clone().unwrap());
+    adjust(&console);
+    let context = Context::new(&cli.global, environment, &console).unwrap();
+    let exit = crate::finish(&console, commands::run(&context, &cli.command));
+    output.rewind().unwrap();
+    (exit, io::read_to_string(output).unwrap())
+}
+
+fn run(home: &Home, arguments: &str) -> (Exit, String) {
+    run_in(environment(home), arguments, |_| {})
+}
+
+/// `hook` gets the number of each change, from 0. Also returns how many there were.
+fn run_hooked(
+    home: &Home,
+    arguments: &str,
+    mut hook: impl FnMut(usize) -> io::Result<()> + 'static,
+) -> (Exit, String, usize) {
+    let count = Rc::new(Cell::new(0));
+    let counter = count.clone();
+    HOOK.set(Some(Box::new(move || hook(counter.replace(counter.get() + 1)))));
+    let (exit, output) = run(home, arguments);
+    HOOK.set(None);
+    (exit, output, count.get())
+}

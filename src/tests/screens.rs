@@ -1,0 +1,149 @@
+//! What people see on an 80-column terminal, and the fields of every JSON document. After a change
+//! that is meant, `INSTA_UPDATE=always cargo test screens` renews the snapshots.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use super::home::*;
+use super::{environment, run_in};
+use crate::clock::Clock;
+use crate::environment::Environment;
+use crate::report::console::Console;
+
+/// In the order in which they run, each on what the one before has left.
+const COMMANDS: &[&str] = &[
+    "scan",
+    "sweep",
+    "status",
+    "explain 0a000016",
+    "sweep --yes",
+    "trash",
+    "trash --empty",
+    "restore 0a00001c",
+    "retention",
+    "retention --set 365",
+    "schedule show",
+    "schedule remove",
+    "trash --empty --yes",
+    "explain nothing",
+];
+const ROUTINES: [(&str, i64); 8] = [
+    ("hourly-check", 30),
+    ("inbox-triage", 14),
+    ("nightly-report", 12),
+    ("weekly-deps", 4),
+    ("standup-notes", 3),
+    ("backup-audit", 2),
+    ("release-notes", 2),
+    ("renew-domain", 1),
+];
+
+#[derive(Debug)]
+struct Noon;
+
+impl Clock for Noon {
+    fn now(&self) -> Timestamp {
+        "2026-06-15T12:00:00Z".parse().unwrap()
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::UTC
+    }
+
+    fn sleep(&self, _: Duration) {
+        unreachable!("no command here waits")
+    }
+}
+
+/// Eight routines. The first has been failing, and has a run with a reply and one with a pin.
+fn busy_home() -> Home {
+    let home = Home::new();
+    home.tasks(json!({"id": ROUTINES[0].0}));
+    for (routine_index, (routine, runs)) in ROUTINES.into_iter().enumerate() {
+        for index in 0..runs {
+            let id = format!("{:02x}{index:06x}-52c1-4e0b-9d6a-7f3b8c41e2a9", routine_index + 10);
+            let hours = (index + 1) * if routine_index == 0 { 1 } else { 24 };
+            let time = Noon.now() - SignedDuration::from_hours(hours);
+            let fields = json!({"timestamp": time, "entrypoint": "claude-desktop"});
+            let mut lines = vec![with(user(kickoff(routine)), fields.clone())];
+            lines.push(match (routine_index, index) {
+                (0, 0..4) => {
+                    with(saying("API Error: 529 Overloaded"), json!({"isApiErrorMessage": true}))
+                }
+                _ => {
+                    saying(&format!("Checked {} things; all is well.\nDetails follow.", index + 3))
+                }
+            });
+            if (routine_index, index) == (0, 22) {
+                lines.extend([user("Why?"), answer()]);
+            }
+            let path = home.session(&id, 0.0, &lines);
+            File::options()
+                .write(true)
+                .open(path)
+                .unwrap()
+                .set_modified(system_time(time))
+                .unwrap();
+            let is_starred = (routine_index, index) == (0, 25);
+            home.record(&id, json!({"scheduledTaskId": routine, "lastActivityAt": time.as_millisecond(), "isStarred": is_starred}));
+        }
+    }
+    home
+}
+
+fn at_noon(home: &Home) -> Environment {
+    Environment { clock: Arc::new(Noon), ..environment(home) }
+}
+
+#[test]
+fn screens() {
+    let home = busy_home();
+    let mut screens = String::new();
+    for command in COMMANDS {
+        let (exit, output) = run_in(at_noon(&home), command, Console::pretend_terminal);
+        let output = anstream::adapter::strip_str(&output);
+        screens += &format!("$ routine-sweeper {command}\n{output}[exit {}]\n\n", exit as u8);
+    }
+    insta::assert_snapshot!(screens);
+}
+
+#[test]
+fn json_fields() {
+    let home = busy_home();
+    let mut listing = String::new();
+    for command in COMMANDS.iter().chain(&["schedule install --with launchd", "status"]) {
+        let (_, output) = run_in(at_noon(&home), &format!("{command} --json"), |_| {});
+        let document = &output[output.find("{\n").expect(command)..];
+        let mut fields = BTreeSet::new();
+        add_fields("", &serde_json::from_str(document).unwrap(), &mut fields);
+        listing += &format!("$ routine-sweeper {command} --json\n{}\n", String::from_iter(fields));
+    }
+    insta::assert_snapshot!(listing);
+}
+
+/// A line for each field, with its type.
+fn add_fields(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
+    let kind = match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            return fields
+                .iter()
+                .for_each(|(name, value)| add_fields(&format!("{path}.{name}"), value, lines));
+        }
+        Value::Array(items) if !items.is_empty() => {
+            return items.iter().for_each(|item| add_fields(&format!("{path}[]"), item, lines));
+        }
+        Value::Object(_) => "object",
+        Value::Array(_) => "list",
+        Value::String(_) => "text",
+        Value::Number(_) => "number",
+        Value::Bool(_) => "boolean",
+        Value::Null => "null",
+    };
+    lines.insert(format!("{path}: {kind}\n"));
+}

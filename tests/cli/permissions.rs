@@ -1,0 +1,86 @@
+//! Folders that really cannot be read or written, as the system refuses it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::home::*;
+use crate::sandbox::*;
+
+const SWEEP: &str = "sweep --yes --keep 0";
+
+fn with_mode<T>(path: &Path, mode: u32, action: impl FnOnce() -> T) -> T {
+    let before = path.metadata().unwrap().permissions();
+    fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+    let result = action();
+    fs::set_permissions(path, before).unwrap();
+    result
+}
+
+#[test]
+fn what_cannot_be_read_is_never_taken_for_absent() {
+    let org = "DATA/claude-code-sessions/account/org";
+    let cases = [
+        (".claude/projects/q", "a:sweep ghost:unverified"),
+        (".claude/uploads", "a:unreadable ghost:unreadable"),
+        (".claude/sessions", "a:unreadable ghost:unreadable"),
+        (org, "a:unreadable"),
+        ("DATA/claude-code-sessions", "a:unreadable"),
+        ("DATA/claude_desktop_config.json", "a:unreadable ghost:unreadable"),
+    ];
+    for (name, expected) in cases {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.record("a", json!({}));
+        home.record("ghost", json!({}));
+        write(&home.data.join("claude_desktop_config.json"), "{}");
+        let path = home.path.join(name.replace("DATA", home.data.to_str().unwrap()));
+        if !path.exists() {
+            fs::create_dir(&path).unwrap();
+        }
+        let ran =
+            with_mode(&path, 0o000, || home.exits_unprivileged(1, &format!("{SWEEP} --json")));
+        ran.warns("cannot read").warns(path.file_name().unwrap().to_str().unwrap());
+        assert_eq!(buckets(&ran.json()), expected, "{name}");
+        assert!(home.org("account").join("local_ghost.json").exists());
+    }
+}
+
+#[test]
+fn a_run_in_a_read_only_folder_stays_whole_and_the_sweep_says_so() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    home.record("a", json!({}));
+    write(&home.claude.join("debug/a.txt"), "x");
+    let before = home.tree();
+    for folder in [home.claude.join("projects/p"), home.claude.join("debug"), home.org("account")] {
+        with_mode(&folder, 0o555, || home.exits_unprivileged(1, SWEEP))
+            .warns("failed a: cannot move");
+        assert_eq!(home.tree(), before);
+        assert_eq!(home.last_result().unwrap(), "failed");
+    }
+}
+
+#[test]
+fn a_restore_into_a_read_only_folder_loses_nothing() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    let before = home.tree();
+    home.exits_unprivileged(0, SWEEP);
+    with_mode(&home.claude.join("projects/p"), 0o555, || home.exits_unprivileged(1, "restore a"));
+    home.exits_unprivileged(0, "restore a");
+    assert_eq!(home.tree(), before);
+}
+
+#[test]
+fn a_read_only_folder_among_a_runs_files_is_purged() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    let folder = home.claude.join("projects/p/a/modules");
+    write(&folder.join("file"), "x");
+    fs::set_permissions(&folder, PermissionsExt::from_mode(0o555)).unwrap();
+    home.exits_unprivileged(0, "sweep --yes --keep 0 --undo-days 0");
+    assert_eq!(fs::read_dir(home.own().join("trash")).unwrap().count(), 0);
+}
