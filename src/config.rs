@@ -13,6 +13,23 @@ use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amou
 use crate::suggest::nearest;
 
 const FILE_NAME: &str = "routine-sweeper.json";
+/// What editors and habit make of the name. Ignoring such a file would drop its protections.
+const NEAR_NAMES: [&str; 14] = [
+    "routine-sweeper.jsonc",
+    "routine-sweeper.json.txt",
+    "routine-sweeper.json.json",
+    "routine-sweeper.json5",
+    "routine-sweeper.json.rtf",
+    "routine-sweeper.txt",
+    "routine-sweeper.toml",
+    "routine-sweeper.yaml",
+    "routine-sweeper.yml",
+    "routine_sweeper.json",
+    "Routine-Sweeper.json",
+    ".routine-sweeper.json",
+    "routine-sweeper/config.json",
+    "routine-sweeper/routine-sweeper.json",
+];
 const FORMAT_VERSION: usize = 1;
 const TOP_LEVEL_KEYS: [&str; 3] = ["routines", "desktop_dirs", "version"];
 
@@ -21,6 +38,9 @@ pub struct Config {
     pub found: bool,
     pub settings: Settings,
     pub sections: Vec<(String, Settings)>,
+    /// Keys under `routines` that look like comments, each with its settings or what is wrong with
+    /// them. One counts only if a routine has exactly that name.
+    pub possible_sections: Vec<(String, Result<Settings, String>)>,
     pub desktop_dirs: Vec<PathBuf>,
 }
 
@@ -30,8 +50,20 @@ pub fn path(claude_dir: &Path) -> PathBuf {
 
 pub fn read(claude_dir: &Path) -> Result<Config> {
     let path = path(claude_dir);
-    let read = || files::read(&path)?.map_or(Ok(Config::default()), |bytes| parse(&bytes));
-    read().with_context(|| format!("cannot use the config {}", path.display()))
+    let cannot_use = || format!("cannot use the config {}", path.display());
+    if let Some(bytes) = files::read(&path).with_context(cannot_use)? {
+        return parse(&bytes).with_context(cannot_use);
+    }
+    if let Some(near) =
+        NEAR_NAMES.iter().map(|name| claude_dir.join(name)).find(|near| near.is_file())
+    {
+        bail!(
+            "{} is not read, as the config has to be {}; rename it",
+            near.display(),
+            path.display()
+        );
+    }
+    Ok(Config::default())
 }
 
 fn parse(bytes: &[u8]) -> Result<Config> {
@@ -47,7 +79,7 @@ fn parse(bytes: &[u8]) -> Result<Config> {
     let mut config = Config { found: true, ..Config::default() };
     for_each_key(root, |key, value| {
         match key {
-            "routines" => config.sections = sections(value)?,
+            "routines" => add_sections(&mut config, value)?,
             "desktop_dirs" => {
                 config.desktop_dirs = texts(value)?.into_iter().map(Into::into).collect()
             }
@@ -66,7 +98,7 @@ fn for_each_key(object: &Object, mut take: impl FnMut(&str, &Value) -> Result<()
     let mut seen = HashSet::new();
     for property in &object.properties {
         let key = property.name.as_str();
-        if key.starts_with(['_', '$']) {
+        if is_comment(key) {
             continue;
         }
         ensure!(seen.insert(key), "\"{key}\" appears twice; merge the two");
@@ -75,24 +107,39 @@ fn for_each_key(object: &Object, mut take: impl FnMut(&str, &Value) -> Result<()
     Ok(())
 }
 
-fn sections(value: &Value) -> Result<Vec<(String, Settings)>> {
+fn is_comment(key: &str) -> bool {
+    key.starts_with(['_', '$'])
+}
+
+fn add_sections(config: &mut Config, value: &Value) -> Result<()> {
     let example = "{\"nightly-*\": {\"keep\": 30}}";
     let routines =
         value.as_object().with_context(|| format!("must be an object, like {example}"))?;
-    let mut sections = Vec::new();
-    for_each_key(routines, |name, section| {
-        let section = section.as_object().context("must be an object, like {\"keep\": 30}")?;
-        let mut settings = Settings::default();
-        for_each_key(section, |key, value| set(&mut settings, key, value, &[]))?;
-        sections.push((name.to_owned(), settings));
+    for property in routines.properties.iter().filter(|property| is_comment(property.name.as_str()))
+    {
+        let settings = section(&property.value).map_err(|error| format!("{error:#}"));
+        config.possible_sections.push((property.name.as_str().to_owned(), settings));
+    }
+    for_each_key(routines, |name, value| {
+        config.sections.push((name.to_owned(), section(value)?));
         Ok(())
-    })?;
-    Ok(sections)
+    })
+}
+
+fn section(value: &Value) -> Result<Settings> {
+    let section = value.as_object().context("must be an object, like {\"keep\": 30}")?;
+    let mut settings = Settings::default();
+    for_each_key(section, |key, value| set(&mut settings, key, value, &[]))?;
+    Ok(settings)
 }
 
 fn set(settings: &mut Settings, key: &str, value: &Value, other_keys: &[&str]) -> Result<()> {
     if key == WHITELIST {
         settings.whitelist = texts(value)?;
+        ensure!(
+            settings.whitelist.iter().all(|entry| !entry.trim().is_empty()),
+            "has an empty entry; to keep every run, write \"*\""
+        );
         return Ok(());
     }
     let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else {

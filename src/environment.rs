@@ -32,6 +32,7 @@ pub struct Environment {
     pub home: PathBuf,
     pub vars: HashMap<OsString, OsString>,
     pub clock: Arc<dyn Clock>,
+    pub is_root: bool,
 }
 
 impl Environment {
@@ -43,6 +44,10 @@ impl Environment {
             home: std::env::home_dir().context("cannot find the home folder; set HOME")?,
             vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
             clock: Arc::new(SystemClock),
+            #[cfg(unix)]
+            is_root: rustix::process::geteuid().is_root(),
+            #[cfg(not(unix))]
+            is_root: false,
         })
     }
 
@@ -82,6 +87,12 @@ impl Environment {
 impl Environment {
     pub fn fake(os: Os, home: &Path, vars: &[(&str, &str)]) -> Self {
         let vars = vars.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Environment { os, home: home.to_owned(), vars, clock: Arc::new(SystemClock) }
+        Environment {
+            os,
+            home: home.to_owned(),
+            vars,
+            clock: Arc::new(SystemClock),
+            is_root: false,
+        }
     }
 }

@@ -28,6 +28,8 @@ pub enum Sign {
     TaskRecord,
     ApiError,
     NoClosingAnswer,
+    KickoffNeverArrived,
+    UnansweredPrompt,
 
     OwnPrompt,
     MarkerInOwnPrompt,
@@ -62,6 +64,10 @@ pub enum Sign {
     ProjectsUnlisted,
     TranscriptsElsewhere,
     HalfMoved,
+    SyncCopy,
+
+    NoDataDir,
+    GhostWithTurns,
 
     DamagedLine,
     OverlongLine,
@@ -83,6 +89,8 @@ pub enum Meaning {
     Pinned,
     /// Its files do not add up.
     Unverified,
+    /// Its record or its transcript is out of sight, and with it any pin or reply.
+    Unlinked,
     /// It is a conversation.
     Ordinary,
     /// A file cannot be read that may hide a pin, a live process or a conversation.
@@ -96,7 +104,8 @@ impl Sign {
     pub fn meaning(self) -> Meaning {
         use Sign::*;
         match self {
-            Kickoff | TaskRecord | ApiError | NoClosingAnswer => Meaning::Background,
+            Kickoff | TaskRecord | ApiError | NoClosingAnswer | KickoffNeverArrived
+            | UnansweredPrompt => Meaning::Background,
             OwnPrompt | MarkerInOwnPrompt | PlainRecord => Meaning::Ordinary,
             Process => Meaning::Live,
             Reply | QueuedReply | Answer | Refusal | EditedChange | Action | Upload | Renamed
@@ -105,7 +114,8 @@ impl Sign {
             }
             Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
             NoKickoff | MissingPart | Remote | TwoRoutines | Undated | ProjectsUnlisted
-            | TranscriptsElsewhere | HalfMoved => Meaning::Unverified,
+            | TranscriptsElsewhere | HalfMoved | SyncCopy => Meaning::Unverified,
+            NoDataDir | GhostWithTurns => Meaning::Unlinked,
             DamagedLine | OverlongLine => Meaning::Damaged,
             DamagedStart | NotAFile | UnreadableFile => Meaning::Unknown,
             Restored => Meaning::Restored,

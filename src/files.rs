@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use crate::evidence::Problem;
 use crate::run::Stamp;
 
 /// The most that is held in memory of one transcript line or one small file.
@@ -37,15 +38,23 @@ pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntr
     Ok(entries.into_iter().flatten())
 }
 
+/// Opens only a regular file: opening a pipe would wait for a writer, for ever.
+pub fn open(path: &Path) -> io::Result<File> {
+    must_be_regular(&fs::metadata(path)?)?;
+    File::open(path)
+}
+
+pub fn must_be_regular(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
 /// A whole file; `None` if it is absent. A dangling link is an error.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let metadata = match fs::metadata(path) {
         Err(_) if look(path)?.is_none() => return Ok(None),
         result => result?,
     };
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
+    must_be_regular(&metadata)?;
     if metadata.len() > SIZE_LIMIT {
         return Err(io::Error::other("it is larger than 128 MiB"));
     }
@@ -72,13 +81,47 @@ pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
     })
 }
 
-/// The bytes in a file or folder, without following links. What cannot be read counts as nothing.
-pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
-    if !metadata.is_dir() {
-        return metadata.len();
+/// What a folder holds at any depth. Links are not followed.
+#[derive(Default)]
+pub struct Tree {
+    /// Everything but folders.
+    pub files: Vec<(PathBuf, Stamp)>,
+    pub unreadable: Vec<Problem>,
+}
+
+impl Tree {
+    pub fn of(folder: &Path) -> Tree {
+        let mut tree = Tree::default();
+        let mut folders = vec![folder.to_owned()];
+        while let Some(folder) = folders.pop() {
+            if let Err(error) = tree.add_entries(&folder, &mut folders) {
+                tree.unreadable.push(Problem::new(&folder, error));
+            }
+        }
+        tree
     }
-    let entries = fs::read_dir(path).into_iter().flatten().flatten();
-    entries.filter_map(|entry| Some(disk_use(&entry.path(), &entry.metadata().ok()?))).sum()
+
+    fn add_entries(&mut self, folder: &Path, folders: &mut Vec<PathBuf>) -> io::Result<()> {
+        for entry in list(folder)? {
+            let entry = entry?;
+            match entry.metadata() {
+                Ok(metadata) if metadata.is_dir() => folders.push(entry.path()),
+                Ok(metadata) => self.files.push((entry.path(), Stamp::from(&metadata))),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, stamp)| stamp.len).sum()
+    }
+}
+
+/// The bytes in a file or folder. What cannot be read counts as nothing.
+pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
+    if metadata.is_dir() { Tree::of(path).bytes() } else { metadata.len() }
 }
 
 /// The path with its links resolved, or as it is where that fails.

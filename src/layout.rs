@@ -3,6 +3,7 @@
 //! The scan finds files with these rules and a manifest is checked against them, so nothing that
 //! they do not name is ever moved.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::run::FileKind;
@@ -14,6 +15,9 @@ pub const SIDE_FOLDERS: [&str; 7] =
     ["file-history", "session-env", "tasks", "image-cache", UPLOADS, "debug", "todos"];
 /// The folder of a data dir that holds the app's records, as `<account>/<org>/<record>`.
 pub const RECORDS: &str = "claude-code-sessions";
+pub const RECORD_PREFIX: &str = "local_";
+/// In a session's folder.
+pub const SUBAGENTS: &str = "subagents";
 pub const RELEASE_MARKER: &str = "desktop-released.json";
 
 /// Whether a transcript's or a registry entry's `entrypoint` is the desktop app.
@@ -23,9 +27,11 @@ pub fn is_desktop(entrypoint: &str) -> bool {
 
 /// `memory` is a project's shared folder, in any case where the file system ignores case.
 pub fn is_id(id: &str) -> bool {
-    !id.is_empty()
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_')
-        && !id.eq_ignore_ascii_case("memory")
+    !id.is_empty() && id.chars().all(is_id_character) && !id.eq_ignore_ascii_case("memory")
+}
+
+fn is_id_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-' || character == '_'
 }
 
 /// The owner of an entry of `projects/<slug>/`.
@@ -67,7 +73,42 @@ pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
         (id, "json.tmp") => (id, FileKind::RecordDraft),
         _ => return None,
     };
-    (id.starts_with("local_") && is_id(id)).then_some((id, kind))
+    (id.starts_with(RECORD_PREFIX) && is_id(id)).then_some((id, kind))
+}
+
+/// The id of the transcript or record of which this is a sync tool's copy, such as
+/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` or iCloud's placeholder `.<id>.jsonl.icloud`.
+/// Such a file belongs to no run, and so is never moved.
+pub fn copy_of(name: &str) -> Option<&str> {
+    let name_part = name.strip_prefix('.').filter(|_| name.ends_with(".icloud")).unwrap_or(name);
+    let (stem, _) = name_part.split_at(name_part.find(|character| !is_id_character(character))?);
+    let uuid_end =
+        UUID_LENGTH + if stem.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
+    let id = stem.get(..uuid_end).filter(|start| ends_in_uuid(start)).unwrap_or(stem);
+    let is_own_name = id == stem && (in_project(name).is_some() || in_org(name).is_some());
+    let extension = if id.starts_with(RECORD_PREFIX) { ".json" } else { ".jsonl" };
+    (!is_own_name && is_id(id) && name.contains(extension)).then_some(id)
+}
+
+const UUID_LENGTH: usize = 36;
+
+fn ends_in_uuid(text: &str) -> bool {
+    let groups = text.trim_start_matches(RECORD_PREFIX).split('-');
+    groups.clone().map(str::len).eq([8, 4, 4, 4, 12])
+        && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// False for the `._` file in which macOS keeps a file's attributes on other file systems.
+pub fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+        && !path.file_name().is_some_and(is_litter)
+}
+
+/// What a file manager leaves in a folder that someone has looked at.
+pub fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with("._")
+        || [".ds_store", ".localized", ".directory", "thumbs.db", "desktop.ini"].contains(&&*name)
 }
 
 #[cfg(test)]
@@ -82,6 +123,38 @@ mod tests {
         assert_eq!(in_side_folder("plans", "a"), None);
         assert_eq!(in_side_folder("debug", "latest"), None);
         assert_eq!(in_org("scheduled-tasks.json"), None);
+    }
+
+    #[test]
+    fn each_sync_tools_copy_is_told_from_a_sessions_own_files() {
+        let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";
+        let copies = [
+            "ID.sync-conflict-20270101-101010-ABCDEFG.jsonl",
+            "ID (Ann's conflicted copy 2027-01-01).jsonl",
+            "ID 2.jsonl",
+            "ID(1).jsonl",
+            "ID-LAPTOP.jsonl",
+            "ID_conflict-20270101.jsonl",
+            "ID.jsonl.conflict1",
+            ".ID.jsonl.icloud",
+        ];
+        for name in copies {
+            assert_eq!(copy_of(&name.replace("ID", id)), Some(id), "{name}");
+        }
+        assert_eq!(copy_of(&format!("local_{id}-LAPTOP.json")), Some(&*format!("local_{id}")));
+        for name in [
+            "ID",
+            "ID.jsonl",
+            "ID.orphaned-1.jsonl",
+            "ID.jsonl.superseded-1",
+            "ID.ccr-tip.json",
+            "._ID.jsonl",
+            "local_ID.json",
+            "local_ID.json.tmp",
+            "ID.md",
+        ] {
+            assert_eq!(copy_of(&name.replace("ID", id)), None, "{name}");
+        }
     }
 
     #[test]

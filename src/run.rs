@@ -21,19 +21,23 @@ pub struct Run {
     pub routine: String,
     /// The app's task id, where it differs from the name in the kickoff.
     pub task: Option<String>,
+    /// What the app shows for its task.
+    pub display_names: Arc<[String]>,
     /// In the order in which a sweep moves them, so the main transcript is last.
     pub files: Vec<RunFile>,
     /// Disk use, side files included.
     pub bytes: u64,
     /// The latest mtime of its transcripts; with none, the app's last activity.
     pub modified: Timestamp,
-    /// The later of `modified` and the app's last activity.
+    /// The latest of `modified`, its subagents' mtimes and the app's last activity.
     pub active: Timestamp,
     /// When it ran, as far as that survives copying. Decides which run is newest.
     pub ran_at: Timestamp,
+    pub began: Timestamp,
     pub human_replies: u32,
     pub outcome: Outcome,
     pub evidence: Vec<Evidence>,
+    /// As its files name them. Nobody has looked whether they still exist.
     pub worktrees: Vec<PathBuf>,
 }
 
@@ -62,6 +66,14 @@ impl Run {
 
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.id).chain(&self.other_ids).map(String::as_str)
+    }
+
+    /// Every name by which a whitelist or a section can mean its routine.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.routine)
+            .chain(&self.task)
+            .chain(&*self.display_names)
+            .map(String::as_str)
     }
 
     pub fn transcript(&self) -> Option<&RunFile> {
@@ -102,9 +114,15 @@ pub struct RunFile {
     pub kind: FileKind,
     /// Taken before the file was read, so that any later change shows.
     pub stamp: Stamp,
+    /// For a folder: what was read inside it, by its path from there.
+    pub inner: Box<[(PathBuf, Stamp)]>,
 }
 
 impl RunFile {
+    pub fn new(path: Arc<Path>, root: Root, kind: FileKind, stamp: Stamp) -> Self {
+        RunFile { path, root, kind, stamp, inner: Box::default() }
+    }
+
     /// For a transcript: the name of its folder in `projects/`.
     pub fn project(&self) -> Cow<'_, str> {
         self.path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy()
@@ -152,13 +170,17 @@ pub struct Stamp {
     pub modified: Timestamp,
 }
 
+impl Stamp {
+    /// A time that cannot be told counts as recent.
+    pub const UNKNOWN: Stamp = Stamp { len: 0, modified: Timestamp::MAX };
+}
+
 impl From<&Metadata> for Stamp {
     fn from(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
         Stamp {
             len: if metadata.is_dir() { 0 } else { metadata.len() },
-            // A time that cannot be told counts as recent.
-            modified: modified.unwrap_or(Timestamp::MAX),
+            modified: modified.unwrap_or(Stamp::UNKNOWN.modified),
         }
     }
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
+/// Comparing costs the product of two lengths.
+const LONGEST: usize = 256;
+
 /// The candidate that `typed` most likely misspells, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let distinct: BTreeSet<_> = candidates.collect();
+    let distinct: BTreeSet<_> = candidates.filter(|name| name.len() <= LONGEST).collect();
     let scored =
         distinct.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
     let close = scored.filter(|(score, _)| *score > 0.75);

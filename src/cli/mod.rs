@@ -37,7 +37,6 @@ Exit codes:
     name = "routine-sweeper",
     version,
     after_help = AFTER_HELP,
-    infer_long_args = true,
     args_override_self = true,
     max_term_width = 100
 )]
@@ -114,9 +113,9 @@ pub enum Command {
 
 #[derive(Args, Default)]
 pub struct PlanArgs {
-    /// Only this routine
+    /// Only this routine (repeatable)
     #[arg(long, value_name = "NAME")]
-    pub routine: Option<String>,
+    pub routine: Vec<String>,
     #[command(flatten)]
     pub policy: Settings,
 }
@@ -154,12 +153,18 @@ pub struct RestoreArgs {
     /// Session ids, or the start of each
     #[arg(value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub ids: Vec<String>,
-    /// Every run of this routine
+    /// Every run of this routine (repeatable)
     #[arg(long, value_name = "NAME")]
-    pub routine: Option<String>,
+    pub routine: Vec<String>,
     /// Every run of the latest sweep
     #[arg(long)]
     pub last: bool,
+    /// Do not protect them from later sweeps
+    #[arg(long)]
+    pub no_keep: bool,
+    /// Only list what would come back
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Subcommand)]
@@ -202,10 +207,32 @@ impl PlanArgs {
 
 impl RestoreArgs {
     pub fn wanted(&self) -> Wanted<'_> {
-        match &self.routine {
-            _ if self.last => Wanted::LatestSweep,
-            Some(name) => Wanted::Routine(name),
-            None => Wanted::Ids(&self.ids),
+        if self.last {
+            Wanted::LatestSweep
+        } else if self.routine.is_empty() {
+            Wanted::Ids(&self.ids)
+        } else {
+            Wanted::Routines(&self.routine)
+        }
+    }
+}
+
+impl Command {
+    /// Whether it creates or changes any file.
+    pub fn writes(&self) -> bool {
+        match self {
+            Command::Sweep(args) => args.is_for_real() || args.log.is_some(),
+            Command::Restore(args) => !args.dry_run,
+            Command::Trash { yes, .. }
+            | Command::Retention { yes, .. }
+            | Command::Schedule(
+                ScheduleCommand::Install { yes, .. } | ScheduleCommand::Remove { yes },
+            ) => *yes,
+            Command::Scan(_)
+            | Command::Status { .. }
+            | Command::Explain { .. }
+            | Command::Schedule(ScheduleCommand::Show)
+            | Command::Completions { .. } => false,
         }
     }
 }

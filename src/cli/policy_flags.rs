@@ -13,6 +13,7 @@ impl Args for Settings {
             .long(WHITELIST)
             .value_name("PATTERN")
             .action(ArgAction::Append)
+            .value_parser(values::whitelist_entry)
             .help("Keep routines or session ids that match (repeatable)");
         let flags = SETTINGS.iter().map(flag).chain([whitelist]);
         command.args(flags.map(|flag| flag.help_heading(HEADING)))

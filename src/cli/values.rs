@@ -21,6 +21,15 @@ pub fn days(text: &str) -> Parsed<f64> {
     parse_amount(number).ok_or("expected a number of days, 0 or more, like 7, 7d or 0.5")
 }
 
+/// An empty one is most likely a variable that a script has not set.
+pub fn whitelist_entry(text: &str) -> Parsed<String> {
+    if text.trim().is_empty() {
+        Err("it is empty; to keep every run, write '*'")
+    } else {
+        Ok(text.to_owned())
+    }
+}
+
 pub fn cleanup_period(text: &str) -> Parsed<u32> {
     let days = text.trim().parse().ok().filter(|&days| days > 0);
     days.ok_or("expected whole days, 1 or more (0 does not mean forever; 3650 is ten years)")

@@ -1,24 +1,18 @@
-//! What every command starts from: the folders, the rules, and a scan of them.
+//! What every command starts from: the machine, the console and the folders.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::cli::Global;
 use crate::environment::Environment;
-use crate::evidence::{Evidence, Sign};
 use crate::execute::lock::Lock;
 use crate::exit::Exit;
 use crate::folders::{self, DataDir, Folders};
-use crate::live::registry::Registry;
-use crate::plan::policy::{Rules, Settings};
-use crate::plan::{self, Plan};
 use crate::report::console::Console;
-use crate::scan::{self, Scan};
-use crate::state::{OwnDir, trash};
-use crate::{config, quote};
+use crate::state::OwnDir;
+use crate::{config, files, quote};
 
 pub struct Context<'a> {
     pub console: &'a Console,
@@ -28,13 +22,6 @@ pub struct Context<'a> {
     /// From the flag.
     pub desktop_dirs: Vec<PathBuf>,
     global: &'a Global,
-}
-
-/// The flags and the config, resolved.
-pub struct Setup {
-    pub folders: Folders,
-    pub rules: Rules,
-    pub has_config: bool,
 }
 
 impl<'a> Context<'a> {
@@ -65,31 +52,19 @@ impl<'a> Context<'a> {
         OwnDir::of(&self.claude_dir)
     }
 
-    /// Reads the config anew.
-    pub fn setup(&self, flags: &Settings, routine: Option<&String>) -> Result<Setup> {
-        let config = config::read(&self.claude_dir).map_err(|error| Exit::Usage.because(error))?;
-        let folders = self.folders_with(&config.desktop_dirs)?;
-        if !config.desktop_dirs.is_empty() {
-            let source = "desktop_dirs in the config";
-            folders.data_dirs.iter().try_for_each(|dir| must_be_folder(source, &dir.path))?;
-        }
-        let rules = Rules {
-            flags: flags.clone(),
-            config: config.settings,
-            sections: config.sections,
-            routine: routine.cloned(),
-        };
-        Ok(Setup { folders, rules, has_config: config.found })
-    }
-
     /// For commands that need no policy: a bad config must not stand in the way of an undo.
     pub fn folders(&self) -> Result<Folders> {
         self.folders_with(&config::read(&self.claude_dir).unwrap_or_default().desktop_dirs)
     }
 
-    fn folders_with(&self, configured: &[PathBuf]) -> Result<Folders> {
+    pub fn folders_with(&self, configured: &[PathBuf]) -> Result<Folders> {
         if self.global.claude_dir.is_some() {
             must_be_folder("--claude-dir", &self.claude_dir)?;
+        } else if let Some(nearest) =
+            self.claude_dir.ancestors().find(|path| !files::is_absent(path))
+        {
+            // A link to a disk that is not mounted must not pass for a folder with no sessions yet.
+            must_be_folder("the path of the Claude folder", nearest)?;
         }
         self.desktop_dirs.iter().try_for_each(|dir| must_be_folder("--desktop-dir", dir))?;
         let named_by_flag = !self.desktop_dirs.is_empty();
@@ -110,17 +85,18 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
-    pub fn scan(&self, setup: &Setup) -> Result<(Scan, Registry)> {
-        let mut half_moved = HashMap::new();
-        for entry in trash::read_half_moved(&self.own()).entries {
-            let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
-            half_moved.extend(entry.run.ids().map(|id| (id.to_owned(), evidence.clone())));
+    /// What root wrote there, its owner could not change, restore or purge.
+    pub fn refuse_root_in_anothers_folder(&self) -> Result<()> {
+        match self.claude_dir.ancestors().find_map(files::owner) {
+            Some(owner) if self.environment.is_root && owner != 0 => {
+                Err(Exit::Usage.because(format!(
+                    "{} belongs to another user, who could not change what root writes there; run \
+                 this without sudo, or with sudo -u '#{owner}'",
+                    self.claude_dir.display()
+                )))
+            }
+            _ => Ok(()),
         }
-        let window = setup.live_window();
-        self.console.with_progress("Reading sessions", |bar| {
-            scan::scan(&setup.folders, window, half_moved, bar)
-        })
     }
 
     pub fn lock(&self) -> Result<Lock> {
@@ -146,22 +122,7 @@ impl<'a> Context<'a> {
     }
 }
 
-impl Setup {
-    pub fn plan<'a>(&self, scan: &'a Scan) -> Result<Plan<'a>> {
-        let clock = &self.folders.environment.clock;
-        let now = clock.now().to_zoned_datetime(clock.zone());
-        plan::plan(&scan.runs, &self.rules, &now).map_err(|error| {
-            Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
-        })
-    }
-
-    fn live_window(&self) -> SignedDuration {
-        let seconds = self.rules.general().live_window_minutes * 60.0;
-        SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX)
-    }
-}
-
-fn must_be_folder(source: &str, path: &Path) -> Result<()> {
+pub fn must_be_folder(source: &str, path: &Path) -> Result<()> {
     let cause = match path.metadata() {
         Ok(metadata) if metadata.is_dir() => return Ok(()),
         Ok(_) => "is not a folder".to_owned(),

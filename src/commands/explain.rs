@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::context::Context;
+use super::setup::Setup;
 use crate::exit::Exit;
 use crate::ids::Ids;
 use crate::plan::Verdict;
@@ -13,8 +14,8 @@ use crate::run::Ordinary;
 use crate::state::trash;
 
 pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
-    let setup = context.setup(policy, None)?;
-    let (scan, _) = context.scan(&setup)?;
+    let mut setup = Setup::read(context, policy, &[])?;
+    let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let trash = trash::read(&context.own());
 

@@ -8,6 +8,7 @@ mod restore;
 mod retention;
 mod scan;
 mod schedule;
+mod setup;
 mod status;
 mod sweep;
 mod trash;
@@ -22,6 +23,9 @@ use crate::cli::{Cli, Command};
 use crate::exit::Exit;
 
 pub fn run(context: &Context, command: &Command) -> Result<Exit> {
+    if command.writes() {
+        context.refuse_root_in_anothers_folder()?;
+    }
     match command {
         Command::Scan(args) => scan::run(context, args),
         Command::Sweep(args) => sweep::run(context, args),

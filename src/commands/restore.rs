@@ -9,7 +9,7 @@ use crate::cli::RestoreArgs;
 use crate::diagnose::{self, Finding};
 use crate::execute::NotDone;
 use crate::execute::purge::{self, Purge};
-use crate::execute::restore::{self, Returned};
+use crate::execute::restore::{self, Keep, Returned};
 use crate::exit::Exit;
 use crate::folders::Folders;
 use crate::plan::restore::{EMPTY_TRASH, choose};
@@ -27,6 +27,10 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     if !folders.own().trash().exists() {
         bail!(EMPTY_TRASH);
     }
+    if args.dry_run {
+        return preview(context, args);
+    }
+    let keep = if args.no_keep { Keep::No } else { Keep::Yes };
     let lock = context.lock()?;
     let mut trash = trash::read(&folders.own());
     let mut findings = Finding::of_problems(&trash.problems);
@@ -37,8 +41,9 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
 
     // Even if nothing could be chosen, finish what an interruption left.
     let recovered = restore::recover(&lock, &mut trash, &folders);
-    let returned = console
-        .with_progress("Restoring", |progress| restore::restore(&lock, chosen, &folders, progress));
+    let returned = console.with_progress("Restoring", |progress| {
+        restore::restore(&lock, chosen, keep, &folders, progress)
+    });
     let purged = console.with_progress("Purging", |progress| {
         purge::purge(&lock, &mut trash, Purge::Nothing, &folders, progress)
     });
@@ -49,18 +54,41 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let choice = choice
         .inspect_err(|_| report::findings::not_done(console, "cannot restore", &returned.failed))?;
     returned.failed.extend(choice.unknown.iter().map(|typed| NotDone::new(typed, NOT_IN_TRASH)));
-    findings.extend(client_cleanup(&folders, &returned));
+    findings.extend(outlast_client_cleanup(&folders, &returned, keep));
+    findings.extend(diagnose::strays(trash::strays(&folders.own())));
     findings.extend(diagnose::restore::findings(&returned));
-    report::restore::show(console, &returned, &findings);
+    report::restore::show(console, &returned, keep, &findings);
     Ok(diagnose::restore::exit(&returned, &findings))
 }
 
-/// Restored transcripts keep their mtimes, so the client may delete them as soon as it starts.
-fn client_cleanup(folders: &Folders, returned: &Returned) -> Option<Finding> {
-    let layers = Layers::read(folders, &BTreeSet::new(), None);
+fn preview(context: &Context, args: &RestoreArgs) -> Result<Exit> {
+    let trash = trash::read(&context.own());
+    let findings = Finding::of_problems(&trash.problems);
+    report::findings::problems(context.console, &findings);
+    let choice = choose(&trash, &args.wanted())?;
+    let chosen: Vec<_> = trash.entries.iter().filter(|entry| choice.includes(entry)).collect();
+    let unknown: Vec<_> =
+        choice.unknown.iter().map(|typed| NotDone::new(typed, NOT_IN_TRASH)).collect();
+    report::restore::preview(context.console, &chosen, &unknown);
+    Ok(diagnose::exit_of_reading(&findings).or_failed(!unknown.is_empty()))
+}
+
+/// With its old mtime, Claude Code may delete a restored transcript as soon as it starts.
+fn outlast_client_cleanup(folders: &Folders, returned: &Returned, keep: Keep) -> Vec<Finding> {
+    let layers = Layers::read(folders, None).with_projects(folders, &BTreeSet::new());
     let files = returned.entries.iter().flat_map(|(entry, _)| &entry.run.files);
     let transcripts = files.filter(|file| file.kind == FileKind::Transcript);
-    let paths = transcripts.map(|file| file.place(&folders.claude));
-    let due = expiry::count_expiring(paths, &layers, folders.now());
-    diagnose::plan::client_cleanup(0, due, layers.period().days)
+    let paths: Vec<_> = transcripts.map(|file| file.place(&folders.claude)).collect();
+    let mut due = expiry::due_soon(&paths, &layers, folders.now());
+    let mut findings = Vec::new();
+    // A managed period is an organisation's rule, and not ours to get around.
+    if keep == Keep::Yes && !layers.is_managed() && !due.is_empty() {
+        findings.push(match restore::renew(&due, folders.now()) {
+            Ok(()) => Finding::Renewed { transcripts: due.len(), days: layers.period().days },
+            Err(error) => Finding::NotRenewed(format!("{error:#}")),
+        });
+        due = expiry::due_soon(&due, &layers, folders.now());
+    }
+    findings.extend(diagnose::plan::client_cleanup(0, due.len(), layers.period().days));
+    findings
 }

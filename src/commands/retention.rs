@@ -2,21 +2,22 @@
 
 use anyhow::Result;
 
-use super::context::{Context, Setup};
+use super::context::Context;
+use super::setup::Setup;
 use crate::execute::setting;
 use crate::exit::Exit;
-use crate::plan::policy::Rules;
 use crate::report::retention::{Change, Retention};
 use crate::retention::expiry;
 use crate::retention::settings::{self, Layers};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
-    let setup = Setup { folders: context.folders()?, rules: Rules::default(), has_config: false };
-    let (scan, _) = context.scan(&setup)?;
+    let setup = Setup::without_policy(context)?;
+    let (scan, _) = setup.scan(context)?;
     let expiring =
         |layers| expiry::expiring(scan.runs.iter(), &scan.ordinary, layers, context.now());
     let set_command = context.command("retention --set", &[]);
-    let before = Layers::read(&setup.folders, &scan.working_dirs, None);
+    let before =
+        Layers::read(&setup.folders, None).with_projects(&setup.folders, &scan.working_dirs);
     let Some(days) = set else {
         Retention { layers: &before, expiring: &expiring(&before) }
             .show(context.console, &set_command);
@@ -28,7 +29,7 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     if yes {
         setting::replace(&file, &text)?;
     }
-    let after = Layers::read(&setup.folders, &scan.working_dirs, set);
+    let after = Layers::read(&setup.folders, set).with_projects(&setup.folders, &scan.working_dirs);
     let change = Change { file: &file, days, before: before.period(), is_preview: !yes };
     Retention { layers: &after, expiring: &expiring(&after) }.show_change(
         context.console,

@@ -4,16 +4,17 @@ use anyhow::Result;
 
 use super::checkup;
 use super::context::Context;
+use super::setup::Setup;
 use crate::cli::PlanArgs;
 use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
 use crate::live::app;
 use crate::report::scan::Preview;
-use crate::state::trash;
+use crate::state::{last_sweep, trash};
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
-    let setup = context.setup(&args.policy, args.routine.as_ref())?;
-    let (scan, _) = context.scan(&setup)?;
+    let mut setup = Setup::read(context, &args.policy, &args.routine)?;
+    let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(diagnose::plan::never_over_keep(&plan));
@@ -30,16 +31,22 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     Ok(diagnose::exit_of_reading(&findings))
 }
 
-pub fn preview_sweep(context: &Context, args: &PlanArgs) -> Result<Exit> {
-    let setup = context.setup(&args.policy, args.routine.as_ref())?;
-    let (scan, registry) = context.scan(&setup)?;
+pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<Exit> {
+    let mut setup = Setup::read(context, &args.policy, &args.routine)?;
+    let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(checkup::client_cleanup(&setup, &scan, &plan, &[]));
+    findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     if plan.due().next().is_some() {
-        findings.extend(app::look(&setup.folders, &registry)?.map(Finding::AppWouldRefuse));
+        let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };
+        findings.extend(app::look(&setup.folders, &registry)?.map(if_running));
     }
-    findings.extend(diagnose::plan::would_purge(&trash::read(&context.own()), plan.now));
+    let last = last_sweep::read(&context.own()).ok().flatten();
+    findings.extend(diagnose::plan::would_purge(
+        &trash::read(&context.own()),
+        last.as_ref(),
+        plan.now,
+    ));
 
     let preview = Preview {
         claude_dir: &context.claude_dir,
@@ -47,7 +54,10 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs) -> Result<Exit> {
         scan: &scan,
         plan: &plan,
         findings: &findings,
-        next_command: context.command("sweep --yes", &args.to_arguments()),
+        next_command: context.command(
+            if force { "sweep --yes --force" } else { "sweep --yes" },
+            &args.to_arguments(),
+        ),
     };
     preview.as_dry_run(context.console);
     Ok(diagnose::exit_of_reading(&findings))

@@ -6,6 +6,7 @@ use jiff::civil::Time;
 
 use super::checkup;
 use super::context::Context;
+use super::setup::Setup;
 use crate::cli::{DEFAULT_TIME, ScheduleCommand};
 use crate::diagnose::{self, Finding};
 use crate::execute::lock::Waiter;
@@ -37,8 +38,8 @@ fn install(
     yes: bool,
 ) -> Result<Exit> {
     let environment = &context.environment;
-    let setup = context.setup(&Settings::default(), None)?;
-    let (scan, _) = context.scan(&setup)?;
+    let mut setup = Setup::read(context, &Settings::default(), &[])?;
+    let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let scheduler = with.unwrap_or_else(|| schedule::default_scheduler(environment));
     let binary = std::env::current_exe().context("cannot tell where this program is")?;
@@ -58,7 +59,7 @@ fn install(
     let again =
         format!("schedule install{}{} --yes", at.unwrap_or_default(), with.unwrap_or_default());
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(checkup::client_cleanup(&setup, &scan, &plan, &[]));
+    findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     findings.push(Finding::AppMustQuit);
     let installation = Installation {
         claude_dir: &context.claude_dir,

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::checkup;
 use super::context::Context;
+use super::setup::Setup;
 use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
 use crate::live::app;
@@ -20,17 +21,23 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
     let health = checkup::health(context);
     let mut findings = health.findings();
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
-    let setup = context.setup(&Settings::default(), None).map_err(|error| {
+    let mut setup = Setup::read(context, &Settings::default(), &[]).map_err(|error| {
         report::health::show(context.console, &health);
+        report::findings::notes(context.console, &findings);
         if exit(&findings) == Exit::Failed { Exit::Failed.because(error) } else { error }
     })?;
-    let (scan, registry) = context.scan(&setup)?;
+    let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let trash = trash::read(&context.own());
 
     findings.extend(diagnose::plan::findings(&scan, &plan, &setup.rules));
     findings.extend(Finding::of_problems(&trash.problems));
-    findings.extend(checkup::client_cleanup(&setup, &scan, &plan, &scan.ordinary));
+    findings.extend(diagnose::strays(trash::strays(&context.own())));
+    findings.extend(checkup::client_cleanup(
+        &checkup::all_settings(&setup, &scan),
+        &plan,
+        &scan.ordinary,
+    ));
     if scan.runs.is_empty() && scan.ordinary.is_empty() {
         findings.push(Finding::NoSessions);
     }
@@ -43,6 +50,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         plan: &plan,
         app: app::look(&setup.folders, &registry)?,
         cowork: scan.data_dirs.iter().map(|data_dir| cowork::run_sizes(&data_dir.path)).collect(),
+        worktrees: checkup::worktrees(&scan, &trash),
         trash,
         health: &health,
         findings: &findings,

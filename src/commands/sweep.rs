@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::checkup;
-use super::context::{Context, Setup};
+use super::context::Context;
+use super::setup::Setup;
 use super::wait::{Waited, Waiting};
 use crate::cli::usage::UsageFailure;
 use crate::cli::{SweepArgs, Wait};
@@ -13,19 +14,21 @@ use crate::diagnose::outcome::{self, Attempt, IfAppRuns, NextStep, Tally};
 use crate::diagnose::{self, Finding};
 use crate::execute::guard::AppGuard;
 use crate::execute::lock::{Lock, Waiter};
-use crate::execute::purge::Purge;
 use crate::execute::sweep::Sweeper;
 use crate::execute::{own_files, tidy};
 use crate::exit::Exit;
-use crate::live::app::Sighting;
+use crate::live::app::{self, Sighting};
+use crate::plan::clock_jump;
 use crate::report::sweep::SweepReport;
+use crate::report::words;
 use crate::report::{self};
-use crate::state::last_sweep::{PutOff, SweepRecord};
+use crate::state::last_sweep::{self, PutOff, SweepRecord};
+use crate::state::trash::{self, Trash};
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
     if !args.is_for_real() {
         open_log(context, args.log.as_deref())?;
-        return super::scan::preview_sweep(context, &args.plan);
+        return super::scan::preview_sweep(context, &args.plan, args.force);
     }
     context.console.date_sentences();
     let result = open_log(context, args.log.as_deref()).and_then(|()| until_done(context, args));
@@ -33,6 +36,7 @@ pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
 }
 
 pub fn report_usage_failure(context: &Context, failure: &UsageFailure) -> Result<Exit> {
+    context.refuse_root_in_anothers_folder()?;
     let error = Exit::Usage.because(&failure.message);
     if failure.was_for_real {
         context.console.date_sentences();
@@ -43,7 +47,7 @@ pub fn report_usage_failure(context: &Context, failure: &UsageFailure) -> Result
 }
 
 fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
-    let read_setup = || context.setup(&args.plan.policy, args.plan.routine.as_ref());
+    let read_setup = || Setup::read(context, &args.plan.policy, &args.plan.routine);
     let mut tally = Tally::default();
     let end_early = |why, tally: &Tally| {
         report::sweep::ended_early(context.console, &context.claude_dir, why, tally);
@@ -64,8 +68,8 @@ fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
     let mut timed_out_on = None;
     loop {
         let lock = waiting.lock()?;
-        let setup = read_setup()?;
-        match attempt(context, args, &setup, lock, timed_out_on.take(), &mut tally)? {
+        let mut setup = read_setup()?;
+        match attempt(context, args, &mut setup, lock, timed_out_on.take(), &mut tally)? {
             NextStep::Exit(exit) => return Ok(exit),
             NextStep::Wait { mut app, next_expiry } => {
                 match waiting.until_app_quits(&setup.folders, &mut app, next_expiry, &mut tally)? {
@@ -82,13 +86,13 @@ fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
 fn attempt(
     context: &Context,
     args: &SweepArgs,
-    setup: &Setup,
+    setup: &mut Setup,
     lock: Lock,
     timed_out_on: Option<Sighting>,
     tally: &mut Tally,
 ) -> Result<NextStep> {
     let console = context.console;
-    let folders = &setup.folders;
+    let folders = &setup.folders.clone();
     let may_wait = args.wait.is_some() && timed_out_on.is_none();
 
     let guard = match timed_out_on {
@@ -96,25 +100,41 @@ fn attempt(
         None => AppGuard::look(folders, args.force)?,
     };
 
-    let purge = Purge::Expired;
-    let tidied =
-        console.with_progress("Purging", |progress| tidy::tidy(&lock, folders, purge, progress));
+    let tidied = console.with_progress("Purging", |progress| tidy::tidy(&lock, folders, progress));
     report::findings::not_done(console, "failed", tidied.failures());
     tally.add_tidied(&tidied);
 
-    let (scan, registry) = context.scan(setup)?;
+    let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
 
     let swept = console.with_progress("Sweeping", |progress| {
         let announce = &mut report::sweep::announcer(console, &plan, &folders.claude);
-        Sweeper { lock: &lock, folders, guard: &guard, purge, registry, progress, announce }
-            .sweep(&plan)
+        Sweeper {
+            lock: &lock,
+            folders,
+            guard: &guard,
+            purge: tidied.purge,
+            registry,
+            progress,
+            announce,
+        }
+        .sweep(&plan)
     })?;
     tally.add_swept(&swept);
 
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(Finding::of_problems(&tidied.problems));
-    findings.extend(checkup::client_cleanup(setup, &scan, &plan, &[]));
+    findings.extend(checkup::client_cleanup_for_job(setup, &plan));
+    findings.extend(tidied.clock_doubted_at.map(|_| Finding::ClockJumped));
+    if args.force && !swept.runs.is_empty() {
+        findings.extend(app::look_now(folders).ok().flatten().map(Finding::Forced));
+    }
+    let mut strays = trash::strays(&context.own());
+    let all_strays = strays.iter().map(|path| words::path(path)).collect();
+    let named =
+        last_sweep::read(&context.own()).ok().flatten().map(|last| last.strays).unwrap_or_default();
+    strays.retain(|path| !named.contains(&words::path(path)));
+    findings.extend(diagnose::strays(strays));
     let attempt = Attempt {
         guard: &guard,
         tidied: &tidied,
@@ -141,6 +161,8 @@ fn attempt(
             result: outcome.result(),
             message: report.message(),
             put_off: outcome.put_off,
+            clock_doubted_at: tidied.clock_doubted_at,
+            strays: all_strays,
         },
     );
 
@@ -161,6 +183,7 @@ fn open_log(context: &Context, path: Option<&Path>) -> Result<()> {
 
 fn record_error(context: &Context, error: &anyhow::Error) {
     let result = outcome::result_of_error(error);
+    let last = last_sweep::read(&context.own()).ok().flatten();
     record(
         context,
         SweepRecord {
@@ -168,6 +191,12 @@ fn record_error(context: &Context, error: &anyhow::Error) {
             result,
             message: format!("{error:#}"),
             put_off: PutOff::Unknown,
+            clock_doubted_at: clock_jump::doubted_since(
+                last.as_ref(),
+                &Trash::default(),
+                context.now(),
+            ),
+            strays: last.map(|last| last.strays).unwrap_or_default(),
         },
     );
 }

@@ -17,7 +17,7 @@ pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
         return empty_it(context, &folders);
     }
     let trash = trash::read(&folders.own());
-    let findings = Finding::of_problems(&trash.problems);
+    let findings = findings(&trash, &folders);
     if empty {
         report::trash::would_empty(
             console,
@@ -42,7 +42,13 @@ fn empty_it(context: &Context, folders: &Folders) -> Result<Exit> {
             purge::purge(&lock, &mut trash, Purge::Everything, folders, progress)
         });
     }
-    let findings = Finding::of_problems(&trash.problems);
+    let findings = findings(&trash, folders);
     report::trash::emptied(context.console, &trash, &purged, &findings);
     Ok(diagnose::exit_of_reading(&findings).or_failed(!purged.failed.is_empty()))
+}
+
+fn findings(trash: &Trash, folders: &Folders) -> Vec<Finding> {
+    let mut findings = Finding::of_problems(&trash.problems);
+    findings.extend(diagnose::strays(trash::strays(&folders.own())));
+    findings
 }

@@ -9,7 +9,7 @@ use super::context::Context;
 use crate::cli::Wait;
 use crate::diagnose::outcome::Tally;
 use crate::execute::lock::{Lock, Waiter};
-use crate::execute::{purge::Purge, tidy};
+use crate::execute::tidy;
 use crate::exit::Exit;
 use crate::files;
 use crate::folders::Folders;
@@ -81,9 +81,8 @@ impl<'a> Waiting<'a> {
                 return Ok(waited);
             }
             if let Some(lock) = Lock::take(&folders.own())? {
-                let tidied = console.with_progress("Purging", |progress| {
-                    tidy::tidy(&lock, folders, Purge::Expired, progress)
-                });
+                let tidied = console
+                    .with_progress("Purging", |progress| tidy::tidy(&lock, folders, progress));
                 report::findings::not_done(console, "failed", tidied.failures());
                 report::sweep::tidying(&tidied).iter().for_each(|sentence| console.say(sentence));
                 tally.add_tidied(&tidied);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::evidence::{Evidence, Problem};
 use crate::execute::restore::RecordWaits;
 use crate::live::app::Sighting;
+use crate::plan::misses::Miss;
 
 #[derive(Clone, Debug)]
 pub enum Finding {
@@ -13,24 +14,67 @@ pub enum Finding {
 
     LastSweepFailed,
     JobBinaryGone,
-    PutOff { days: i64 },
+    PutOff {
+        days: i64,
+    },
+    /// A whitelist entry or a section matches no routine, and holds back those that it is near.
+    NearMiss(Miss),
+    NoDataDir {
+        runs: usize,
+    },
 
-    UnknownRoutine { name: String, nearest: Option<String> },
-    UnusedSection { name: String, nearest: Option<String> },
-    HeldBack { runs: usize, evidence: Evidence },
-    ForeignDataDir { path: PathBuf, rows: usize },
-    DamagedStart { transcripts: usize, example: Evidence },
-    NeverOverKeep { name: String, others: usize },
-    ClientCleanup { conversations: usize, runs: usize, days: u32 },
+    UnknownRoutine {
+        name: String,
+        nearest: Option<String>,
+    },
+    Unmatched {
+        miss: Miss,
+        nearest: Option<String>,
+    },
+    ClockJumped,
+    Strays(Vec<PathBuf>),
+    Forced(Sighting),
+    Renewed {
+        transcripts: usize,
+        days: u32,
+    },
+    NotRenewed(String),
+    HeldBack {
+        runs: usize,
+        evidence: Evidence,
+    },
+    ForeignDataDir {
+        path: PathBuf,
+        rows: usize,
+    },
+    DamagedStart {
+        transcripts: usize,
+        example: Evidence,
+    },
+    NeverOverKeep {
+        name: String,
+        others: usize,
+    },
+    ClientCleanup {
+        conversations: usize,
+        runs: usize,
+        days: u32,
+    },
     AppWouldRefuse(Sighting),
-    WouldPurge { runs: usize, bytes: u64 },
+    WouldPurge {
+        runs: usize,
+        bytes: u64,
+    },
     NoSessions,
     NoClaudeFolder(PathBuf),
     AlreadyWaiting,
     AskedToStop,
     AppMustQuit,
     RowsReturnAtLaunch,
-    RecordsWait { runs: usize, why: RecordWaits },
+    RecordsWait {
+        runs: usize,
+        why: RecordWaits,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,9 +91,16 @@ impl Finding {
         use Finding::*;
         match self {
             Unreadable(_) => Weight::Problem,
-            LastSweepFailed | JobBinaryGone | PutOff { .. } => Weight::Fault,
+            LastSweepFailed | JobBinaryGone | PutOff { .. } | NearMiss(_) | NoDataDir { .. } => {
+                Weight::Fault
+            }
             UnknownRoutine { .. }
-            | UnusedSection { .. }
+            | Unmatched { .. }
+            | ClockJumped
+            | Strays(_)
+            | Forced(_)
+            | Renewed { .. }
+            | NotRenewed(_)
             | HeldBack { .. }
             | ForeignDataDir { .. }
             | DamagedStart { .. }

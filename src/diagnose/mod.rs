@@ -6,6 +6,8 @@ pub mod outcome;
 pub mod plan;
 pub mod restore;
 
+use std::path::PathBuf;
+
 pub use self::finding::{Finding, Weight};
 use crate::exit::Exit;
 
@@ -17,4 +19,8 @@ pub fn exit_of_reading(findings: &[Finding]) -> Exit {
 /// The exit code of `status --check`.
 pub fn exit_of_check(findings: &[Finding]) -> Exit {
     Exit::Done.or_failed(findings.iter().any(Finding::is_fault))
+}
+
+pub fn strays(paths: Vec<PathBuf>) -> Option<Finding> {
+    (!paths.is_empty()).then_some(Finding::Strays(paths))
 }

@@ -140,6 +140,7 @@ impl Tally {
         let runs = || swept.runs.iter().map(|swept| swept.run);
         self.refused = swept.stopped_by.is_some();
         self.swept.extend(runs().map(|run| run.id.clone()));
+        self.purged.extend_from_slice(&swept.purged.ids);
         self.skipped.extend_from_slice(&swept.skipped);
         self.failed.extend_from_slice(&swept.failed);
         self.worktrees.extend(runs().flat_map(|run| run.worktrees.iter().cloned()));

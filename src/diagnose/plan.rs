@@ -1,14 +1,15 @@
 //! What a reader should know beside a plan: doubts, likely mistakes, and what is left alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
 use super::Finding;
-use crate::evidence::Sign;
+use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Rules;
-use crate::plan::{Plan, Reason};
+use crate::plan::{Plan, Reason, clock_jump};
 use crate::scan::Scan;
+use crate::state::last_sweep::LastSweep;
 use crate::state::trash::Trash;
 use crate::suggest::nearest;
 
@@ -29,15 +30,19 @@ pub fn findings(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
 fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     let nearest =
         |name: &str| nearest(name, scan.runs.iter().map(|run| &*run.routine)).map(str::to_owned);
-    if let Some(name) = &rules.routine {
-        let finding = || Finding::UnknownRoutine { name: name.clone(), nearest: nearest(name) };
-        return plan.routines.is_empty().then(finding).into_iter().collect();
+    let is_planned = |name: &String| plan.routines.iter().any(|routine| routine.name == name);
+    let mut findings = Vec::new();
+    for name in rules.routines.iter().filter(|name| !is_planned(name)) {
+        findings.push(Finding::UnknownRoutine { name: name.clone(), nearest: nearest(name) });
     }
-    let used: BTreeSet<_> = plan.routines.iter().flat_map(|routine| &routine.sections).collect();
-    let unused = rules.sections.iter().enumerate().filter(|(index, _)| !used.contains(index));
-    unused
-        .map(|(_, (name, _))| Finding::UnusedSection { name: name.clone(), nearest: nearest(name) })
-        .collect()
+    for miss in &plan.misses {
+        if miss.near.iter().any(is_planned) {
+            findings.push(Finding::NearMiss(miss.clone()));
+        } else if rules.routines.is_empty() {
+            findings.push(Finding::Unmatched { miss: miss.clone(), nearest: nearest(&miss.text) });
+        }
+    }
+    findings
 }
 
 /// One finding for each cause of doubt that decides a bucket.
@@ -49,10 +54,11 @@ fn held_back(plan: &Plan) -> Vec<Finding> {
             by_cause.entry(cause).or_insert((0, evidence)).0 += 1;
         }
     }
-    by_cause
-        .into_values()
-        .map(|(runs, evidence)| Finding::HeldBack { runs, evidence: evidence.clone() })
-        .collect()
+    let finding = |(runs, evidence): (usize, &Evidence)| match evidence.sign {
+        Sign::NoDataDir => Finding::NoDataDir { runs },
+        _ => Finding::HeldBack { runs, evidence: evidence.clone() },
+    };
+    by_cause.into_values().map(finding).collect()
 }
 
 /// One-off tasks never reach `--keep`, so counting alone never clears them.
@@ -62,11 +68,14 @@ pub fn never_over_keep(plan: &Plan) -> Option<Finding> {
     Some(Finding::NeverOverKeep { name: small.next()?.name.to_owned(), others: small.count() })
 }
 
-pub fn would_purge(trash: &Trash, now: Timestamp) -> Option<Finding> {
+pub fn would_purge(trash: &Trash, last: Option<&LastSweep>, now: Timestamp) -> Option<Finding> {
     let expired = trash.entries.iter().filter(|entry| entry.has_expired(now));
     let runs = expired.clone().count();
     let bytes = expired.map(|entry| entry.run.bytes).fold(0, u64::saturating_add);
-    (runs > 0).then_some(Finding::WouldPurge { runs, bytes })
+    (runs > 0).then(|| match clock_jump::doubted_since(last, trash, now) {
+        Some(_) => Finding::ClockJumped,
+        None => Finding::WouldPurge { runs, bytes },
+    })
 }
 
 pub fn client_cleanup(conversations: usize, runs: usize, days: u32) -> Option<Finding> {

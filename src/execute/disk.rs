@@ -4,10 +4,11 @@
 use std::fs::{self, File, FileTimes, Metadata};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::files;
+use crate::{files, layout};
 
 /// Ends the name of a copy that is not complete yet.
 const PARTIAL: &str = ".sweeper-partial";
@@ -72,25 +73,32 @@ pub fn remove_file(path: &Path) -> Result<()> {
     }
 }
 
-/// Fails if the folder holds anything but incomplete copies.
-pub fn remove_emptied_folder(path: &Path) -> Result<()> {
+/// Removes a folder that holds only litter and incomplete copies. Returns false if it holds more.
+pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
     let remove = || match change(|| fs::remove_dir(path)) {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
-            for entry in fs::read_dir(path)? {
-                let entry = entry?.path();
-                if is_partial(&entry) {
-                    change(|| fs::remove_file(entry))?;
-                }
+            let entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+            let is_worthless = |entry: &fs::DirEntry| {
+                is_partial(&entry.path()) || layout::is_litter(&entry.file_name())
+            };
+            if !entries.iter().all(is_worthless) {
+                return Ok(false);
             }
-            change(|| fs::remove_dir(path))
+            for entry in entries {
+                change(|| fs::remove_file(entry.path()))?;
+            }
+            change(|| fs::remove_dir(path)).map(|()| true)
         }
-        result => result,
+        result => result.map(|()| true),
     };
     remove().with_context(|| format!("cannot remove {}", path.display()))
 }
 
-/// For a folder in the trash. Links are not followed.
+/// For a file or folder in the trash. Links are not followed.
 pub fn remove_tree(path: &Path) -> Result<()> {
+    if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+        return remove_file(path);
+    }
     let remove = || match change(|| fs::remove_dir_all(path)) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             open_up(path)?;
@@ -147,7 +155,8 @@ fn merge_folder(from: &Path, to: &Path) -> Result<()> {
             merge(&entry.path(), &to.join(entry.file_name()))?;
         }
     }
-    remove_emptied_folder(from)
+    ensure!(remove_emptied_folder(from)?, "a file has appeared in {}", from.display());
+    Ok(())
 }
 
 /// A rename would replace a file that has just appeared at `to`, and a hard link does not.
@@ -217,10 +226,32 @@ pub fn begins_with(whole: &Path, start: &Path) -> io::Result<bool> {
     }
 }
 
-/// Creates the file if need be, and leaves its content alone.
+/// Creates the file if need be, and leaves its content alone. Only its owner can read it.
 pub fn open_to_append(path: &Path) -> Result<File> {
-    let file = File::options().create(true).read(true).append(true).open(path);
-    file.with_context(|| format!("cannot open {}", path.display()))
+    let open = || {
+        // A pipe would stall us, but `--log /dev/stdout` is what it says.
+        let is_device = path.starts_with("/dev");
+        if let Ok(metadata) = path.metadata()
+            && !is_device
+        {
+            files::must_be_regular(&metadata)?;
+        }
+        let file = File::options().create(true).read(true).append(true).open(path)?;
+        #[cfg(unix)]
+        if file.metadata()?.is_file() {
+            // Not every file system has modes.
+            let _ = file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
+        io::Result::Ok(file)
+    };
+    open().with_context(|| format!("cannot open {}", path.display()))
+}
+
+pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {
+    // Windows wants the file open for writing; elsewhere a read-only file would refuse that.
+    let open = || File::options().read(true).write(cfg!(windows)).open(path);
+    change(|| open()?.set_modified(time))
+        .with_context(|| format!("cannot change the date of {}", path.display()))
 }
 
 /// Makes a folder's entries durable, where the system can.

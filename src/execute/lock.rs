@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::disk;
+use crate::files;
 use crate::state::OwnDir;
 
 const RETRY: Duration = Duration::from_millis(100);
@@ -47,7 +48,7 @@ impl Waiter {
     }
 
     pub fn exists(own: &OwnDir) -> bool {
-        let lock = File::open(own.waiter_lock()).map(|file| file.try_lock_shared());
+        let lock = files::open(&own.waiter_lock()).map(|file| file.try_lock_shared());
         matches!(lock, Ok(Err(TryLockError::WouldBlock)))
     }
 

@@ -36,3 +36,12 @@ fn set_stage(entry: &mut Entry, stage: Stage) -> Result<()> {
     }
     Ok(())
 }
+
+/// For a run's folder from which its files have gone. If someone has put something else into it, it
+/// gets a name that is no run's, and stays.
+fn remove_run_folder(entry: &Entry) -> Result<()> {
+    if !disk::remove_emptied_folder(&entry.folder())? {
+        disk::rename(&entry.folder(), &entry.folder().with_extension("left"))?;
+    }
+    Ok(())
+}

@@ -8,16 +8,16 @@ use indicatif::ProgressBar;
 use jiff::Timestamp;
 
 use super::lock::Lock;
-use super::{NotDone, disk, set_stage};
+use super::{NotDone, disk, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::run::FileKind;
-use crate::state::trash::{Entry, Stage, Trash};
+use crate::state::trash::{self, Entry, Stage, Trash};
 
 /// Which runs to purge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purge {
-    /// A restore: no purge begins.
+    /// A restore, or a sweep that doubts the clock: no purge begins.
     Nothing,
     /// A sweep.
     Expired,
@@ -90,7 +90,10 @@ fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
         }
         set_stage(entry, Stage::Purging)?;
     }
-    disk::remove_tree(&entry.folder())
+    for (_, stored) in entry.files() {
+        disk::remove_tree(&stored)?;
+    }
+    remove_run_folder(entry)
 }
 
 /// Whether someone wrote to the session after it was swept.
@@ -107,12 +110,12 @@ fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'stat
     Ok(None)
 }
 
-/// Removes a sweep's folder once it holds no run. What cannot go now goes next time.
+/// Removes a sweep's folder once it holds no run and no stray. What cannot go now goes next time.
 fn remove_if_spent(sweep_folder: &Path) {
-    let is_file = |entry: std::io::Result<std::fs::DirEntry>| {
-        entry.and_then(|entry| entry.file_type()).is_ok_and(|kind| kind.is_file())
+    let is_disposable = |entry: std::io::Result<std::fs::DirEntry>| {
+        entry.is_ok_and(|entry| trash::is_disposable(&entry.file_name()))
     };
-    if files::list(sweep_folder).is_ok_and(|mut entries| entries.all(is_file)) {
+    if files::list(sweep_folder).is_ok_and(|mut entries| entries.all(is_disposable)) {
         let _ = disk::remove_tree(sweep_folder);
     }
 }

@@ -1,12 +1,14 @@
 //! Moves runs out of the trash, back to where they were. No transcript is ever overwritten.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
+use jiff::Timestamp;
 
 use super::lock::Lock;
-use super::{NotDone, disk, own_files, set_stage};
+use super::{NotDone, disk, own_files, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::layout::RECORDS;
@@ -59,10 +61,23 @@ pub enum RecordWaits {
     ForUnreadableFile,
 }
 
-/// Restores these entries, and keeps later sweeps off them.
+/// Whether later sweeps are to leave restored runs alone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    Yes,
+    No,
+}
+
+/// Gives restored transcripts the present time, so that Claude Code's own cleanup starts over.
+pub fn renew(transcripts: &[PathBuf], now: Timestamp) -> Result<()> {
+    let now = SystemTime::UNIX_EPOCH + now.as_duration().unsigned_abs();
+    transcripts.iter().try_for_each(|path| disk::set_modified(path, now))
+}
+
 pub fn restore(
     _lock: &Lock,
     mut entries: Vec<Entry>,
+    keep: Keep,
     folders: &Folders,
     progress: &ProgressBar,
 ) -> Result<Returned> {
@@ -72,8 +87,13 @@ pub fn restore(
     })?;
     let known = ids.len();
     let free = entries.iter().filter(|entry| check_way_back(entry, folders).is_ok());
-    ids.extend(free.flat_map(|entry| entry.run.ids()).map(str::to_owned));
-    if ids.len() > known {
+    for id in free.flat_map(|entry| entry.run.ids()) {
+        match keep {
+            Keep::Yes => ids.insert(id.to_owned()),
+            Keep::No => ids.remove(id),
+        };
+    }
+    if ids.len() != known {
         own_files::store(&own.restored(), Restored { ids })?;
     }
 
@@ -148,7 +168,7 @@ pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result
         disk::merge(&stored, &place)?;
     }
     match waits {
-        RecordWaits::No => disk::remove_emptied_folder(&entry.folder())?,
+        RecordWaits::No => remove_run_folder(entry)?,
         _ => set_stage(entry, Stage::Held)?,
     }
     Ok(waits)

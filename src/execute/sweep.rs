@@ -3,6 +3,7 @@
 //! The manifest is on disk before anything moves. A moved run counts as swept only after the next
 //! look at the app, the registry and its own files; until then a crash or a doubt sends it back.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -251,17 +252,25 @@ fn expiry(deleted_at: Timestamp, undo_days: f64) -> Timestamp {
 }
 
 fn is_unchanged(run: &Run) -> bool {
-    run.files.iter().all(|file| files::stamp(&file.path).is_ok_and(|now| now == file.stamp))
+    let has_stamp = |path: &Path, stamp: Stamp| files::stamp(path).is_ok_and(|now| now == stamp);
+    run.files.iter().all(|file| {
+        has_stamp(&file.path, file.stamp)
+            && file.inner.iter().all(|(inner, stamp)| has_stamp(&file.path.join(inner), *stamp))
+    })
 }
 
 /// A writer that held a transcript open changes the one in the trash. One that goes by the path
 /// starts a new file in the old place.
 fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
+    let has_length =
+        |path: &Path, stamp: Stamp| files::stamp(path).is_ok_and(|now| now.len == stamp.len);
     run.files.iter().zip(entry.files()).all(|(file, (_, stored))| {
         let is_same = |now: Stamp| {
             let drift = now.modified.duration_since(file.stamp.modified).abs();
             now.len == file.stamp.len && (file.kind == FileKind::Side || drift <= MTIME_PRECISION)
         };
-        files::stamp(&stored).is_ok_and(is_same) && files::is_absent(&file.path)
+        files::stamp(&stored).is_ok_and(is_same)
+            && file.inner.iter().all(|(inner, stamp)| has_length(&stored.join(inner), *stamp))
+            && files::is_absent(&file.path)
     })
 }

@@ -1,4 +1,4 @@
-//! What a sweep or a restore does to the trash, whatever else it was asked for.
+//! What every `sweep --yes` does to the trash, whether or not it can sweep.
 
 use indicatif::ProgressBar;
 use jiff::Timestamp;
@@ -9,9 +9,14 @@ use super::purge::{self, Purge, Purged};
 use super::restore::{self, Recovered};
 use crate::evidence::Problem;
 use crate::folders::Folders;
+use crate::plan::clock_jump;
+use crate::state::last_sweep;
 use crate::state::trash::{self, Entry};
 
 pub struct Tidied {
+    /// What may be purged now, also of the runs that this sweep will take.
+    pub purge: Purge,
+    pub clock_doubted_at: Option<Timestamp>,
     pub recovered: Recovered,
     pub purged: Purged,
     /// Sweeps in the trash that cannot be read.
@@ -26,12 +31,15 @@ impl Tidied {
 }
 
 /// Puts back what a crash left half-moved, then purges.
-pub fn tidy(lock: &Lock, folders: &Folders, which: Purge, progress: &ProgressBar) -> Tidied {
+pub fn tidy(lock: &Lock, folders: &Folders, progress: &ProgressBar) -> Tidied {
     let started = folders.now();
     let mut trash = trash::read(&folders.own());
+    let last = last_sweep::read(&folders.own()).ok().flatten();
+    let clock_doubted_at = clock_jump::doubted_since(last.as_ref(), &trash, started);
+    let purge = if clock_doubted_at.is_some() { Purge::Nothing } else { Purge::Expired };
     let recovered = restore::recover(lock, &mut trash, folders);
-    let purged = purge::purge(lock, &mut trash, which, folders, progress);
+    let purged = purge::purge(lock, &mut trash, purge, folders, progress);
     let expiries = trash.entries.iter().filter_map(Entry::expires_at);
     let next_expiry = expiries.filter(|&expiry| expiry > started).min();
-    Tidied { recovered, purged, problems: trash.problems, next_expiry }
+    Tidied { purge, clock_doubted_at, recovered, purged, problems: trash.problems, next_expiry }
 }

@@ -30,6 +30,7 @@ pub struct Entry {
     pub path: Arc<Path>,
     pub pid: Option<u32>,
     pub live: bool,
+    is_local: bool,
     stamp: Stamp,
     fields: Result<Fields, String>,
 }
@@ -68,7 +69,7 @@ impl Entry {
         };
         // No process has a pid out of range, and none of a client's is 0.
         let pid = pid.map(|pid| i32::try_from(pid).unwrap_or(0).max(0) as u32);
-        Some(Entry { path, pid, live: true, stamp, fields })
+        Some(Entry { path, pid, live: true, is_local: true, stamp, fields })
     }
 
     /// Whether it is stale, and its file still says what it said: a new client may reuse the pid.
@@ -85,6 +86,18 @@ impl Entry {
             .flat_map(|fields| fields.session_id.iter().chain(&fields.host_session_id))
     }
 
+    /// Whether it is from another machine or container, where its pid means something else.
+    fn is_foreign(&self, host: &Host) -> bool {
+        let Ok(Fields { pid_domain: Some(domain), .. }) = &self.fields else { return false };
+        let system = domain.split(':').next().unwrap_or_default();
+        // Only on Linux is it known exactly how the client spells this machine.
+        match host.os {
+            Os::Linux => *domain != host.pid_domain,
+            Os::Mac => matches!(system, "linux" | "win32"),
+            Os::Windows => matches!(system, "linux" | "darwin"),
+        }
+    }
+
     fn is_live(
         &self,
         host: &Host,
@@ -94,12 +107,11 @@ impl Entry {
         let age = host.now.duration_since(self.stamp.modified);
         let fields = self.fields.as_ref().ok();
         let Some(pid) = self.pid else { return fields.is_some() || age < host.live_window };
-        let domain = fields.and_then(|fields| fields.pid_domain.as_ref());
-        if host.os == Os::Linux && domain.is_some_and(|domain| *domain != host.pid_domain) {
+        if self.is_foreign(host) {
             return age < FOREIGN_LIFE;
         }
         let Some(started) = started.filter(|_| pid != 0) else { return false };
-        if host.os != Os::Linux {
+        if host.os != Os::Linux || fields.is_none() {
             return !processes::started_too_late(started, self.stamp.modified);
         }
         let recorded = fields.and_then(|fields| Number::try_from(fields.proc_start.clone()?).ok());
@@ -157,7 +169,7 @@ impl Registry {
         let current = |(known, path): (Option<Entry>, Arc<Path>)| {
             let stamp = match files::look(&path) {
                 Ok(metadata) => Stamp::from(&metadata?),
-                Err(_) => Stamp { len: 0, modified: Timestamp::MAX },
+                Err(_) => Stamp::UNKNOWN,
             };
             known.filter(|entry| entry.stamp == stamp).or_else(|| Entry::read(path, stamp))
         };
@@ -199,6 +211,7 @@ impl Registry {
         };
         for entry in unjudged {
             let started = entry.pid.and_then(|pid| started.get(&pid).copied());
+            entry.is_local = !entry.is_foreign(&host);
             entry.live = entry.is_live(&host, started, processes::start_ticks);
         }
         Ok(())
@@ -236,6 +249,7 @@ impl Registry {
             let entrypoint =
                 entry.fields.as_ref().ok().and_then(|fields| fields.entrypoint.as_deref());
             entry.live
+                && entry.is_local
                 && entrypoint.is_some_and(is_desktop)
                 && now.duration_since(entry.stamp.modified) < APP_LIFE
         })
@@ -265,6 +279,8 @@ mod tests {
             (Mac, r#"{"pid":7}"#, 100, Some(30), false),
             (Windows, r#"{"pid":7,"pidDomain":"there"}"#, 0, None, false),
             (Windows, r#"{"pid":0}"#, 0, Some(DAY), false),
+            (Mac, r#"{"pid":7,"pidDomain":"linux:container"}"#, 0, None, true),
+            (Mac, r#"{"pid":7,"pidDomain":"darwin"}"#, 0, None, false),
             (Linux, "", 800, None, true),
             (Linux, "", 1000, None, false),
         ];
@@ -274,6 +290,7 @@ mod tests {
                 path: Path::new("x.json").into(),
                 pid: fields.as_ref().ok().and_then(|fields| Some(fields.pid?.0 as u32)),
                 live: true,
+                is_local: true,
                 stamp: Stamp { len: 0, modified: now - SignedDuration::from_secs(age) },
                 fields,
             };

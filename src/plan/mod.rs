@@ -1,5 +1,8 @@
 //! Runs, rules and the time go in; a verdict for each run comes out. No I/O and no clock.
 
+pub mod clock_jump;
+pub mod misses;
+mod near;
 mod pattern;
 pub mod policy;
 mod reason;
@@ -7,13 +10,15 @@ pub mod restore;
 pub mod setting;
 #[cfg(test)]
 mod tests;
+mod whitelist;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{Timestamp, ZonedDateTime};
 
-use self::pattern::{Alphabet, Patterns};
+use self::misses::Miss;
+use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
 use self::reason::Counts;
 pub use self::reason::{Bucket, Reason};
@@ -37,6 +42,7 @@ pub struct Routine<'a> {
 pub struct Plan<'a> {
     /// By name.
     pub routines: Vec<Routine<'a>>,
+    pub misses: Vec<Miss>,
     pub now: Timestamp,
 }
 
@@ -68,17 +74,14 @@ impl<'a> Plan<'a> {
 pub fn plan<'a>(
     runs: &'a [Run],
     rules: &Rules,
+    misses: Vec<Miss>,
     now: &ZonedDateTime,
 ) -> Result<Plan<'a>, globset::Error> {
-    let is_asked_for = |run: &&Run| rules.routine.as_ref().is_none_or(|name| *name == run.routine);
     let mut by_routine: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
-    for run in runs.iter().filter(is_asked_for) {
+    for run in runs.iter().filter(|run| rules.asks_for(&run.routine)) {
         by_routine.entry(&run.routine).or_default().push(run);
     }
-    let tasks = runs.iter().filter_map(|run| run.task.as_deref());
-    let alphabet = Alphabet::of(by_routine.keys().copied().chain(tasks));
-    let section_patterns = Patterns::new(rules.sections.iter().map(|(name, _)| name), &alphabet)?;
-
+    let section_patterns = compile(rules.sections.iter().map(|(name, _)| name))?;
     // One-off tasks make for thousands of routines, and few distinct whitelists.
     let mut whitelists = HashMap::new();
     let mut routines = Vec::new();
@@ -86,34 +89,45 @@ pub fn plan<'a>(
         runs.sort_by_cached_key(|&run| {
             (Reverse((run.ran_at, run.modified)), run.files.last().map(|file| &file.path))
         });
-        let sections = section_patterns.matching(name);
+        let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
+        let applies =
+            |&index: &usize| names.iter().any(|name| section_patterns[index].matches(name));
+        let sections: Vec<_> = (0..section_patterns.len()).filter(applies).collect();
         let policy = rules.resolve(&sections);
         if !whitelists.contains_key(&sections) {
-            whitelists.insert(sections.clone(), Patterns::new(policy.whitelist.iter(), &alphabet)?);
+            whitelists.insert(sections.clone(), compile(policy.whitelist.iter())?);
         }
-        let mut counts = Counts::default();
-        let verdict = |run: &&'a Run| {
-            let mut reasons = counts.take_places(run, &policy, now);
-            reasons.extend(reason::by_age(run, &policy, now));
-            reasons.extend(reason::by_evidence(run, &policy));
-            let entry = whitelisted(run, &policy, &whitelists[&sections]);
-            reasons.extend(entry.map(|entry| Reason::Whitelist { pattern: entry.clone() }));
-            reasons.sort_by_key(Reason::bucket);
-            reasons.dedup_by_key(|reason| reason.bucket());
-            reasons.shrink_to_fit();
-            Verdict { run, reasons }
-        };
-        let verdicts = runs.iter().map(verdict).collect();
+        let miss = misses.iter().find(|miss| miss.near.contains(name));
+        let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
         routines.push(Routine { name, policy, sections, verdicts });
     }
-    Ok(Plan { routines, now: now.timestamp() })
+    Ok(Plan { routines, misses, now: now.timestamp() })
 }
 
-fn whitelisted<'a>(run: &Run, policy: &'a Policy, patterns: &Patterns) -> Option<&'a String> {
-    let mut names = run.ids().chain([&*run.routine]).chain(run.task.as_deref());
-    let by_pattern = names.find_map(|name| patterns.matching(name).first().copied());
-    let is_prefix = |entry: &&String| run.ids().any(|id| id.starts_with(entry.as_str()));
-    by_pattern
-        .map(|index| &policy.whitelist[index])
-        .or_else(|| policy.whitelist.iter().find(is_prefix))
+/// For one routine's runs, newest first.
+fn verdicts<'a>(
+    runs: Vec<&'a Run>,
+    policy: &Policy,
+    whitelist: &[Pattern],
+    miss: Option<&Miss>,
+    now: &ZonedDateTime,
+) -> Vec<Verdict<'a>> {
+    let mut counts = Counts::default();
+    let verdict = |run: &'a Run| {
+        let mut reasons = counts.take_places(run, policy, now);
+        reasons.extend(reason::by_age(run, policy, now));
+        reasons.extend(reason::by_evidence(run, policy));
+        let entry = whitelist.iter().find(|entry| whitelist::protects(entry, run));
+        reasons.extend(entry.map(|entry| Reason::Whitelist { pattern: entry.text.clone() }));
+        reasons.extend(miss.map(|miss| Reason::NearMiss { text: miss.text.clone() }));
+        reasons.sort_by_key(Reason::bucket);
+        reasons.dedup_by_key(|reason| reason.bucket());
+        reasons.shrink_to_fit();
+        Verdict { run, reasons }
+    };
+    runs.into_iter().map(verdict).collect()
+}
+
+fn compile<'a>(texts: impl Iterator<Item = &'a String>) -> Result<Vec<Pattern>, globset::Error> {
+    texts.map(|text| Pattern::new(text)).collect()
 }

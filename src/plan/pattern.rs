@@ -2,92 +2,89 @@
 //!
 //! globset differs: it gives braces, backslashes and `[^` a meaning, and its `?` and classes match
 //! one byte where fnmatch's match one character. So every character is escaped, and each `?` or
-//! class becomes a choice among the characters that occur in the names to be matched.
+//! class becomes a choice among the characters of an [`Alphabet`].
 
 use std::collections::BTreeSet;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobSet};
 
-pub struct Alphabet(BTreeSet<char>);
-
-impl Alphabet {
-    /// Covers these names and any session id.
-    pub fn of<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        Alphabet(names.flat_map(str::chars).chain('-'..='z').collect())
-    }
+pub struct Pattern {
+    pub text: String,
+    /// `None` if it has no wildcard.
+    glob: Option<(GlobSet, Alphabet)>,
 }
 
-pub struct Patterns(GlobSet);
-
-impl Patterns {
-    pub fn new<'a>(
-        patterns: impl Iterator<Item = &'a String>,
-        alphabet: &Alphabet,
-    ) -> Result<Self, globset::Error> {
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns {
-            // A name with a bracket in it also matches itself.
-            let itself: String = pattern.chars().map(literal).collect();
-            let glob = format!("{{{},{itself}}}", translate(pattern, alphabet));
-            set.add(GlobBuilder::new(&glob).backslash_escape(true).build()?);
+impl Pattern {
+    /// Fails only for a pattern too large to compile.
+    pub fn new(text: &str) -> Result<Self, globset::Error> {
+        let pieces = pieces(text);
+        if pieces.iter().all(|piece| matches!(piece, Piece::Character(_))) {
+            return Ok(Pattern { text: text.to_owned(), glob: None });
         }
-        set.build().map(Patterns)
+        let alphabet = Alphabet::of(text);
+        let translated: String = pieces.iter().map(|piece| translate(piece, &alphabet)).collect();
+        // In braces, globset gives no part of it the meaning that it has in a path.
+        let glob = GlobBuilder::new(&format!("{{{translated}}}")).backslash_escape(true).build()?;
+        Ok(Pattern { text: text.to_owned(), glob: Some((GlobSet::new([glob])?, alphabet)) })
     }
 
-    /// The indexes of the patterns that match, in order.
-    pub fn matching(&self, name: &str) -> Vec<usize> {
-        if self.0.is_empty() { Vec::new() } else { self.0.matches(name.replace('\\', BACKSLASH)) }
-    }
-}
-
-/// globset reads a backslash in a name as a slash on Windows, so another character stands in.
-const BACKSLASH: &str = "\u{f005c}";
-/// Stands for a class that no name can match, as globset drops an empty choice.
-const NOTHING: &str = "\u{10ffff}";
-
-fn literal(character: char) -> String {
-    match character {
-        '\\' => BACKSLASH.to_owned(),
-        _ if character.is_ascii_punctuation() => format!("\\{character}"),
-        _ => character.to_string(),
+    /// A name with a bracket in it also matches itself.
+    pub fn matches(&self, name: &str) -> bool {
+        name == self.text
+            || self
+                .glob
+                .as_ref()
+                .is_some_and(|(glob, alphabet)| glob.is_match(alphabet.spell(name)))
     }
 }
 
-fn translate(pattern: &str, alphabet: &Alphabet) -> String {
-    let one_of = |fits: &dyn Fn(char) -> bool| {
-        let choices = alphabet
-            .0
-            .iter()
-            .filter(|&&character| fits(character))
-            .map(|&character| literal(character) + ",");
-        format!("{{{}{NOTHING}}}", choices.collect::<String>())
-    };
+pub enum Piece {
+    Character(char),
+    /// `*`
+    Anything,
+    /// `[abc]`, `[!a-c]`, or `?`, which is a negated class with no members.
+    Class {
+        is_negated: bool,
+        members: Vec<char>,
+    },
+}
+
+impl Piece {
+    pub fn accepts(&self, character: char) -> bool {
+        match self {
+            Piece::Character(own) => *own == character,
+            Piece::Anything => true,
+            Piece::Class { is_negated, members } => contains(members, character) != *is_negated,
+        }
+    }
+}
+
+pub fn pieces(pattern: &str) -> Vec<Piece> {
     let characters: Vec<char> = pattern.chars().collect();
     let mut rest = &characters[..];
-    let mut glob = String::new();
+    let mut pieces = Vec::new();
     while let [first, after @ ..] = rest {
         rest = after;
-        match (first, class(after)) {
-            // To globset, `**` is about folders.
-            ('*', _) if after.starts_with(&['*']) => {}
-            ('*', _) => glob.push('*'),
-            ('?', _) => glob += &one_of(&|_| true),
-            ('[', Some((negated, members, after))) => {
-                glob += &one_of(&|character| contains(members, character) != negated);
-                rest = after;
+        match first {
+            '*' if after.starts_with(&['*']) => {}
+            '*' => pieces.push(Piece::Anything),
+            '?' => pieces.push(Piece::Class { is_negated: true, members: Vec::new() }),
+            '[' if let Some((class, after_class)) = class(after) => {
+                pieces.push(class);
+                rest = after_class;
             }
-            _ => glob += &literal(*first),
+            _ => pieces.push(Piece::Character(*first)),
         }
     }
-    glob
+    pieces
 }
 
-/// Splits what follows a `[` into negation, members and the rest. A `]` in first place is a member.
-fn class(text: &[char]) -> Option<(bool, &[char], &[char])> {
-    let negated = text.starts_with(&['!']);
-    let text = &text[usize::from(negated)..];
+/// Splits what follows a `[` into the class and the rest. A `]` in first place is a member.
+fn class(text: &[char]) -> Option<(Piece, &[char])> {
+    let is_negated = text.starts_with(&['!']);
+    let text = &text[usize::from(is_negated)..];
     let end = 1 + text.get(1..)?.iter().position(|&character| character == ']')?;
-    Some((negated, &text[..end], &text[end + 1..]))
+    Some((Piece::Class { is_negated, members: text[..end].to_vec() }, &text[end + 1..]))
 }
 
 fn contains(mut members: &[char], character: char) -> bool {
@@ -99,6 +96,46 @@ fn contains(mut members: &[char], character: char) -> bool {
             [member, ..] if member == character => return true,
             [_, ref rest @ ..] => rest,
         }
+    }
+}
+
+/// A pattern's own characters, and one more for each range between them. The pattern cannot tell
+/// the characters of such a range apart, so one of them stands for all.
+struct Alphabet(BTreeSet<char>);
+
+impl Alphabet {
+    fn of(pattern: &str) -> Self {
+        Alphabet(pattern.chars().flat_map(|own| (own..=char::MAX).take(2)).chain(['\0']).collect())
+    }
+
+    fn spell(&self, name: &str) -> String {
+        let letters = name.chars().filter_map(|character| self.0.range(..=character).next_back());
+        letters.map(|&letter| if letter == '\\' { BACKSLASH } else { letter }).collect()
+    }
+}
+
+/// globset reads a backslash in a name as a slash on Windows, so another character stands in.
+const BACKSLASH: char = '\u{f005c}';
+/// Stands for a class that no name can match, as globset drops an empty choice.
+const NOTHING: char = char::MAX;
+
+fn translate(piece: &Piece, alphabet: &Alphabet) -> String {
+    match piece {
+        Piece::Character(character) => escaped(*character),
+        Piece::Anything => "*".to_owned(),
+        Piece::Class { .. } => {
+            let accepted = alphabet.0.iter().filter(|&&letter| piece.accepts(letter));
+            let choices: String = accepted.map(|&letter| escaped(letter) + ",").collect();
+            format!("{{{choices}{NOTHING}}}")
+        }
+    }
+}
+
+fn escaped(character: char) -> String {
+    match character {
+        '\\' => BACKSLASH.to_string(),
+        _ if character.is_ascii_punctuation() => format!("\\{character}"),
+        _ => character.to_string(),
     }
 }
 
@@ -136,9 +173,11 @@ mod tests {
             ("*", "..", true),
         ];
         for (pattern, name, expected) in cases {
-            let alphabet = Alphabet::of([name].into_iter());
-            let patterns = Patterns::new([pattern.to_owned()].iter(), &alphabet).unwrap();
-            assert_eq!(!patterns.matching(name).is_empty(), expected, "{pattern} on {name}");
+            assert_eq!(
+                Pattern::new(pattern).unwrap().matches(name),
+                expected,
+                "{pattern} on {name}"
+            );
         }
     }
 }

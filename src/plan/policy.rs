@@ -9,11 +9,15 @@ pub struct Rules {
     pub config: Settings,
     /// Each with the name or pattern of the routines that it is for.
     pub sections: Vec<(String, Settings)>,
-    /// `--routine`: only this routine is planned, and flags beat its sections outright.
-    pub routine: Option<String>,
+    /// `--routine`: if there are any, only these are planned, and flags beat their sections outright.
+    pub routines: Vec<String>,
 }
 
 impl Rules {
+    pub fn asks_for(&self, routine: &str) -> bool {
+        self.routines.is_empty() || self.routines.iter().any(|name| name == routine)
+    }
+
     /// For a routine that no section names.
     pub fn general(&self) -> Policy {
         self.resolve(&[])
@@ -35,7 +39,7 @@ pub(super) struct Layers<'a> {
 impl Layers<'_> {
     pub fn pick<T: Stored>(&self, setting: fn(&Settings) -> Option<T>) -> Option<T> {
         let flag = setting(&self.rules.flags);
-        if flag.is_some() && self.rules.routine.is_some() {
+        if flag.is_some() && !self.rules.routines.is_empty() {
             return flag;
         }
         let specific = self.sections.iter().filter_map(|section| setting(section)).chain(flag);

@@ -11,18 +11,34 @@ use crate::run::Run;
 
 #[derive(Clone, Debug)]
 pub enum Reason {
-    Newest { keep: usize },
+    Newest {
+        keep: usize,
+    },
     Live(Evidence),
-    Recent { minutes: f64 },
+    Recent {
+        minutes: f64,
+    },
     Engaged(Evidence),
-    Whitelist { pattern: String },
-    Young { days: f64 },
+    Whitelist {
+        pattern: String,
+    },
+    Young {
+        days: f64,
+    },
     Pinned(Evidence),
     Unverified(Evidence),
+    /// A whitelist entry or a section was probably meant for its routine.
+    NearMiss {
+        text: String,
+    },
     Unreadable(Evidence),
     Restored,
-    Daily { day: Date },
-    Failed { keep: usize },
+    Daily {
+        day: Date,
+    },
+    Failed {
+        keep: usize,
+    },
 }
 
 /// The kinds of reason. Of those that keep a run, the first in this order names its bucket.
@@ -52,7 +68,7 @@ impl Reason {
             Reason::Whitelist { .. } => Bucket::Whitelist,
             Reason::Young { .. } => Bucket::Young,
             Reason::Pinned(_) => Bucket::Pinned,
-            Reason::Unverified(_) => Bucket::Unverified,
+            Reason::Unverified(_) | Reason::NearMiss { .. } => Bucket::Unverified,
             Reason::Unreadable(_) => Bucket::Unreadable,
             Reason::Restored => Bucket::Restored,
             Reason::Daily { .. } => Bucket::Daily,
@@ -80,6 +96,7 @@ fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
         Meaning::Unverified | Meaning::Ordinary => Some(Reason::Unverified(evidence)),
         Meaning::Unknown => Some(Reason::Unreadable(evidence)),
         Meaning::Engaged => (!policy.include_engaged).then_some(Reason::Engaged(evidence)),
+        Meaning::Unlinked => (!policy.include_unlinked).then_some(Reason::Unverified(evidence)),
         Meaning::Damaged => (!policy.include_unreadable).then_some(Reason::Unreadable(evidence)),
         Meaning::Restored => (!policy.include_restored).then_some(Reason::Restored),
     }
@@ -113,8 +130,9 @@ impl Counts {
     /// Takes a routine's runs from the newest to the oldest.
     pub fn take_places(&mut self, run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
         let mut reasons = Vec::new();
-        // A row with nothing to read must not take the place of a run that has something.
-        if !run.has_content() {
+        // A row with nothing to read must not take the place of a run that has something, and a
+        // run with a wrong date must not take that of the real newest.
+        if !run.has_content() || run.ran_at > now.timestamp() {
             return reasons;
         }
         if self.runs < policy.keep {

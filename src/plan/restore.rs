@@ -12,7 +12,7 @@ pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
 
 pub enum Wanted<'a> {
     LatestSweep,
-    Routine(&'a str),
+    Routines(&'a [String]),
     /// Each an id, or the start of one.
     Ids(&'a [String]),
 }
@@ -36,14 +36,22 @@ pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
     let mut unknown = Vec::new();
     match *wanted {
         Wanted::LatestSweep => {
-            let latest = trash.restorable().next().context(EMPTY_TRASH)?.sweep.number;
+            let latest = trash.restorable().next().map(|entry| entry.sweep.number);
+            if trash.latest_unreadable > latest {
+                bail!(
+                    "the latest sweep cannot be read; restore the runs of an older one by id or --routine"
+                );
+            }
+            let latest = latest.context(EMPTY_TRASH)?;
             chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest));
         }
-        Wanted::Routine(name) => {
-            chosen.extend(trash.restorable().filter(|entry| entry.run.routine == name));
-            if chosen.is_empty() {
-                let names = trash.restorable().map(|entry| entry.run.routine.as_str());
-                bail!("no run of \"{name}\" is in the trash.{}", did_you_mean(name, names));
+        Wanted::Routines(names) => {
+            chosen.extend(trash.restorable().filter(|entry| names.contains(&entry.run.routine)));
+            if let Some(name) =
+                names.iter().find(|&name| !chosen.iter().any(|entry| entry.run.routine == *name))
+            {
+                let in_trash = trash.restorable().map(|entry| entry.run.routine.as_str());
+                bail!("no run of \"{name}\" is in the trash.{}", did_you_mean(name, in_trash));
             }
         }
         Wanted::Ids(typed_ids) => {

@@ -61,6 +61,8 @@ settings! {
     include_unreadable: bool = false, "include-unreadable", Switch;
     /// Also sweep runs that you have restored
     include_restored: bool = false, "include-restored", Switch;
+    /// Also sweep runs whose record or transcript cannot be found
+    include_unlinked: bool = false, "include-unlinked", Switch;
 }
 
 pub const WHITELIST: &str = "whitelist";

@@ -28,12 +28,14 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
     let path: Arc<Path> = Path::new(&id).into();
     Run {
         evidence: signs.iter().map(|&sign| Evidence::new(sign, &path)).collect(),
-        files: vec![RunFile {
+        files: vec![RunFile::new(
             path,
-            root: Root::Claude,
-            kind: FileKind::Transcript,
-            stamp: Stamp { len: 1, modified: time },
-        }],
+            Root::Claude,
+            FileKind::Transcript,
+            Stamp { len: 1, modified: time },
+        )],
+        began: time,
+        display_names: Arc::default(),
         id,
         other_ids: Vec::new(),
         desktop_id: None,
@@ -52,7 +54,17 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
 
 fn runs() -> impl Strategy<Value = Vec<Run>> {
     use Sign::*;
-    let signs = [Process, Reply, Pinned, MissingPart, DamagedLine, UnreadableFile, Restored];
+    let signs = [
+        Process,
+        Reply,
+        Pinned,
+        MissingPart,
+        DamagedLine,
+        UnreadableFile,
+        Restored,
+        NoDataDir,
+        OwnPrompt,
+    ];
     let minutes_old = prop_oneof![-30..60i64, 0..20_000i64];
     let one = (select(&ROUTINES[..]), minutes_old, vec(select(signs.to_vec()), 0..2), 0..6);
     vec(one, 0..40).prop_map(|all| {
@@ -76,7 +88,7 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
 
 fn settings() -> impl Strategy<Value = Settings> {
     let counts = (of(0..5usize), of(0..4usize), of(0..3usize));
-    let switches = (of(any::<bool>()), of(any::<bool>()), of(any::<bool>()));
+    let switches = (of(any::<bool>()), of(any::<bool>()), of(any::<bool>()), of(any::<bool>()));
     let whitelist = vec(select(&PATTERNS[..4]).prop_map(String::from), 0..2);
     (counts, of(0.0..5.0), of(0.0..40.0), switches, whitelist).prop_map(
         |(counts, days, minutes, switches, whitelist)| Settings {
@@ -89,6 +101,7 @@ fn settings() -> impl Strategy<Value = Settings> {
             include_engaged: switches.0,
             include_unreadable: switches.1,
             include_restored: switches.2,
+            include_unlinked: switches.3,
             whitelist,
             ..Settings::default()
         },
@@ -97,13 +110,13 @@ fn settings() -> impl Strategy<Value = Settings> {
 
 fn rules() -> impl Strategy<Value = Rules> {
     let sections = vec((select(&PATTERNS[..]).prop_map(String::from), settings()), 0..3);
-    let routine = of(select(&ROUTINES[..]).prop_map(String::from));
+    let routine = vec(select(&ROUTINES[..]).prop_map(String::from), 0..3);
     (settings(), settings(), sections, routine)
-        .prop_map(|(flags, config, sections, routine)| Rules { flags, config, sections, routine })
+        .prop_map(|(flags, config, sections, routines)| Rules { flags, config, sections, routines })
 }
 
 fn swept(runs: &[Run], rules: &Rules, now: Timestamp, zone: TimeZone) -> BTreeSet<String> {
-    let plan = plan(runs, rules, &now.to_zoned_datetime(zone)).unwrap();
+    let plan = plan(runs, rules, Vec::new(), &now.to_zoned_datetime(zone)).unwrap();
     plan.due().map(|(run, _)| run.id.clone()).collect()
 }
 
@@ -127,15 +140,16 @@ proptest! {
 
     #[test]
     fn no_policy_plans_a_protected_run(runs in runs(), rules in rules()) {
-        let plan = plan(&runs, &rules, &now().to_zoned_datetime(TimeZone::UTC)).unwrap();
+        let plan = plan(&runs, &rules, Vec::new(), &now().to_zoned_datetime(TimeZone::UTC)).unwrap();
         for (run, policy) in plan.due() {
             let has = |sign| run.evidence.iter().any(|evidence| evidence.sign == sign);
-            prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingPart, Sign::UnreadableFile].into_iter().any(has));
+            prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingPart, Sign::UnreadableFile, Sign::OwnPrompt].into_iter().any(has));
             prop_assert!(policy.include_engaged || !has(Sign::Reply));
             prop_assert!(policy.include_unreadable || !has(Sign::DamagedLine));
+            prop_assert!(policy.include_unlinked || !has(Sign::NoDataDir));
             prop_assert!(policy.include_restored || !has(Sign::Restored));
             prop_assert!(now().duration_since(run.active).as_secs_f64() >= policy.live_window_minutes * 60.0);
-            prop_assert!(rules.routine.as_ref().is_none_or(|name| *name == run.routine));
+            prop_assert!(rules.routines.is_empty() || rules.routines.contains(&run.routine));
             for entry in rules.flags.whitelist.iter().chain(&rules.config.whitelist) {
                 let listed = match entry.as_str() {
                     "nightly-*" => run.routine != "hourly",

@@ -1,7 +1,6 @@
 //! Where output goes. Every line is escaped here, so text from a transcript cannot reach a
 //! terminal as a control sequence, or forge a line in a log.
 
-use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
 use std::fs::File;
@@ -16,6 +15,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use serde::Serialize;
 
+use super::escape::{EscapedJson, escape};
 use crate::clock::Clock;
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -166,7 +166,8 @@ impl Console {
     pub fn document(&self, document: &impl Serialize) {
         if self.json && !self.printed_json.replace(true) {
             let mut out = self.out.borrow_mut();
-            let result = serde_json::to_writer_pretty(&mut *out, document).map_err(io::Error::from);
+            let result = serde_json::to_writer_pretty(EscapedJson(&mut *out), document)
+                .map_err(io::Error::from);
             self.check(result.and_then(|()| out.write_all(b"\n")));
         }
     }
@@ -243,19 +244,4 @@ impl Console {
             self.write_failed.set(true);
         }
     }
-}
-
-/// Spells out control characters, and those that reorder or break a line.
-pub fn escape(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    let spell = |character: char| {
-        if is_unsafe(character) { character.escape_default().to_string() } else { character.into() }
-    };
-    text.chars().map(spell).collect::<String>().into()
 }

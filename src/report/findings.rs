@@ -9,7 +9,10 @@ use crate::diagnose::{Finding, Weight};
 use crate::evidence::{Meaning, Sign};
 use crate::execute::NotDone;
 use crate::execute::restore::RecordWaits;
+use crate::plan::misses::{Miss, Place};
 use crate::retention::expiry::WARNING_DAYS;
+
+const MOST_STRAYS: usize = 5;
 
 pub fn sentence(finding: &Finding) -> String {
     match fix(finding) {
@@ -25,7 +28,33 @@ fn cause(finding: &Finding) -> String {
         Finding::JobBinaryGone => "The job's binary is gone.".into(),
         Finding::PutOff { days } => format!("Sweeps have been put off for {days} days."),
         Finding::UnknownRoutine { name, .. } => format!("No routine is named \"{name}\"."),
-        Finding::UnusedSection { name, .. } => format!("The config's section \"{name}\" matches no routine."),
+        Finding::NearMiss(miss) => format!(
+            "{} matches no routine. Did you mean \"{}\"? Until that is clear, no run of {} is swept.",
+            describe_miss(miss),
+            miss.near.first().map(|name| words::name(name)).unwrap_or_default(),
+            if miss.near.len() == 1 { "it".to_owned() } else { format!("it or of {} like it", count(miss.near.len() - 1, "other routine")) },
+        ),
+        Finding::Unmatched { miss, .. } => format!("{} matches no routine.", describe_miss(miss)),
+        Finding::NoDataDir { runs } => format!(
+            "{} from the desktop app held back: no data dir that was found knows the task, so a pin could not be seen.",
+            count(*runs, "run")
+        ),
+        Finding::ClockJumped => "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing for 20 hours.".into(),
+        Finding::Strays(paths) => {
+            let shown: Vec<_> = paths.iter().take(MOST_STRAYS).map(|path| words::path(path)).collect();
+            let more = if paths.len() > MOST_STRAYS { format!(" and {} more", paths.len() - MOST_STRAYS) } else { String::new() };
+            format!("The trash holds something that no sweep put there, which is left alone: {}{more}", shown.join(", "))
+        }
+        Finding::Forced(app) => format!(
+            "The desktop app is running ({}), so with --force the rows of swept runs may come back as \"Session not found on disk\".",
+            words::sighting(app)
+        ),
+        Finding::Renewed { transcripts, days } => format!(
+            "{} got today's date as the modification time, or Claude Code's own {days}-day cleanup would have deleted {} within {WARNING_DAYS} days.",
+            count(*transcripts, "restored transcript"),
+            if *transcripts == 1 { "it" } else { "them" },
+        ),
+        Finding::NotRenewed(error) => format!("A restored transcript keeps its old modification time: {error}."),
         Finding::HeldBack { runs, evidence } => format!("{} held back: {}.", count(*runs, "run"), reasons::cause(evidence)),
         Finding::ForeignDataDir { path, rows } => format!(
             "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
@@ -34,9 +63,9 @@ fn cause(finding: &Finding) -> String {
             count(*rows, "row"),
         ),
         Finding::DamagedStart { transcripts, example } => format!("{} left alone: {}.", count(*transcripts, "transcript"), reasons::sign(example.sign)),
-        Finding::NeverOverKeep { name, others: 0 } => format!("\"{name}\" has never exceeded --keep, and one-off tasks never do."),
+        Finding::NeverOverKeep { name, others: 0 } => format!("\"{}\" has never exceeded --keep, and one-off tasks never do.", words::name(name)),
         Finding::NeverOverKeep { name, others } => format!(
-            "\"{name}\" and {} have never exceeded --keep, and one-off tasks never do.",
+            "\"{}\" and {} have never exceeded --keep, and one-off tasks never do.", words::name(name),
             count(*others, "other routine")
         ),
         Finding::ClientCleanup { conversations, runs, days } => format!(
@@ -73,9 +102,13 @@ fn fix(finding: &Finding) -> Option<String> {
         Finding::LastSweepFailed => "Mend the cause, then sweep again.".into(),
         Finding::JobBinaryGone => "Run schedule install --yes again.".into(),
         Finding::PutOff { .. } => "Quit the app.".into(),
-        Finding::UnknownRoutine { nearest, .. } | Finding::UnusedSection { nearest, .. } => {
+        Finding::UnknownRoutine { nearest, .. } | Finding::Unmatched { nearest, .. } => {
             format!("Did you mean \"{}\"?", nearest.as_ref()?)
         }
+Finding::NearMiss(_) => "Correct the name, or remove it.".into(),
+        Finding::NoDataDir { .. } => "Name the app's data dir with --desktop-dir, also when you install the job. If the app is gone, set include_unlinked (--include-unlinked).".into(),
+        Finding::ClockJumped => "To free the disk now, use trash --empty.".into(),
+        Finding::Forced(_) => "A sweep with the app closed clears those.".into(),
         Finding::HeldBack { evidence, .. } => fix_for_doubt(evidence.sign).into(),
         Finding::ForeignDataDir { .. } => {
             "If they are this folder's, name that data dir with --desktop-dir.".into()
@@ -91,7 +124,7 @@ fn fix(finding: &Finding) -> Option<String> {
         Finding::RecordsWait { why, .. } => {
             format!("{}, then restore again.", why_records_wait(*why).1)
         }
-        Finding::Unreadable(_)
+        Finding::Unreadable(_) | Finding::Strays(_) | Finding::Renewed { .. } | Finding::NotRenewed(_)
         | Finding::WouldPurge { .. }
         | Finding::NoSessions
         | Finding::NoClaudeFolder(_)
@@ -102,12 +135,24 @@ fn fix(finding: &Finding) -> Option<String> {
     })
 }
 
+fn describe_miss(miss: &Miss) -> String {
+    let place = match miss.place {
+        Place::Whitelist => "whitelist entry",
+        Place::Section => "config's section",
+    };
+    format!("The {place} \"{}\"", words::name(&miss.text))
+}
+
 fn fix_for_doubt(sign: Sign) -> &'static str {
     match (sign, sign.meaning()) {
         (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover.",
         (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link.",
         (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses.",
         (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right.",
+        (Sign::SyncCopy, _) => {
+            "explain names the copy; compare it with the original, and move it away."
+        }
+        (_, Meaning::Unlinked) => "To sweep such runs anyway, add --include-unlinked.",
         (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
         _ => "Check such runs with explain, and delete them in the app.",
     }
@@ -133,6 +178,7 @@ pub fn sentences(findings: &[Finding], weight: Weight) -> Vec<String> {
 /// The fields that findings add to a JSON document.
 #[derive(Serialize)]
 pub struct FindingsJson {
+    faults: Vec<String>,
     notes: Vec<String>,
     problems: Vec<String>,
 }
@@ -140,6 +186,7 @@ pub struct FindingsJson {
 impl FindingsJson {
     pub fn of(findings: &[Finding]) -> Self {
         FindingsJson {
+            faults: sentences(findings, Weight::Fault),
             notes: sentences(findings, Weight::Note),
             problems: sentences(findings, Weight::Problem),
         }
@@ -148,7 +195,7 @@ impl FindingsJson {
 
 /// Each in a paragraph of its own.
 pub fn notes(console: &Console, findings: &[Finding]) {
-    for note in sentences(findings, Weight::Note) {
+    for note in [sentences(findings, Weight::Fault), sentences(findings, Weight::Note)].concat() {
         console.blank();
         console.say(note);
     }

@@ -3,9 +3,7 @@
 use serde::Serialize;
 
 use super::console::Console;
-use super::findings;
 use super::words::{self, HOW_TO_QUIT};
-use crate::diagnose::Weight;
 use crate::diagnose::health::Health;
 use crate::state::last_sweep::{LastSweep, SweepResult};
 
@@ -33,10 +31,6 @@ pub fn show(console: &Console, health: &Health) {
     match &health.last_sweep {
         Some(last) => show_last_sweep(console, health, last),
         None => console.field("Last sweep", "none yet"),
-    }
-    for fault in findings::sentences(&health.findings(), Weight::Fault) {
-        console.blank();
-        console.say(fault);
     }
 }
 

@@ -2,6 +2,7 @@
 //! nothing that it returns steers a command.
 
 pub mod console;
+mod escape;
 pub mod explain;
 pub mod findings;
 mod fold;

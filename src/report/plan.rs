@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, ColumnConstraint, Table, Width, presets};
 
-use super::console::{Console, escape};
+use super::console::Console;
+use super::escape::escape;
 use super::fold::folded;
 use super::reasons;
 use super::words::{self, count, number, runs_and_size};
@@ -25,7 +26,11 @@ pub fn routines(console: &Console, plan: &Plan) {
     table.load_style(presets::NOTHING);
     table.set_header(["ROUTINE", "RUNS", "TO SWEEP", "PROTECTED", "FAILED", "DISK", "KEPT SINCE"]);
     for routine in &routines[..shown] {
-        table.add_row(totals(console, &escape(routine.name), routine.verdicts.iter()));
+        table.add_row(totals(
+            console,
+            &escape(&words::name(routine.name)),
+            routine.verdicts.iter(),
+        ));
     }
     if shown < routines.len() {
         let rest = routines[shown..].iter().flat_map(|routine| &routine.verdicts);

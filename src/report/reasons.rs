@@ -27,6 +27,9 @@ pub fn reason(reason: &Reason) -> String {
         Reason::Newest { keep } => format!("among its routine's {}", newest(*keep, "run")),
         Reason::Recent { minutes } => format!("active within {}", amount(*minutes, "minute")),
         Reason::Whitelist { pattern } => format!("matches the whitelist entry \"{pattern}\""),
+        Reason::NearMiss { text } => {
+            format!("\"{text}\" matches no routine, and may have been meant for this one")
+        }
         Reason::Young { days } => format!("younger than {}", amount(*days, "day")),
         Reason::Restored => sign(Sign::Restored).to_owned(),
         Reason::Daily { day } => format!("the newest run of {day}"),
@@ -54,6 +57,13 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::TaskRecord => "the app's record names a scheduled task",
         Sign::ApiError => "the last answer is an API error",
         Sign::NoClosingAnswer => "no closing answer follows",
+        Sign::KickoffNeverArrived => "the kickoff never reached the model",
+        Sign::UnansweredPrompt => "nobody answered a permission prompt",
+        Sign::SyncCopy => "a sync tool has left a copy of one of its files, which may hold a reply",
+        Sign::NoDataDir => {
+            "it began in the desktop app, and no data dir that was found knows its task, so its pins cannot be seen"
+        }
+        Sign::GhostWithTurns => "it had several turns, and no transcript is left to show who spoke",
         Sign::OwnPrompt => "a person's prompt, with no kickoff before it",
         Sign::MarkerInOwnPrompt => "the first prompt holds a kickoff's marker, but is a person's",
         Sign::PlainRecord => "the app's record names no scheduled task",
@@ -74,7 +84,7 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::ForkParent => "another session was forked from it",
         Sign::Pinned => "it is starred or pinned in the app",
         Sign::NotifyTarget => "a task sends its notifications to it",
-        Sign::DirtyWorktree => "the app kept its worktree, which has changes",
+        Sign::DirtyWorktree => "the app has marked its worktree as having changes",
         Sign::NoKickoff => "the app calls it a run, but no transcript here has a kickoff",
         Sign::MissingPart => "a transcript that the app lists is missing",
         Sign::Remote => "it ran on another machine",
@@ -113,6 +123,7 @@ pub fn policy(policy: &Policy) -> String {
         (policy.include_engaged, "; sweep even those that a person took part in"),
         (policy.include_unreadable, "; sweep even damaged ones"),
         (policy.include_restored, "; sweep even restored ones"),
+        (policy.include_unlinked, "; sweep even those whose record or transcript is out of sight"),
         (policy.undo_days == 0.0, "; delete for good, with no undo"),
     ];
     let kept: Vec<_> = kept.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();

@@ -1,7 +1,7 @@
 //! `status`: what there is, what is in force, and whether sweeping works.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -12,8 +12,8 @@ use super::health::{self, LastSweepJson};
 use super::reasons;
 use super::schedule::JobJson;
 use super::words::{self, count, number, runs_and_size};
+use crate::diagnose::Finding;
 use crate::diagnose::health::Health;
-use crate::diagnose::{Finding, Weight};
 use crate::evidence::{Meaning, Sign};
 use crate::live::app::Sighting;
 use crate::plan::Plan;
@@ -34,6 +34,7 @@ pub struct Status<'a> {
     /// For each data_dir, the size of each Cowork run.
     pub cowork: Vec<Vec<u64>>,
     pub trash: Trash,
+    pub worktrees: BTreeSet<PathBuf>,
     pub health: &'a Health,
     pub findings: &'a [Finding],
 }
@@ -61,7 +62,6 @@ struct Document<'a> {
     job: Option<JobJson<'a>>,
     waiting: bool,
     last_sweep: Option<LastSweepJson<'a>>,
-    faults: Vec<String>,
     #[serde(flatten)]
     findings: FindingsJson,
 }
@@ -93,8 +93,7 @@ impl Status<'_> {
     }
 
     fn worktrees(&self) -> Vec<String> {
-        let of_runs = self.scan.runs.iter().flat_map(|run| &run.worktrees);
-        of_runs.map(|path| words::path(path)).collect::<BTreeSet<_>>().into_iter().collect()
+        self.worktrees.iter().map(|path| words::path(path)).collect()
     }
 
     /// Runs that have ended, and whose process has not.
@@ -147,7 +146,7 @@ impl Status<'_> {
             job: self.health.job.as_ref().map(JobJson::of),
             waiting: self.health.has_waiter,
             last_sweep: self.health.last_sweep.as_ref().map(LastSweepJson::of),
-            faults: findings::sentences(self.findings, Weight::Fault),
+
             findings: FindingsJson::of(self.findings),
         }
     }

@@ -65,6 +65,9 @@ impl SweepReport<'_> {
         let console = self.console;
         self.show_details();
         let tidying = tidying(self.attempt.tidied);
+        for fault in findings::sentences(self.attempt.findings, Weight::Fault) {
+            console.warn(fault);
+        }
         let notes = findings::sentences(self.attempt.findings, Weight::Note);
         let line = [&[self.gist()], &tidying[..]].concat().join(" ");
         match self.outcome.ending {
@@ -90,7 +93,10 @@ impl SweepReport<'_> {
         let worktrees: BTreeSet<_> =
             swept.runs.iter().flat_map(|swept| &swept.run.worktrees).collect();
         for worktree in worktrees {
-            console.row(format_args!("worktree left in place: {}", worktree.display()));
+            console.row(format_args!(
+                "worktree left in place: {} (if it still exists)",
+                worktree.display()
+            ));
         }
         findings::problems(console, self.attempt.findings);
         if swept.stopped_by.is_some() && !swept.runs.is_empty() {
@@ -237,7 +243,7 @@ pub fn ended_early(console: &Console, claude_dir: &Path, why: Finding, tally: &T
     document(
         console,
         claude_dir,
-        &Plan { routines: Vec::new(), now: console.now() },
+        &Plan { routines: Vec::new(), misses: Vec::new(), now: console.now() },
         &[why],
         tally,
     );

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::console::Console;
-use super::findings;
+use super::findings::{self, FindingsJson};
 use super::fold::folded;
 use super::words::{self, Lazy, count, runs_and_size};
-use crate::diagnose::{Finding, Weight};
+use crate::diagnose::Finding;
 use crate::execute::NotDone;
 use crate::execute::purge::Purged;
 use crate::state::trash::{Entry, Stage, Trash};
@@ -42,12 +42,16 @@ fn document(console: &Console, trash: &Trash, findings: &[Finding], emptying: Op
     #[derive(Serialize)]
     struct Document<'a, Rows> {
         runs: Rows,
-        problems: Vec<String>,
+        #[serde(flatten)]
+        findings: FindingsJson,
         #[serde(flatten)]
         emptying: Option<Emptying<'a>>,
     }
-    let problems = findings::sentences(findings, Weight::Problem);
-    console.document(&Document { runs: Lazy(trash.restorable().map(row)), problems, emptying });
+    console.document(&Document {
+        runs: Lazy(trash.restorable().map(row)),
+        findings: FindingsJson::of(findings),
+        emptying,
+    });
 }
 
 pub fn contents(trash: &Trash) -> String {
@@ -118,6 +122,7 @@ fn list_or_say_empty(
         list(console, trash);
         closing();
     }
+    findings::notes(console, findings);
     findings::problems(console, findings);
 }
 
@@ -130,6 +135,7 @@ pub fn emptied(console: &Console, trash: &Trash, purged: &Purged, findings: &[Fi
         Some(Emptying { dry_run: false, purged: &purged.ids, failed: &purged.failed }),
     );
     findings::not_done(console, "failed", &purged.failed);
+    findings::notes(console, findings);
     findings::problems(console, findings);
     if purged.ids.is_empty() && trash.entries.is_empty() && trash.problems.is_empty() {
         return console.say("The trash is empty.");

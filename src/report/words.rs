@@ -27,6 +27,18 @@ pub fn amount(amount: f64, unit: &str) -> String {
     format!("{amount} {unit}{}", if amount == 1.0 { "" } else { "s" })
 }
 
+/// A routine's name, cut to a length that no table or sentence minds.
+pub fn name(name: &str) -> String {
+    clip(name, 100)
+}
+
+pub fn clip(text: &str, most_characters: usize) -> String {
+    if text.chars().nth(most_characters).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most_characters.saturating_sub(1)).chain(['…']).collect()
+}
+
 pub fn size(bytes: u64) -> String {
     bytesize::ByteSize(bytes).display().si().to_string()
 }

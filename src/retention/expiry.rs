@@ -1,19 +1,18 @@
 //! Predicts when the client's own cleanup deletes a transcript.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use memchr::memmem;
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::settings::Layers;
 use crate::files;
 use crate::layout::is_desktop;
 use crate::layout::{self, RELEASE_MARKER};
 use crate::run::{FileKind, Ordinary, Run, RunFile, Stamp};
+use crate::scan::release_reason;
 
 pub const WARNING_DAYS: u32 = 7;
 
@@ -48,14 +47,11 @@ pub fn expiring<'a>(
     expiring
 }
 
-/// How many of these transcripts are due within [`WARNING_DAYS`].
-pub fn count_expiring(
-    paths: impl Iterator<Item = PathBuf>,
-    layers: &Layers,
-    now: Timestamp,
-) -> usize {
+/// Those of these transcripts that are due within [`WARNING_DAYS`].
+pub fn due_soon(paths: &[PathBuf], layers: &Layers, now: Timestamp) -> Vec<PathBuf> {
     let due = due(layers, now);
-    paths.filter_map(|path| due(&path, files::stamp(&path).ok()?)).count()
+    let is_due = |path: &&PathBuf| files::stamp(path).is_ok_and(|stamp| due(path, stamp).is_some());
+    paths.par_iter().filter(is_due).cloned().collect()
 }
 
 /// Tells when a transcript expires, if that is within [`WARNING_DAYS`].
@@ -75,18 +71,12 @@ fn expires_at(
     days: u32,
     desktop_days: Option<u32>,
 ) -> Option<Timestamp> {
-    #[derive(Deserialize)]
-    struct Marker {
-        reason: String,
-    }
     let id = layout::current_transcript_id(path)?;
     let by_age = after(stamp.modified, days);
     let marker = path.with_file_name(format!("{id}.{RELEASE_MARKER}"));
-    let exemption_ends = match files::read_json::<Marker>(&marker).ok().flatten() {
-        Some(Marker { reason }) if reason == "delete" => Some(by_age),
-        Some(Marker { reason }) if reason == "archive" => {
-            Some(after(files::stamp(&marker).ok()?.modified, days).max(by_age))
-        }
+    let exemption_ends = match release_reason(&marker).as_deref() {
+        Some("delete") => Some(by_age),
+        Some("archive") => Some(after(files::stamp(&marker).ok()?.modified, days).max(by_age)),
         // The client cannot tell where an empty transcript is from, and spares it.
         _ if stamp.len == 0 && !path.with_file_name(id).is_dir() => None,
         _ => (!is_from_desktop(path, stamp.len)).then_some(by_age),
@@ -102,7 +92,7 @@ fn after(time: Timestamp, days: u32) -> Timestamp {
 /// The client goes by the first entrypoint in a transcript's first 64 KiB, and the last in its last.
 fn is_from_desktop(path: &Path, len: u64) -> bool {
     const KEY: &[u8] = b"\"entrypoint\":";
-    let Ok(mut file) = File::open(path) else { return false };
+    let Ok(mut file) = files::open(path) else { return false };
     let mut names_desktop = |at_end: bool, window: u64| {
         let mut bytes = Vec::with_capacity(window as usize);
         file.seek(SeekFrom::Start(if at_end { len.saturating_sub(window) } else { 0 })).ok()?;

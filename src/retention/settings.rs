@@ -41,7 +41,7 @@ pub struct Layers {
     /// The winner of each project that sets one.
     projects: Vec<Period>,
     desktop_days: Option<u32>,
-    /// The client deletes nothing while it cannot read its managed or user settings.
+    /// The client deletes nothing while it cannot read its settings, unless the period is managed.
     pub paused: bool,
     pub problems: Vec<Problem>,
 }
@@ -64,21 +64,12 @@ fn managed_dir(os: Os) -> &'static Path {
 }
 
 impl Layers {
-    /// `user_days` stands in for the user's own setting.
-    pub fn read(
-        folders: &Folders,
-        working_dirs: &BTreeSet<String>,
-        user_days: Option<u32>,
-    ) -> Layers {
-        Layers::read_with(folders, managed_dir(folders.environment.os), working_dirs, user_days)
+    /// The managed and the user's settings. `user_days` stands in for the user's own period.
+    pub fn read(folders: &Folders, user_days: Option<u32>) -> Layers {
+        Layers::read_with(folders, managed_dir(folders.environment.os), user_days)
     }
 
-    fn read_with(
-        folders: &Folders,
-        managed_dir: &Path,
-        working_dirs: &BTreeSet<String>,
-        user_days: Option<u32>,
-    ) -> Layers {
+    fn read_with(folders: &Folders, managed_dir: &Path, user_days: Option<u32>) -> Layers {
         let mut layers = Layers::default();
         let drop_ins = files::list(&managed_dir.join("managed-settings.d")).into_iter().flatten();
         let mut managed: Vec<_> = drop_ins.flatten().map(|entry| entry.path()).collect();
@@ -86,26 +77,40 @@ impl Layers {
             path.extension().is_some_and(|extension| extension == "json")
                 && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
         });
-        // Strongest first: the server's settings, the drop-ins from last to first, the base file.
+        // Strongest first: the drop-ins from last to first, then the base file.
         managed.sort_by(|a, b| b.cmp(a));
-        managed.insert(0, folders.claude.join("remote-settings.json"));
         managed.push(managed_dir.join("managed-settings.json"));
+        // If the server has sent any setting, the client ignores the machine's.
+        let from_server = folders.claude.join("remote-settings.json");
+        let keys = files::read_json::<BTreeMap<String, IgnoredAny>>(&from_server);
+        if keys.is_ok_and(|keys| keys.is_some_and(|keys| !keys.is_empty())) {
+            managed.clear();
+        }
+        managed.insert(0, from_server);
         for file in managed {
             let period = layers.read_file(file, Layer::Managed, None);
             layers.managed = layers.managed.take().or(period);
         }
         layers.user = layers.read_file(user_file(&folders.claude), Layer::User, user_days);
-        layers.paused = !layers.problems.is_empty();
+        layers.paused = !layers.problems.is_empty() && layers.managed.is_none();
+        layers
+    }
 
+    /// Not for a job: on macOS, opening a file in a project can hang it on a privacy prompt.
+    pub fn with_projects(mut self, folders: &Folders, working_dirs: &BTreeSet<String>) -> Layers {
         for project in known_projects(folders, working_dirs) {
             let folder = project.join(".claude");
-            let local = layers.read_file(folder.join("settings.local.json"), Layer::Local, None);
+            let local = self.read_file(folder.join("settings.local.json"), Layer::Local, None);
             // Started in the home folder, the client finds the user's file as the project's.
             let shared = (!files::same_place(&folder, &folders.claude))
-                .then(|| layers.read_file(folder.join("settings.json"), Layer::Project, None));
-            layers.projects.extend(local.or(shared.flatten()));
+                .then(|| self.read_file(folder.join("settings.json"), Layer::Project, None));
+            self.projects.extend(local.or(shared.flatten()));
         }
-        layers
+        self
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.managed.is_some()
     }
 
     fn read_file(&mut self, file: PathBuf, layer: Layer, days: Option<u32>) -> Option<Period> {
@@ -197,7 +202,7 @@ mod tests {
         ];
         for (file, days, desktop_days) in steps {
             std::fs::write(&file, format!("{{\"cleanupPeriodDays\": {days}}}")).unwrap();
-            let layers = Layers::read_with(&folders, &managed, &BTreeSet::new(), None);
+            let layers = Layers::read_with(&folders, &managed, None);
             assert_eq!((layers.period().days, layers.period().file), (days, Some(file)));
             assert_eq!(layers.desktop_days(), desktop_days);
         }

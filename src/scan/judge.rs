@@ -8,14 +8,13 @@ use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::group::Group;
 use super::is_run::{Beginning, is_run};
-use super::listing::Found;
-use super::part::Part;
+use super::part::{Part, PartReader};
+use super::side_files::SideFiles;
 use super::{records, worktrees};
 use crate::evidence::{self, Evidence, Meaning, Sign};
-use crate::files;
-use crate::layout::{self, UPLOADS};
+use crate::layout;
 use crate::live::registry::Registry;
-use crate::run::{FileKind, Ordinary, Outcome, Root, Run, RunFile, RunKind};
+use crate::run::{Ordinary, Outcome, Run, RunFile, RunKind};
 
 /// What is known of the folders as a whole.
 pub struct Judge<'a> {
@@ -32,13 +31,15 @@ pub struct Judge<'a> {
 pub enum Session {
     Run(Run),
     Ordinary(Ordinary),
-    /// Only records, and none that this Claude folder could sweep.
-    Elsewhere,
+    /// A routine's records, of which this Claude folder may remove none.
+    Foreign(Run),
+    /// Only the records of a conversation.
+    Nothing,
 }
 
 impl Judge<'_> {
     /// `parts` are the group's transcripts.
-    pub fn session(&self, group: &Group, mut parts: Vec<Part>) -> Session {
+    pub fn session(&self, group: &Group, mut parts: Vec<Part>, reader: &mut PartReader) -> Session {
         put_main_part_last(&mut parts, group.current_transcript_id());
         let mut evidence: Vec<_> = parts.iter().rev().flat_map(Part::evidence).collect();
         let kickoff = parts.iter().rev().find_map(|part| part.reading.routine.as_ref());
@@ -52,10 +53,16 @@ impl Judge<'_> {
         };
         match kickoff.or(group.task()) {
             Some(routine) if is_run(&beginning) => {
-                if parts.is_empty() && !group.records.iter().any(|record| self.is_ours(record)) {
-                    return Session::Elsewhere;
-                }
-                Session::Run(self.run(routine, group, &parts, evidence))
+                let run = self.run(
+                    routine,
+                    group,
+                    &parts,
+                    SideFiles::read(&group.files, reader),
+                    evidence,
+                );
+                let is_ours =
+                    !parts.is_empty() || group.records.iter().any(|record| self.is_ours(record));
+                if is_ours { Session::Run(run) } else { Session::Foreign(run) }
             }
             _ => ordinary(group, parts, evidence),
         }
@@ -67,8 +74,10 @@ impl Judge<'_> {
         routine: &str,
         group: &Group,
         parts: &[Part],
+        mut sides: SideFiles,
         mut evidence: Vec<Evidence>,
     ) -> Run {
+        evidence.append(&mut sides.evidence);
         let kind = self.kind(group, parts);
         let prompts = parts.iter().map(|part| part.reading.prompts).max().unwrap_or(0);
         let human_replies = prompts.max(evidence::shows(&evidence, Meaning::Engaged).into());
@@ -80,12 +89,19 @@ impl Judge<'_> {
         }
         records::add_evidence(&group.records, parts, kind, self.desktop, &mut evidence);
         self.add_outside_evidence(group, kind, &mut evidence);
-        let (files, bytes) = self.files(group, parts, &mut evidence);
+        evidence.extend(self.unlinked(routine, group, parts, &sides));
         evidence.shrink_to_fit();
 
         let last_activity = group.records.iter().filter_map(|record| record.last_activity).max();
         let last_write = parts.iter().map(|part| part.file.stamp.modified).max();
         let modified = last_write.or(last_activity).unwrap_or(Timestamp::UNIX_EPOCH);
+        let subagents_write = sides.subagents.iter().map(|part| part.file.stamp.modified).max();
+        let ran_at = parts.iter().map(Part::ran_at).max().unwrap_or(modified);
+        let outcome = parts.last().map_or(Outcome::Finished, |part| part.reading.outcome());
+        let never_started =
+            evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived);
+        let task = self.desktop.tasks.get(group.task().map_or(routine, String::as_str));
+        let (files, bytes) = self.files(group, parts, sides);
         let id = main_id(group, parts);
         Run {
             kind,
@@ -97,12 +113,14 @@ impl Judge<'_> {
             files,
             bytes,
             modified,
-            active: last_activity.map_or(modified, |activity| activity.max(modified)),
-            ran_at: parts.iter().map(Part::ran_at).max().unwrap_or(modified),
+            active: last_activity.into_iter().chain(subagents_write).fold(modified, Timestamp::max),
+            ran_at,
+            began: parts.iter().filter_map(|part| part.reading.began).min().unwrap_or(ran_at),
+            display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
             human_replies,
-            outcome: parts.last().map_or(Outcome::Finished, |part| part.reading.outcome()),
+            outcome: if never_started { Outcome::Failed } else { outcome },
             evidence,
-            worktrees: worktrees::of(group, parts, self.desktop),
+            worktrees: worktrees::of(group, parts, &self.desktop.leases),
         }
     }
 
@@ -136,21 +154,31 @@ impl Judge<'_> {
         evidence.extend(self.holds_all.clone());
     }
 
-    /// What a sweep would take, in the order of moving, and its disk use.
-    fn files(
+    /// A run from the app that no record claims may have its record, and a pin, in a data dir that
+    /// was not found. That is unlikely if one that was found knows its task, or it was deleted there.
+    fn unlinked(
         &self,
+        routine: &str,
         group: &Group,
         parts: &[Part],
-        evidence: &mut Vec<Evidence>,
-    ) -> (Vec<RunFile>, u64) {
+        sides: &SideFiles,
+    ) -> Option<Evidence> {
+        let from_desktop = parts.iter().find(|part| part.reading.is_from_desktop)?;
+        let is_accounted_for = !group.records.is_empty()
+            || self.desktop.tasks.contains_key(routine)
+            || group.ids.iter().any(|id| self.desktop.tombstones.contains(id))
+            || sides.has_delete_marker();
+        (!is_accounted_for).then(|| Evidence::new(Sign::NoDataDir, &from_desktop.file.path))
+    }
+
+    /// What a sweep would take, in the order of moving, and its disk use.
+    fn files(&self, group: &Group, parts: &[Part], sides: SideFiles) -> (Vec<RunFile>, u64) {
         let our_records = group.records.iter().copied().filter(|record| self.is_ours(record));
         let mut files = Vec::with_capacity(group.records.len() + group.files.len());
         files.extend(records::files(our_records.collect()));
         files.extend(parts.iter().map(|part| part.file.clone()));
-        let mut bytes = files.iter().map(|file| file.stamp.len).sum();
-        for found in group.files.iter().filter(|found| found.kind == FileKind::Side) {
-            bytes += add_side_file(found, &mut files, evidence);
-        }
+        let bytes = sides.bytes + files.iter().map(|file| file.stamp.len).sum::<u64>();
+        files.extend(sides.files);
         files.sort_by_key(|file| file.kind.move_order());
         (files, bytes)
     }
@@ -170,28 +198,9 @@ fn main_id<'a>(group: &'a Group, parts: &'a [Part]) -> &'a str {
 }
 
 fn ordinary(group: &Group, parts: Vec<Part>, evidence: Vec<Evidence>) -> Session {
-    let Some(main) = parts.last() else { return Session::Elsewhere };
+    let Some(main) = parts.last() else { return Session::Nothing };
     let mut ids = group.ids.clone();
     ids.sort_by_key(|id| id != main.id());
     let transcripts = parts.into_iter().map(|part| part.file).collect();
     Session::Ordinary(Ordinary { ids, transcripts, evidence })
-}
-
-/// Returns its disk use.
-fn add_side_file(found: &Found, files: &mut Vec<RunFile>, evidence: &mut Vec<Evidence>) -> u64 {
-    let Ok(metadata) = found.path.symlink_metadata() else {
-        evidence.push(Evidence::new(Sign::UnreadableFile, &found.path));
-        return 0;
-    };
-    let is_empty = || found.path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    if found.path.parent().is_some_and(|folder| folder.ends_with(UPLOADS)) && !is_empty() {
-        evidence.push(Evidence::new(Sign::Upload, &found.path));
-    }
-    files.push(RunFile {
-        path: found.path.clone(),
-        root: Root::Claude,
-        kind: FileKind::Side,
-        stamp: (&metadata).into(),
-    });
-    files::disk_use(&found.path, &metadata)
 }

@@ -20,6 +20,8 @@ pub struct Found {
 #[derive(Default)]
 pub struct Listing {
     pub by_id: HashMap<String, Vec<Found>>,
+    /// Each copy that a sync tool has made, with the id of the original.
+    pub sync_copies: Vec<(String, Arc<Path>)>,
     /// Project folders that could not be listed. A missing transcript may be in one.
     pub unlisted_projects: Vec<Problem>,
     /// Side folders that could not be listed. Any run may have a person's upload in one.
@@ -31,11 +33,21 @@ impl Listing {
         self.by_id.get(id).is_some_and(|found| has_transcript(found))
     }
 
-    fn add(&mut self, found: Vec<(String, Found)>) {
-        for (id, found) in found {
+    fn add(&mut self, entries: Entries) {
+        for (id, found) in entries.owned {
             self.by_id.entry(id).or_insert_with(|| Vec::with_capacity(1)).push(found);
         }
+        self.sync_copies.extend(entries.sync_copies);
     }
+}
+
+/// What one folder holds.
+#[derive(Default)]
+pub struct Entries {
+    pub owned: Vec<(String, Found)>,
+    pub sync_copies: Vec<(String, Arc<Path>)>,
+    /// The ids that the app has marked as deleted.
+    pub tombstones: Vec<String>,
 }
 
 pub fn has_transcript(found: &[Found]) -> bool {
@@ -69,20 +81,26 @@ pub fn list(claude_dir: &Path) -> Listing {
     listing
 }
 
-/// The entries of a folder to which `owner` gives a session's id.
+/// `owner` gives the session that a name belongs to.
 pub fn owned_entries(
     folder: &Path,
     owner: impl Fn(&str) -> Option<(&str, FileKind)>,
-) -> Result<Vec<(String, Found)>, Problem> {
+) -> Result<Entries, Problem> {
     let list = || -> io::Result<_> {
-        let mut found = Vec::new();
+        let mut entries = Entries::default();
         for entry in files::list(folder)? {
             let entry = entry?;
-            if let Some((id, kind)) = entry.file_name().to_str().and_then(&owner) {
-                found.push((id.to_owned(), Found { path: entry.path().into(), kind }));
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if let Some(id) = layout::copy_of(&name) {
+                entries.sync_copies.push((id.to_owned(), entry.path().into()));
+            } else if let Some((id, kind)) = owner(&name) {
+                entries.owned.push((id.to_owned(), Found { path: entry.path().into(), kind }));
+            } else if let Some(id) = name.strip_prefix("deleted_") {
+                entries.tombstones.push(id.to_owned());
             }
         }
-        Ok(found)
+        Ok(entries)
     };
     list().map_err(|error| Problem::new(folder, error))
 }

@@ -5,8 +5,10 @@ mod group;
 mod is_run;
 mod judge;
 mod listing;
+mod lost_links;
 mod part;
 mod records;
+mod side_files;
 mod transcript;
 mod worktrees;
 
@@ -19,10 +21,15 @@ use indicatif::ProgressBar;
 use jiff::SignedDuration;
 use rayon::prelude::*;
 
-use self::desktop::ScannedDataDir;
+use self::desktop::tasks::Tasks;
+use self::desktop::{Desktop, ScannedDataDir};
 use self::group::Group;
 use self::judge::{Judge, Session};
-use self::part::Part;
+use self::lost_links::LostLink;
+use self::part::PartReader;
+pub use self::side_files::release_reason;
+use self::transcript::Speaker;
+pub use self::worktrees::Leases;
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::layout::PROJECTS;
@@ -34,6 +41,8 @@ pub struct Scan {
     pub runs: Vec<Run>,
     pub ordinary: Vec<Ordinary>,
     pub data_dirs: Vec<ScannedDataDir>,
+    pub tasks: Tasks,
+    pub leases: Leases,
     /// The folders in which sessions were started.
     pub working_dirs: BTreeSet<String>,
     pub problems: Vec<Problem>,
@@ -52,6 +61,7 @@ impl Scan {
 struct Sessions {
     runs: Vec<Run>,
     ordinary: Vec<Ordinary>,
+    lost_links: Vec<LostLink>,
     working_dirs: BTreeSet<String>,
     problems: Vec<Problem>,
 }
@@ -66,7 +76,8 @@ pub fn scan(
     let (listing, registry) =
         rayon::join(|| listing::list(&folders.claude), || Registry::read(folders, live_window));
     let registry = registry?;
-    let desktop = desktop::read(folders, &listing);
+    let mut desktop = desktop::read(folders, &listing);
+    desktop.add_sync_copies(listing.sync_copies);
 
     let mut problems = listing.unlisted_sides;
     problems.extend(registry.problems().cloned());
@@ -93,38 +104,45 @@ pub fn scan(
     progress.set_length(groups.len() as u64);
     let all = Mutex::new(Sessions::default());
     // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
-    groups.par_iter().for_each_init(Vec::new, |buffer, group| {
-        read_group(group, &judge, buffer, &all);
+    groups.par_iter().for_each_init(PartReader::default, |reader, group| {
+        read_group(group, &judge, reader, &all);
         progress.inc(1);
     });
     let mut all = all.into_inner().expect("no scanning thread panicked");
 
     problems.extend(listing.unlisted_projects);
-    problems.extend(desktop.unreadable);
+    problems.append(&mut desktop.unreadable);
     problems
         .extend(desktop.data_dirs.iter().flat_map(|data_dir| data_dir.unreadable_lists.clone()));
     problems.append(&mut all.problems);
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     problems.dedup_by(|a, b| a.path == b.path);
     all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
-    let Sessions { runs, ordinary, working_dirs, .. } = all;
-    Ok((Scan { runs, ordinary, data_dirs: desktop.data_dirs, working_dirs, problems }, registry))
+    let Sessions { mut runs, ordinary, working_dirs, lost_links, .. } = all;
+    lost_links::protect_unclaimed_runs(&mut runs, lost_links);
+    let Desktop { data_dirs, tasks, leases, .. } = desktop;
+    Ok((Scan { runs, ordinary, data_dirs, tasks, leases, working_dirs, problems }, registry))
 }
 
-fn read_group(group: &Group, judge: &Judge, buffer: &mut Vec<u8>, all: &Mutex<Sessions>) {
-    let mut problems = Vec::new();
+fn read_group(group: &Group, judge: &Judge, reader: &mut PartReader, all: &Mutex<Sessions>) {
     let transcripts = group.files.iter().filter(|found| found.kind == FileKind::Transcript);
     let parts: Vec<_> =
-        transcripts.map(|found| Part::read(found.path.clone(), buffer, &mut problems)).collect();
+        transcripts.map(|found| reader.read(found.path.clone(), Speaker::Session)).collect();
     let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
-    let session = judge.session(group, parts);
+    let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
+    let session = judge.session(group, parts, reader);
 
     let mut all = all.lock().expect("no scanning thread panicked");
-    all.problems.append(&mut problems);
+    all.problems.append(&mut reader.problems);
     all.working_dirs.extend(working_dir);
+    if let Session::Run(run) | Session::Foreign(run) = &session
+        && !has_kickoff
+    {
+        all.lost_links.extend(LostLink::of(group, run));
+    }
     match session {
         Session::Run(run) => all.runs.push(run),
         Session::Ordinary(ordinary) => all.ordinary.push(ordinary),
-        Session::Elsewhere => {}
+        Session::Foreign(_) | Session::Nothing => {}
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::transcript::{self, Reading};
+use super::transcript::{self, Reading, Speaker};
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::layout;
 use crate::run::{FileKind, Root, RunFile, Stamp};
@@ -19,32 +19,41 @@ pub struct Part {
     unread: Option<Sign>,
 }
 
-impl Part {
-    pub fn read(path: Arc<Path>, buffer: &mut Vec<u8>, problems: &mut Vec<Problem>) -> Part {
-        let mut stamp = Stamp { len: 0, modified: Timestamp::MAX };
-        let mut read = || -> io::Result<_> {
-            let metadata = path.symlink_metadata()?;
-            stamp = Stamp::from(&metadata);
-            metadata.is_file().then(|| transcript::read(File::open(&path)?, buffer)).transpose()
-        };
-        let (reading, unread) = match read() {
-            Ok(Some(reading)) => (reading, None),
-            Ok(None) => (Reading::default(), Some(Sign::NotAFile)),
-            Err(error) => {
-                // One that has gone since the listing is no fault, though it leaves its run in doubt.
-                if error.kind() != io::ErrorKind::NotFound {
-                    problems.push(Problem::new(&path, error));
-                }
-                (Reading::default(), Some(Sign::UnreadableFile))
+/// Each thread has one.
+#[derive(Default)]
+pub struct PartReader {
+    buffer: Vec<u8>,
+    pub problems: Vec<Problem>,
+}
+
+impl PartReader {
+    pub fn read(&mut self, path: Arc<Path>, speaker: Speaker) -> Part {
+        let file = RunFile::new(path, Root::Claude, FileKind::Transcript, Stamp::UNKNOWN);
+        let mut part = Part { file, reading: Reading::default(), unread: None };
+        if let Err(error) = self.fill(&mut part, speaker) {
+            // One that has gone since the listing is no fault, though it leaves its run in doubt.
+            if error.kind() != io::ErrorKind::NotFound {
+                self.problems.push(Problem::new(&part.file.path, error));
             }
-        };
-        Part {
-            file: RunFile { path, root: Root::Claude, kind: FileKind::Transcript, stamp },
-            reading,
-            unread,
+            part.unread = Some(Sign::UnreadableFile);
         }
+        part
     }
 
+    fn fill(&mut self, part: &mut Part, speaker: Speaker) -> io::Result<()> {
+        let metadata = part.file.path.symlink_metadata()?;
+        part.file.stamp = Stamp::from(&metadata);
+        if metadata.is_file() {
+            part.reading =
+                transcript::read(File::open(&part.file.path)?, speaker, &mut self.buffer)?;
+        } else {
+            part.unread = Some(Sign::NotAFile);
+        }
+        Ok(())
+    }
+}
+
+impl Part {
     pub fn id(&self) -> &str {
         let name = self.file.path.file_name().and_then(|name| name.to_str());
         name.and_then(layout::in_project).map_or("", |(id, _)| id)
@@ -58,6 +67,11 @@ impl Part {
     /// Copying moves an mtime forward, and leaves the last message's timestamp alone.
     pub fn ran_at(&self) -> Timestamp {
         self.file.stamp.modified.min(self.reading.last_message.unwrap_or(Timestamp::MAX))
+    }
+
+    /// Its path from a folder that it lies in, and its stamp.
+    pub fn inside(&self, folder: &Path) -> Option<(PathBuf, Stamp)> {
+        Some((self.file.path.strip_prefix(folder).ok()?.to_owned(), self.file.stamp))
     }
 
     pub fn evidence(&self) -> impl Iterator<Item = Evidence> {

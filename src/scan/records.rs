@@ -49,6 +49,10 @@ pub fn add_evidence(
         && has_kickoff
         && !records.iter().any(lacks_part)
         && evidence.iter().all(|evidence| evidence.sign.meaning() == Meaning::Background);
+    // A hook, or a client that died at once, leaves a record over a transcript with nothing in it.
+    let never_started = !parts.is_empty()
+        && parts.iter().all(|part| part.reading.is_blank)
+        && turns.is_none_or(|turns| turns == 0.0);
     let undated = records.iter().all(|record| record.last_activity.is_none());
     for record in records {
         let data_dir = &desktop.data_dirs[record.data_dir];
@@ -56,9 +60,11 @@ pub fn add_evidence(
         let found = [
             (record.task.is_some(), Sign::TaskRecord),
             (record.continued && !shown_unattended, Sign::Continued),
-            (!ghost && !has_kickoff, Sign::NoKickoff),
+            (never_started, Sign::KickoffNeverArrived),
+            (!ghost && !has_kickoff && !never_started, Sign::NoKickoff),
             (!ghost && lacks_part(record), Sign::MissingPart),
             (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingPart),
+            (ghost && turns.is_some_and(|turns| turns > 1.0), Sign::GhostWithTurns),
             (ghost && undated, Sign::Undated),
             (ghost && record.task.as_ref().is_some_and(elsewhere), Sign::TranscriptsElsewhere),
         ];

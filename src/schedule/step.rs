@@ -69,6 +69,7 @@ impl Step {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure!(path.is_file() || !path.exists(), "{} is not a regular file", path.display());
     let written =
         fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
     written.with_context(|| format!("cannot write {}", path.display()))

@@ -25,6 +25,11 @@ pub struct LastSweep {
     pub message: String,
     /// When the app first kept a sweep from finishing, if none has finished since.
     pub put_off_since: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock_doubted_at: Option<Timestamp>,
+    /// The strays in the trash that a sweep has named already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strays: Vec<String>,
 }
 
 /// What one attempt to sweep has to record.
@@ -33,6 +38,8 @@ pub struct SweepRecord {
     pub result: SweepResult,
     pub message: String,
     pub put_off: PutOff,
+    pub clock_doubted_at: Option<Timestamp>,
+    pub strays: Vec<String>,
 }
 
 /// Whether the app kept an attempt from finishing.
@@ -52,7 +59,14 @@ impl LastSweep {
             PutOff::No => None,
             PutOff::Unknown => put_off_before,
         };
-        LastSweep { at: record.at, result: record.result, message: record.message, put_off_since }
+        LastSweep {
+            at: record.at,
+            result: record.result,
+            message: record.message,
+            put_off_since,
+            clock_doubted_at: record.clock_doubted_at,
+            strays: record.strays,
+        }
     }
 }
 

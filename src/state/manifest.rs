@@ -26,6 +26,8 @@ pub struct TrashedRun {
     pub routine: String,
     pub bytes: u64,
     pub expires_at: Timestamp,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub worktrees: Vec<PathBuf>,
     /// In the order in which they were moved.
     pub files: Vec<TrashedFile>,
 }
@@ -53,6 +55,7 @@ impl TrashedRun {
             routine: run.routine.clone(),
             bytes: run.bytes,
             expires_at,
+            worktrees: run.worktrees.clone(),
             files: files.collect::<Option<_>>()?,
         };
         trashed.checked()

@@ -1,6 +1,7 @@
 //! What is in the trash. Each run has a folder, `sweep-<n>/run-<index>[.<stage>]`, whose name says
 //! how far it has got, so that one rename takes it from stage to stage.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use jiff::Timestamp;
 use super::OwnDir;
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
 use crate::evidence::Problem;
-use crate::files;
+use crate::{files, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
@@ -100,6 +101,8 @@ pub struct Trash {
     pub entries: Vec<Entry>,
     /// Sweeps that cannot be read, and are left alone.
     pub problems: Vec<Problem>,
+    /// The number of the latest of those.
+    pub latest_unreadable: Option<u64>,
     /// The folders of all other sweeps, with or without runs.
     pub sweep_folders: Vec<PathBuf>,
 }
@@ -112,6 +115,7 @@ impl Trash {
             Ok(entries) if self.entries.is_empty() => self.entries = entries,
             Ok(entries) => self.entries.extend(entries),
             Err(error) => {
+                self.latest_unreadable = self.latest_unreadable.max(Some(number));
                 return self.problems.push(Problem::new(&folder.join(manifest::FILE_NAME), error));
             }
         }
@@ -163,12 +167,42 @@ fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
 fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
     let mut numbers = Vec::new();
     for entry in files::list(&own.trash())? {
-        let path = entry?.path();
-        let number =
-            path.file_name().and_then(|name| name.to_str()?.strip_prefix("sweep-")?.parse().ok());
-        numbers.extend(number.filter(|&number| path == sweep_folder(own, number)));
+        numbers.extend(sweep_number(&entry?.file_name()));
     }
     Ok(numbers)
+}
+
+fn sweep_number(name: &OsStr) -> Option<u64> {
+    let number = name.to_str()?.strip_prefix("sweep-")?.parse().ok()?;
+    (*name == *format!("sweep-{number}")).then_some(number)
+}
+
+/// Whether a sweep's folder can go with this in it: it is the manifest, what a kill left of writing
+/// that, or litter.
+pub fn is_disposable(name: &OsStr) -> bool {
+    name == manifest::FILE_NAME
+        || name.as_encoded_bytes().starts_with(b".tmp")
+        || layout::is_litter(name)
+}
+
+/// What someone else has put into the trash. It is left alone.
+pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
+    let entries = |folder: &Path| files::list(folder).into_iter().flatten().flatten();
+    let mut strays = Vec::new();
+    for entry in entries(&own.trash()).filter(|entry| !layout::is_litter(&entry.file_name())) {
+        if sweep_number(&entry.file_name()).is_none() {
+            strays.push(entry.path());
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            let is_stray = |name: &OsStr| parse_folder_name(name).is_none() && !is_disposable(name);
+            strays.extend(
+                entries(&entry.path())
+                    .filter(|inner| is_stray(&inner.file_name()))
+                    .map(|inner| inner.path()),
+            );
+        }
+    }
+    strays.sort();
+    strays
 }
 
 fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::Result<Vec<Entry>> {
@@ -185,8 +219,8 @@ fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::R
     }
     let manifest = match super::read::<Manifest>(&folder.join(manifest::FILE_NAME))? {
         Some(manifest) => manifest,
-        // A sweep that was killed before it had a manifest has moved nothing.
-        None if stages.is_empty() => return Ok(Vec::new()),
+        // It was killed before it had a manifest, and has moved nothing; or a purge has just ended it.
+        None if self::stages(folder)?.is_empty() => return Ok(Vec::new()),
         None => return Err(damaged("it is missing")),
     };
     let sweep =
@@ -200,22 +234,28 @@ fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::R
     stages.into_iter().map(entry).collect()
 }
 
-/// By index.
+fn parse_folder_name(name: &OsStr) -> Option<(usize, Stage)> {
+    let name = name.to_str()?;
+    let index = name.strip_prefix("run-")?.split('.').next()?.parse().ok()?;
+    Some((index, Stage::ALL.into_iter().find(|&stage| folder_name(index, stage) == name)?))
+}
+
+/// By index. Another command may be renaming and removing these folders meanwhile.
 fn stages(sweep_folder: &Path) -> io::Result<Vec<(usize, Stage)>> {
-    let parse = |name: &str| {
-        let index = name.strip_prefix("run-")?.split('.').next()?.parse().ok()?;
-        Some((index, Stage::ALL.into_iter().find(|&stage| folder_name(index, stage) == name)?))
-    };
     let mut stages = Vec::new();
     for entry in files::list(sweep_folder)? {
         let entry = entry?;
-        let kind = entry.file_type()?;
-        if !kind.is_file() {
-            let stage = entry.file_name().to_str().and_then(parse).filter(|_| kind.is_dir());
-            let stray = || io::Error::other(format!("{} is not ours", entry.path().display()));
-            stages.push(stage.ok_or_else(stray)?);
+        let Some(stage) = parse_folder_name(&entry.file_name()) else { continue };
+        if entry.file_type().is_ok_and(|kind| !kind.is_dir()) {
+            return Err(io::Error::other(format!("{} is not a folder", entry.path().display())));
         }
+        stages.push(stage);
     }
-    stages.sort_unstable_by_key(|&(index, _)| index);
+    stages.sort_by_key(|&(index, _)| index);
+    // A folder that was renamed during the listing can show under both names.
+    if stages.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        stages.dedup();
+        stages.retain(|&(index, stage)| sweep_folder.join(folder_name(index, stage)).exists());
+    }
     Ok(stages)
 }

@@ -19,7 +19,7 @@ pub fn filled(home: Home) -> Home {
         home.run(id, "r", age);
         home.record(id, json!({}));
     }
-    write(&home.claude.join("projects/p/one/subagents/agent.jsonl"), "agent");
+    home.subagent("one", "agent.jsonl", DAY, answer());
     write(&home.claude.join("projects/p/one/out.txt"), "out");
     write(&home.claude.join("debug/one.txt"), "debug");
     write(&home.org("account").join("local_one.json.tmp"), r#"{"cliSessionId":"one"}"#);
@@ -216,6 +216,31 @@ fn a_reply_during_the_sweep_keeps_its_run_even_with_no_undo() {
         assert_eq!(std::fs::read_to_string(home.transcript("two")).unwrap(), expected);
         assert!(exit == Exit::Done && home.org("account").join("local_two.json").exists());
     });
+}
+
+#[test]
+fn a_refusal_to_a_subagent_during_the_sweep_keeps_its_run() {
+    for at in 0.. {
+        let home = filled(Home::new());
+        let subagent = home.claude.join("projects/p/one/subagents/agent.jsonl");
+        let acted = Rc::new(Cell::new(false));
+        let flag = acted.clone();
+        let refuse = move |change| {
+            if change == at && subagent.exists() {
+                append(
+                    &subagent,
+                    tool_result(json!({"permissionDecision": {"source": "user_reject"}})),
+                );
+                flag.set(true);
+            }
+            Ok(())
+        };
+        run_hooked(&home, "sweep --yes --keep 0 --undo-days 0 --live-window-minutes 0", refuse);
+        if !acted.get() {
+            return assert!(at > 10, "the hook acted only {at} times");
+        }
+        assert!(home.transcript("one").exists(), "change {at}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `tests/cli`.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod clock_jumps;
 #[allow(dead_code)]
 #[path = "../../tests/cli/home.rs"]
 mod home;
@@ -16,11 +17,15 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
 use clap::Parser;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use self::home::Home;
 use crate::cli::Cli;
+use crate::clock::Clock;
 use crate::commands::{self, Context};
 use crate::environment::{Environment, Os};
 use crate::exit::Exit;
@@ -40,6 +45,24 @@ pub fn before_change() -> io::Result<()> {
 
 pub fn after_sync(path: &Path) {
     SYNCED.with_borrow_mut(|synced| synced.push(path.to_owned()));
+}
+
+/// A clock that stands at this time.
+#[derive(Debug)]
+struct Stopped(Timestamp);
+
+impl Clock for Stopped {
+    fn now(&self) -> Timestamp {
+        self.0
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::UTC
+    }
+
+    fn sleep(&self, _: Duration) {
+        unreachable!("a command that waits needs a clock that runs")
+    }
 }
 
 fn environment(home: &Home) -> Environment {

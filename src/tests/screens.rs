@@ -4,15 +4,12 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::sync::Arc;
-use std::time::Duration;
 
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::home::*;
-use super::{environment, run_in};
-use crate::clock::Clock;
+use super::{Stopped, environment, run_in};
 use crate::environment::Environment;
 use crate::report::console::Console;
 
@@ -44,21 +41,8 @@ const ROUTINES: [(&str, i64); 8] = [
     ("renew-domain", 1),
 ];
 
-#[derive(Debug)]
-struct Noon;
-
-impl Clock for Noon {
-    fn now(&self) -> Timestamp {
-        "2026-06-15T12:00:00Z".parse().unwrap()
-    }
-
-    fn zone(&self) -> TimeZone {
-        TimeZone::UTC
-    }
-
-    fn sleep(&self, _: Duration) {
-        unreachable!("no command here waits")
-    }
+fn noon() -> Timestamp {
+    "2026-06-15T12:00:00Z".parse().unwrap()
 }
 
 /// Eight routines. The first has been failing, and has a run with a reply and one with a pin.
@@ -69,7 +53,7 @@ fn busy_home() -> Home {
         for index in 0..runs {
             let id = format!("{:02x}{index:06x}-52c1-4e0b-9d6a-7f3b8c41e2a9", routine_index + 10);
             let hours = (index + 1) * if routine_index == 0 { 1 } else { 24 };
-            let time = Noon.now() - SignedDuration::from_hours(hours);
+            let time = noon() - SignedDuration::from_hours(hours);
             let fields = json!({"timestamp": time, "entrypoint": "claude-desktop"});
             let mut lines = vec![with(user(kickoff(routine)), fields.clone())];
             lines.push(match (routine_index, index) {
@@ -98,7 +82,7 @@ fn busy_home() -> Home {
 }
 
 fn at_noon(home: &Home) -> Environment {
-    Environment { clock: Arc::new(Noon), ..environment(home) }
+    Environment { clock: Arc::new(Stopped(noon())), ..environment(home) }
 }
 
 #[test]

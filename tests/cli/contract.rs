@@ -83,15 +83,20 @@ fn nothing_changes_without_yes_and_dry_run_beats_yes() {
 }
 
 #[test]
-fn flags_take_prefixes_and_their_last_value() {
+fn flags_take_their_last_value_and_cannot_be_abbreviated() {
     let home = Home::new();
     home.run("a", "r", DAY);
     home.session("b", 2.0 * DAY, &[user(kickoff("r")), user("hi")]);
     assert_eq!(
-        home.plan("--keep 9 --keep 0 --older 0.5 --live 1 --include-e --rout r"),
+        home.plan("--keep 9 --keep 0 --older-than 0.5 --live-window-minutes 1 --include-engaged --routine r"),
         "a:sweep b:sweep"
     );
-    assert_eq!(home.plan("--keep=0 --older-than 1.5D --white x --white b"), "a:young b:engaged");
+    assert_eq!(
+        home.plan("--keep=0 --older-than 1.5D --whitelist x --whitelist b"),
+        "a:young b:engaged"
+    );
+    home.exits(2, "sweep --y --f --keep 0 --u 0");
+    assert!(home.transcript("a").exists());
     home.ok("--version").says("routine-sweeper 0.");
 }
 

@@ -8,6 +8,7 @@ use crate::home::*;
 use crate::sandbox::*;
 
 fn run_with_record(home: &Home, id: &str, fields: Value) -> std::path::PathBuf {
+    home.long_cleanup_period();
     home.run(id, "r", 30.0 * DAY);
     home.record(id, fields)
 }
@@ -20,6 +21,7 @@ fn pins(home: &Home, content: impl ToString) {
 fn one_sweep_of_618_rows_leaves_exactly_the_right_ones() {
     let home = Home::new();
     home.tasks(json!({}));
+    home.long_cleanup_period();
     write(&home.org("account").join("archived-sessions.idx"), "x");
     let mut goes = Vec::new();
     for index in 0..618 {

@@ -41,6 +41,10 @@ pub fn saying(text: &str) -> Value {
     json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
 }
 
+pub fn tool_result(fields: Value) -> Value {
+    with(user(json!([{"type": "tool_result", "content": "x"}])), fields)
+}
+
 pub fn with(mut base: Value, fields: Value) -> Value {
     base.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     base
@@ -142,8 +146,22 @@ impl Home {
             "debug/ID.txt",
             "todos/ID-agent-1.json",
         ] {
-            write(&self.claude.join(name.replace("ID", id)), name);
+            let path = self.claude.join(name.replace("ID", id));
+            write(&path, json!({"name": name}).to_string());
+            set_age(&path, DAY);
         }
+    }
+
+    pub fn subagent(&self, id: &str, name: &str, hours_old: f64, line: Value) -> PathBuf {
+        let path = self.claude.join("projects/p").join(id).join("subagents").join(name);
+        write(&path, format!("{}\n", with(line, json!({"isSidechain": true}))));
+        set_age(&path, hours_old);
+        path
+    }
+
+    /// Keeps Claude Code's own cleanup far away, so that a restore leaves mtimes alone.
+    pub fn long_cleanup_period(&self) {
+        write(&self.claude.join("settings.json"), r#"{"cleanupPeriodDays": 3650}"#);
     }
 
     pub fn org(&self, account: &str) -> PathBuf {

@@ -5,12 +5,15 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod app;
+mod clearing;
 mod config;
 mod contract;
 mod desktop;
 mod docs;
 #[allow(dead_code)]
 mod home;
+mod keeping;
+mod misses;
 mod output;
 #[cfg(unix)]
 mod permissions;
@@ -20,4 +23,5 @@ mod sandbox;
 #[cfg(unix)]
 mod schedule;
 mod sessions;
+mod strays;
 mod trash;

@@ -157,5 +157,32 @@ fn status_warns_of_conversations_and_kept_runs_and_sweep_of_the_runs() {
     home.ok("sweep").says("will delete 1 kept run");
     home.ok("sweep --yes").says("will delete 1 kept run");
     assert!(!home.ok("sweep --yes --keep 0").out.contains("cleanupPeriodDays"));
-    home.ok("restore a").says("will delete 1 kept run");
+    home.ok("restore a --no-keep").says("will delete 1 kept run");
+}
+
+#[test]
+fn a_restored_run_gets_a_new_date_only_if_the_cleanup_would_take_it() {
+    let home = Home::new();
+    let modified = |id| home.transcript(id).metadata().unwrap().modified().unwrap();
+    home.run("old", "r", 40.0 * DAY);
+    home.run("young", "r", DAY);
+    let young = modified("young");
+    home.ok("sweep --yes --keep 0");
+    home.ok("restore --last").says("1 restored transcript got today's date");
+    assert_eq!((expiring(&home), modified("young")), (String::new(), young));
+
+    write(&home.claude.join("remote-settings.json"), r#"{"cleanupPeriodDays": 30}"#);
+    home.run("managed", "r", 40.0 * DAY);
+    home.ok("sweep --yes --keep 0");
+    home.ok("restore managed").says("will delete 1 kept run");
+    assert_eq!(expiring(&home), "managed");
+}
+
+#[test]
+fn a_managed_period_runs_although_the_users_settings_are_broken() {
+    let home = Home::new();
+    write(&home.claude.join("remote-settings.json"), r#"{"cleanupPeriodDays": 7}"#);
+    settings(&home, "{oops");
+    home.session("chat", 20.0 * DAY, &[from("cli", "hi")]);
+    assert_eq!(expiring(&home), "chat");
 }

@@ -11,10 +11,10 @@ fn every_recorded_transcript_gets_its_true_class() {
     copy_tree(&in_project("fixtures/recorded"), &home.claude);
     let truth: Value =
         serde_json::from_slice(&std::fs::read(home.claude.join("truth.json")).unwrap()).unwrap();
-    let plan = home.json("scan --keep 0 --live-window-minutes 0");
+    let plan = home.json("scan --keep 0 --live-window-minutes 0 --include-unlinked");
     let rows: Vec<_> =
         ["sweep", "protected"].iter().flat_map(|it| plan[it].as_array().unwrap()).collect();
-    assert_eq!(rows.len(), 27);
+    assert_eq!(rows.len(), 32);
     for (name, known) in truth.as_object().unwrap() {
         let row = rows.iter().find(|row| row["session_id"] == known["session_id"]);
         let found = row.map(|row| (row["bucket"].as_str(), row["human_replies"].as_u64().unwrap()));
@@ -24,6 +24,10 @@ fn every_recorded_transcript_gets_its_true_class() {
             _ => None,
         };
         assert_eq!(found, expected, "{name}");
+    }
+    for name in ["abandoned-at-a-prompt", "kickoff-refused-by-hook"] {
+        let row = rows.iter().find(|row| row["session_id"] == truth[name]["session_id"]).unwrap();
+        assert_eq!(row["outcome"], "failed", "{name}");
     }
     assert_eq!(home.json("status")["marker_not_run"], 2);
 }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::lists::Task;
+use super::lists::ListedTask;
 use super::record::Record;
 use crate::evidence::Problem;
-use crate::files::same_place;
+use crate::files::{self, same_place};
 use crate::folders::DataDir;
 use crate::folders::Folders;
 use crate::scan::listing::Listing;
@@ -32,25 +32,28 @@ impl ScannedDataDir {
     pub(super) fn new(
         data_dir: &DataDir,
         folders: &Folders,
-        tasks: &[Task],
+        tasks: &[ListedTask],
         records: &[Record],
         listing: &Listing,
         unreadable_lists: Vec<Problem>,
     ) -> ScannedDataDir {
+        let defined_in = |task: &ListedTask| {
+            Some(claude_folder_of(&data_dir.path.join(task.file_path.as_ref()?)).to_owned())
+        };
         let (here, elsewhere): (Vec<_>, Vec<_>) = tasks
             .iter()
-            .filter_map(|task| Some((&task.id, claude_folder_of(task.file_path.as_deref()?))))
+            .filter_map(|task| Some((&task.id, defined_in(task)?)))
             .partition(|(_, folder)| same_place(folder, &folders.claude));
-        let is_default = folders.is_default();
+        // A folder that is gone is most likely `~/.claude` itself, before the home was renamed.
+        let is_default_and_alone =
+            folders.is_default() && elsewhere.iter().all(|(_, folder)| files::is_absent(folder));
         let is_shared = elsewhere.iter().any(|(_, folder)| folder.is_dir());
         let mut claimed = records.iter().flat_map(|record| &record.transcript_ids);
         let rows = records.iter().filter(|record| record.task.is_some()).map(Record::session_id);
         ScannedDataDir {
             path: data_dir.path.clone(),
             // The config's word is not enough: a copy of the Claude folder has a copy of it.
-            ours: !here.is_empty()
-                || (elsewhere.is_empty() && is_default)
-                || data_dir.named_by_flag,
+            ours: !here.is_empty() || is_default_and_alone || data_dir.named_by_flag,
             rows: rows.collect::<HashSet<_>>().len(),
             unreadable_lists,
             anchored: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),

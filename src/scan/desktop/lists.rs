@@ -10,19 +10,20 @@ use crate::files;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Task {
+pub struct ListedTask {
     pub id: Option<String>,
+    pub display_name: Option<String>,
     /// `<Claude folder>/scheduled-tasks/<id>/SKILL.md`
     pub file_path: Option<PathBuf>,
     pub notify_session_id: Option<String>,
 }
 
 /// From an org's `scheduled-tasks.json`.
-pub fn tasks(path: &Path) -> io::Result<Vec<Task>> {
+pub fn tasks(path: &Path) -> io::Result<Vec<ListedTask>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct List {
-        scheduled_tasks: Option<Vec<Task>>,
+        scheduled_tasks: Option<Vec<ListedTask>>,
     }
     Ok(files::read_json::<List>(path)?.and_then(|list| list.scheduled_tasks).unwrap_or_default())
 }

@@ -4,16 +4,20 @@ pub mod cowork;
 mod data_dir;
 mod lists;
 pub mod record;
+pub mod tasks;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use self::data_dir::ScannedDataDir;
-use self::lists::Task;
-use self::record::Record;
+use self::lists::ListedTask;
+use self::record::{NotRead, Record};
+use self::tasks::Tasks;
+use super::Leases;
 use super::listing::{Found, Listing, owned_entries, subfolders};
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
@@ -31,7 +35,10 @@ pub struct Desktop {
     pub unreadable: Vec<Problem>,
     /// Ids of transcripts that the app holds in `imported-staging/`.
     pub staged: HashSet<String>,
-    pub worktrees: HashMap<String, Vec<PathBuf>>,
+    /// Ids of sessions that were deleted in the app.
+    pub tombstones: HashSet<String>,
+    pub tasks: Tasks,
+    pub leases: Leases,
 }
 
 pub fn read(folders: &Folders, listing: &Listing) -> Desktop {
@@ -52,17 +59,22 @@ impl Desktop {
         let mut found = Vec::new();
         for org in &orgs {
             match owned_entries(org, layout::in_org) {
-                Ok(entries) => found.extend(entries),
+                Ok(entries) => {
+                    found.extend(entries.owned);
+                    self.tombstones.extend(entries.tombstones);
+                    self.add_sync_copies(entries.sync_copies);
+                }
                 Err(problem) => unreadable_lists.push(problem),
             }
         }
         // A folder that cannot be listed may hide both a record and a task list.
         self.unreadable.extend_from_slice(&unreadable_lists);
         let first_record = self.records.len();
-        self.add_records(found, Root::DataDir(data_dir.path.as_path().into()));
+        self.add_records(found, Root::DataDir(data_dir.path.as_path().into()), folders.now());
         let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
 
         let records = &self.records[first_record..];
+        tasks::add(&mut self.tasks, &tasks, records);
         self.data_dirs.push(ScannedDataDir::new(
             data_dir,
             folders,
@@ -73,21 +85,25 @@ impl Desktop {
         ));
     }
 
-    fn add_records(&mut self, mut found: Vec<(String, Found)>, root: Root) {
+    fn add_records(&mut self, mut found: Vec<(String, Found)>, root: Root, now: Timestamp) {
         found.sort_by(|a, b| a.1.path.as_os_str().cmp(b.1.path.as_os_str()));
         let data_dir = self.data_dirs.len();
         let read = found
             .into_par_iter()
-            .map(|(id, found)| Record::read(id, found, root.clone(), data_dir));
+            .map(|(id, found)| Record::read(id, found, root.clone(), data_dir, now));
         for result in read.collect::<Vec<_>>() {
             match result {
                 Ok(record) => {
                     self.mention(record.parents.clone(), Sign::ForkParent, &record.file.path);
                     self.records.push(record);
                 }
-                Err(unreadable) => {
-                    self.mention(unreadable.ids, Sign::UnreadableFile, &unreadable.problem.path);
-                    self.unreadable.push(unreadable.problem);
+                Err(NotRead::Gone) => {}
+                Err(NotRead::BeingSaved { id, path }) => {
+                    self.mention(vec![id], Sign::UnreadableFile, &path)
+                }
+                Err(NotRead::Unreadable { ids, problem }) => {
+                    self.mention(ids, Sign::UnreadableFile, &problem.path);
+                    self.unreadable.push(problem);
                 }
             }
         }
@@ -97,15 +113,15 @@ impl Desktop {
         &mut self,
         data_dir: &Path,
         orgs: &[PathBuf],
-        bad: &mut Vec<Problem>,
-    ) -> Vec<Task> {
+        unreadable: &mut Vec<Problem>,
+    ) -> Vec<ListedTask> {
         let config: Arc<Path> = data_dir.join("claude_desktop_config.json").into();
         match lists::pins(&config) {
             Ok(ids) => self.mention(ids, Sign::Pinned, &config),
-            Err(error) => bad.push(Problem::new(&config, error)),
+            Err(error) => unreadable.push(Problem::new(&config, error)),
         }
         for (id, path) in lists::worktrees(&data_dir.join("git-worktrees.json")) {
-            self.worktrees.entry(id).or_default().push(path);
+            self.leases.add(id, path);
         }
         let mut all_tasks = Vec::new();
         for org in orgs {
@@ -116,23 +132,29 @@ impl Desktop {
                     self.mention(notified.collect(), Sign::NotifyTarget, &list);
                     all_tasks.extend(tasks);
                 }
-                Err(error) => bad.push(Problem::new(&list, error)),
+                Err(error) => unreadable.push(Problem::new(&list, error)),
             }
             if let Err(problem) = self.add_staged(&org.join("imported-staging")) {
-                bad.push(problem);
+                unreadable.push(problem);
             }
         }
         all_tasks
     }
 
     fn add_staged(&mut self, staging: &Path) -> Result<(), Problem> {
-        for (id, found) in owned_entries(staging, layout::in_project)? {
+        for (id, found) in owned_entries(staging, layout::in_project)?.owned {
             if found.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
                 self.add_staged(&found.path)?;
             }
             self.staged.insert(id);
         }
         Ok(())
+    }
+
+    pub fn add_sync_copies(&mut self, copies: Vec<(String, Arc<Path>)>) {
+        for (id, path) in copies {
+            self.mention(vec![id], Sign::SyncCopy, &path);
+        }
     }
 
     fn mention(&mut self, ids: Vec<String>, sign: Sign, file: &Arc<Path>) {

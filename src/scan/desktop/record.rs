@@ -2,15 +2,19 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::files;
-use crate::run::{Root, RunFile};
+use crate::run::{FileKind, Root, RunFile, Stamp};
 use crate::scan::listing::Found;
+
+const SAVING_TIME: SignedDuration = SignedDuration::from_mins(1);
+const DRAFT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub struct Record {
     pub file: RunFile,
@@ -27,7 +31,7 @@ pub struct Record {
     pub marks: Vec<Sign>,
     pub continued: bool,
     pub completed_turns: Option<f64>,
-    /// A time out of range counts as recent.
+    pub created_at: Option<Timestamp>,
     pub last_activity: Option<Timestamp>,
     /// The sessions that this one was forked or spawned from.
     pub parents: Vec<String>,
@@ -35,10 +39,13 @@ pub struct Record {
     pub worktree: Option<PathBuf>,
 }
 
-/// A record that cannot be read, and every word in it that could be a session's id.
-pub struct Unreadable {
-    pub problem: Problem,
-    pub ids: Vec<String>,
+pub enum NotRead {
+    /// Since it was listed.
+    Gone,
+    /// A draft that the app is writing just now.
+    BeingSaved { id: String, path: Arc<Path> },
+    /// With every word in it that could be a session's id.
+    Unreadable { problem: Problem, ids: Vec<String> },
 }
 
 #[derive(Default, Deserialize)]
@@ -95,27 +102,38 @@ impl Record {
         found: Found,
         root: Root,
         data_dir: usize,
-    ) -> Result<Record, Unreadable> {
-        let mut bytes = Vec::new();
-        let mut read = || -> io::Result<_> {
-            let metadata = found.path.symlink_metadata()?;
-            bytes = files::read(&found.path)?.unwrap_or_default();
-            if metadata.is_symlink() {
-                return Err(io::Error::other("it is a link"));
-            }
-            Ok((files::parse_object::<Fields>(&bytes)?, (&metadata).into()))
+        now: Timestamp,
+    ) -> Result<Record, NotRead> {
+        let unreadable = |error: io::Error, bytes: &[u8]| {
+            let ids = words(bytes).chain([id.clone()]).collect();
+            NotRead::Unreadable { problem: Problem::new(&found.path, error), ids }
         };
-        match read() {
-            Ok((fields, stamp)) => {
-                let file = RunFile { path: found.path, root, kind: found.kind, stamp };
-                Ok(Record::new(id, file, data_dir, fields))
+        let metadata = files::look(&found.path)
+            .map_err(|error| unreadable(error, b""))?
+            .ok_or(NotRead::Gone)?;
+        let bytes = match files::read(&found.path) {
+            Ok(Some(bytes)) => bytes,
+            Err(error) if error.kind() != io::ErrorKind::NotFound || metadata.is_symlink() => {
+                return Err(unreadable(error, b""));
             }
-            Err(error) => {
-                let mut ids = words(&bytes);
-                ids.push(id);
-                Err(Unreadable { problem: Problem::new(&found.path, error), ids })
-            }
+            Ok(None) | Err(_) => return Err(NotRead::Gone),
+        };
+        if metadata.is_symlink() {
+            return Err(unreadable(io::Error::other("it is a link"), &bytes));
         }
+        let stamp = Stamp::from(&metadata);
+        let age = now.duration_since(stamp.modified);
+        let fields = match files::parse_object(&bytes) {
+            Ok(fields) => fields,
+            Err(error) if found.kind == FileKind::Record => return Err(unreadable(error, &bytes)),
+            Err(_) if age < SAVING_TIME => {
+                return Err(NotRead::BeingSaved { id, path: found.path });
+            }
+            // A draft with nothing in it hides no mark, and the app ignores an old one.
+            Err(_) if bytes.iter().all(|&byte| byte == 0) || age > DRAFT_LIFE => Fields::default(),
+            Err(error) => return Err(unreadable(error, &bytes)),
+        };
+        Ok(Record::new(id, RunFile::new(found.path, root, found.kind, stamp), data_dir, fields))
     }
 
     fn new(id: String, file: RunFile, data_dir: usize, fields: Fields) -> Record {
@@ -143,7 +161,10 @@ impl Record {
             (fields.steered_by_remote_client.0, Sign::Steered),
             (fields.ssh_config.0 || fields.wsl_config.0 || fields.moved_to_cloud.0, Sign::Remote),
         ];
-        let milliseconds = fields.last_activity_at.or(fields.created_at);
+        // A time out of range counts as recent.
+        let time = |milliseconds: f64| {
+            Timestamp::from_millisecond(milliseconds as i64).unwrap_or(Timestamp::MAX)
+        };
         Record {
             inner_id: fields.session_id.filter(|inner| *inner != id && !inner.is_empty()),
             id,
@@ -155,8 +176,8 @@ impl Record {
             marks: marks.into_iter().filter_map(|(set, sign)| set.then_some(sign)).collect(),
             continued: fields.scheduled_run_continued.0,
             completed_turns: fields.completed_turns,
-            last_activity: milliseconds
-                .map(|time| Timestamp::from_millisecond(time as i64).unwrap_or(Timestamp::MAX)),
+            created_at: fields.created_at.map(time),
+            last_activity: fields.last_activity_at.or(fields.created_at).map(time),
             parents: present(vec![
                 fields.forked_from_session_id,
                 fields.dispatch_parent_id,
@@ -188,8 +209,8 @@ pub fn names_transcript(path: &Path) -> Option<bool> {
     Some(fields.cli_session_id.is_some_and(|id| !id.is_empty()))
 }
 
-fn words(bytes: &[u8]) -> Vec<String> {
+fn words(bytes: &[u8]) -> impl Iterator<Item = String> {
     let words = bytes.split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte)));
     let distinct: std::collections::HashSet<_> = words.collect();
-    distinct.into_iter().map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+    distinct.into_iter().map(|word| String::from_utf8_lossy(word).into_owned())
 }

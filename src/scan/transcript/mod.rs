@@ -22,6 +22,14 @@ use crate::evidence::Sign;
 use crate::files::SIZE_LIMIT;
 use crate::run::Outcome;
 
+/// Whose transcript it is.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Speaker {
+    #[default]
+    Session,
+    Subagent,
+}
+
 #[derive(Debug, Default)]
 pub struct Reading {
     /// The name in the kickoff, if there is one.
@@ -29,6 +37,11 @@ pub struct Reading {
     /// With their line numbers.
     pub signs: Vec<(Sign, u64)>,
     pub prompts: u32,
+    /// The time of its first dated line.
+    pub began: Option<Timestamp>,
+    pub is_from_desktop: bool,
+    /// It has no prompt, no answer and no damage.
+    pub is_blank: bool,
     pub last_message: Option<Timestamp>,
     pub cwd: Option<String>,
 }
@@ -36,7 +49,9 @@ pub struct Reading {
 impl Reading {
     pub fn outcome(&self) -> Outcome {
         match self.signs.last() {
-            Some((Sign::ApiError, _)) => Outcome::Failed,
+            Some((Sign::ApiError | Sign::KickoffNeverArrived | Sign::UnansweredPrompt, _)) => {
+                Outcome::Failed
+            }
             Some((Sign::NoClosingAnswer, _)) => Outcome::CutOff,
             _ => Outcome::Finished,
         }
@@ -44,9 +59,13 @@ impl Reading {
 }
 
 /// Parses every line of a run, and stops as soon as a session is known to be none.
-pub fn read(source: impl Read + Seek, buffer: &mut Vec<u8>) -> io::Result<Reading> {
+pub fn read(
+    source: impl Read + Seek,
+    speaker: Speaker,
+    buffer: &mut Vec<u8>,
+) -> io::Result<Reading> {
     let mut lines = Lines::new(source, buffer, SIZE_LIMIT);
-    let mut reader = Reader::default();
+    let mut reader = Reader::new(speaker);
     let mut scratch = String::new();
     while !reader.is_no_run {
         let Some(raw) = lines.next()? else { break };

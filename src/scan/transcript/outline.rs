@@ -43,6 +43,9 @@ pub struct Outline<'a> {
     pub is_compact_summary: Flag,
     pub is_api_error_message: Flag,
     pub holds_persons_words: Flag,
+    pub host_says_not_typed: Flag,
+    pub interrupted_by_shutdown: Flag,
+    pub tool_denial_unanswered: Option<IgnoredAny>,
     permission_decision: Option<Decision<'a>>,
     pub tool_use_result: Option<ToolResult<'a>>,
 }
@@ -99,6 +102,12 @@ impl Flag {
 /// Left unparsed, since of all a run's times only the first and the last matter.
 #[derive(Deserialize)]
 pub struct Time<'a>(#[serde(borrow)] &'a RawValue);
+
+impl Time<'_> {
+    pub fn get(&self) -> Option<jiff::Timestamp> {
+        serde_json::from_str(self.0.get()).ok()
+    }
+}
 
 /// The latest of many times.
 #[derive(Default)]

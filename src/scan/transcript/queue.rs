@@ -48,6 +48,14 @@ impl Queue {
         }
     }
 
+    /// Takes the first prompt out, with its line, if it is a kickoff.
+    pub fn take_kickoff(&mut self) -> Option<(u64, String)> {
+        let (line_number, text) = self.unexplained.first()?;
+        let kickoff = (*line_number, kickoff_name(text.as_deref()?)?.to_owned());
+        self.unexplained.remove(0);
+        Some(kickoff)
+    }
+
     pub fn first_unexplained_line(&self) -> Option<u64> {
         self.unexplained.first().map(|&(line_number, _)| line_number)
     }

@@ -1,11 +1,11 @@
 //! Follows a transcript line by line, and notes each sign that it shows.
 
-use super::Reading;
-use super::outline::{Kind, LastTime, Outline};
+use super::outline::{Kind, LastTime, Outline, Time};
 use super::prose::Prose;
 use super::queue::Queue;
 use super::tool_result;
 use super::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
+use super::{Reading, Speaker};
 use crate::evidence::{Meaning, Sign};
 use crate::layout::is_desktop;
 
@@ -17,6 +17,7 @@ pub struct Damaged;
 
 #[derive(Default)]
 pub struct Reader {
+    speaker: Speaker,
     reading: Reading,
     pub line_number: u64,
     pub is_no_run: bool,
@@ -25,11 +26,27 @@ pub struct Reader {
     queue: Queue,
     /// What is wrong if the transcript ends here.
     ending: Option<(Sign, u64)>,
+    /// The line of a permission prompt that nobody answered, since a person last spoke.
+    unanswered: Option<u64>,
     last_message: LastTime,
+    has_message: bool,
+    /// Whether a line says that the session began where a person types, and not in the app or a script.
+    is_interactive: bool,
 }
 
 impl Reader {
+    pub fn new(speaker: Speaker) -> Reader {
+        Reader { speaker, ..Reader::default() }
+    }
+
     pub fn take(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
+        if self.speaker == Speaker::Subagent {
+            self.subagent_line(outline, line);
+            return Ok(());
+        }
+        if self.reading.routine.is_none() {
+            self.line_before_kickoff(outline);
+        }
         match outline.kind {
             Kind::User => self.user_line(outline, line)?,
             Kind::Assistant => self.assistant_line(outline),
@@ -44,6 +61,27 @@ impl Reader {
         Ok(())
     }
 
+    /// A subagent's prompts are the machine's, but a person can answer or refuse its tools.
+    fn subagent_line(&mut self, outline: &Outline, line: &str) {
+        if outline.kind == Kind::User
+            && let Some(sign) = tool_result::sign_of_person(outline, line)
+        {
+            self.note(sign);
+        }
+    }
+
+    /// Also sees the kickoff's own line.
+    fn line_before_kickoff(&mut self, outline: &Outline) {
+        self.has_message |= matches!(outline.kind, Kind::User | Kind::Assistant);
+        if let Some(entrypoint) = outline.entrypoint.as_deref() {
+            self.reading.is_from_desktop |= is_desktop(entrypoint);
+            self.is_interactive |= !is_desktop(entrypoint) && !entrypoint.starts_with("sdk-");
+        }
+        if self.reading.began.is_none() {
+            self.reading.began = outline.timestamp.as_ref().and_then(Time::get);
+        }
+    }
+
     fn user_line(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
         let shape = outline.shape().ok_or(Damaged)?;
         let mut text = String::new();
@@ -54,6 +92,9 @@ impl Reader {
         }
         if let Some(sign) = tool_result::sign_of_person(outline, line) {
             self.note(sign);
+        }
+        if outline.tool_denial_unanswered.is_some() {
+            self.unanswered = Some(self.line_number);
         }
         self.is_summarised |= outline.is_compact_summary.is_set();
         if outline.is_sidechain.is_set() || outline.is_compact_summary.is_set() {
@@ -90,13 +131,17 @@ impl Reader {
         let is_meta = outline.is_meta.is_set();
         let by_system = outline.prompt_source.as_deref() == Some("system")
             || (outline.origin() == Some("task-notification") && is_notification(text));
+        let by_host = outline.host_says_not_typed.is_set();
         let voice = match outline.origin() {
             // A message from a chat channel is a person's, though the client relays it.
             Some("channel") => Voice::Person,
-            _ if is_meta || by_system => Voice::Machine,
-            _ => voice(text),
+            _ if is_meta || by_system || by_host => Voice::Machine,
+            _ => match voice(text) {
+                Voice::Echo if outline.interrupted_by_shutdown.is_set() => Voice::Machine,
+                voice => voice,
+            },
         };
-        if by_system && outline.origin() != Some("human") {
+        if by_host || (by_system && outline.origin() != Some("human")) {
             self.queue.machine_text_arrived(text);
         }
         // A slash command or a shell escape needs no answer.
@@ -155,6 +200,7 @@ impl Reader {
             Voice::Machine => {}
             Voice::Echo => self.note(Sign::Action),
             Voice::Person => {
+                self.unanswered = None;
                 self.reading.prompts = self.reading.prompts.saturating_add(1);
                 self.note(Sign::Reply);
             }
@@ -163,7 +209,7 @@ impl Reader {
 
     /// Before a kickoff, any sign of a person or of damage means that this is no run.
     pub fn note(&mut self, sign: Sign) {
-        self.is_no_run = self.reading.routine.is_none();
+        self.is_no_run = self.speaker == Speaker::Session && self.reading.routine.is_none();
         let sign = match sign.meaning() {
             Meaning::Engaged if self.is_no_run => Sign::OwnPrompt,
             Meaning::Damaged if self.is_no_run => Sign::DamagedStart,
@@ -175,7 +221,20 @@ impl Reader {
         }
     }
 
+    /// A hook can refuse a kickoff, and a client can die before it starts on it.
+    fn accept_queued_kickoff(&mut self) {
+        if self.has_message || self.is_interactive || self.is_no_run {
+            return;
+        }
+        if let Some((line_number, routine)) = self.queue.take_kickoff() {
+            self.reading.routine = Some(routine);
+            self.reading.signs.push((Sign::Kickoff, line_number));
+            self.ending = Some((Sign::KickoffNeverArrived, line_number));
+        }
+    }
+
     pub fn finish(mut self) -> Reading {
+        self.accept_queued_kickoff();
         // Where a prompt arrived, its queue line only echoes it.
         if let Some(line_number) = self.queue.first_unexplained_line()
             && self.reading.prompts == 0
@@ -185,7 +244,10 @@ impl Reader {
             self.note(Sign::QueuedReply);
         }
         if !self.is_no_run {
-            self.reading.signs.extend(self.ending);
+            let unanswered =
+                self.unanswered.map(|line_number| (Sign::UnansweredPrompt, line_number));
+            self.reading.signs.extend(self.ending.or(unanswered));
+            self.reading.is_blank = !self.has_message && self.reading.routine.is_none();
             self.reading.last_message = self.last_message.get();
         }
         self.reading

@@ -36,7 +36,7 @@ fn result(fields: Value) -> String {
 }
 
 fn reading(bytes: impl AsRef<[u8]>) -> Reading {
-    read(io::Cursor::new(bytes), &mut Vec::new()).unwrap()
+    read(io::Cursor::new(bytes), Speaker::Session, &mut Vec::new()).unwrap()
 }
 
 fn class(bytes: impl AsRef<[u8]>) -> &'static str {
@@ -90,6 +90,15 @@ fn a_person_shows_in_many_ways() {
             ))],
             &[said(format!("The app was quit while you were working.{REMINDER}Now do this."))],
             &[said("The app was quit while you were working.\nNow do this.")],
+            &[said("I hit my usage limit while you were working, so save the notes.")],
+            &[said("The app was quit while you were working. Please stop.")],
+            &[said("[Request interrupted by user for tool use]")],
+            &[user("and now this", json!({"interruptedByShutdown": true}))],
+            &[
+                queued("Weiter."),
+                queued("Weiter."),
+                user("Weiter.", json!({"hostSaysNotTyped": true})),
+            ],
             &[user("hi", json!({"isMeta": true, "origin": {"kind": "channel"}}))],
             &[mid_turn("prompt", json!([image]))],
             &[mid_turn("a-new-mode", "hello")],
@@ -113,7 +122,7 @@ fn the_machine_is_no_person() {
     let system = json!({"isMeta": true, "promptSource": "system"});
     let notice = "<task-notification>x</task-notification>\nRead the output file.";
     let peer = "<cross-session-message from=\"a\">hi</cross-session-message>";
-    let resume = "I hit my usage limit while you were working. Go on.";
+    let resume = "I hit my usage limit while you were working, but it has reset now. Please continue from where you left off.";
     assert_after_kickoff(
         "auto",
         &[
@@ -128,6 +137,10 @@ fn the_machine_is_no_person() {
             &[said(format!("Another Claude session sent a message:\n{peer}"))],
             &[said("<ci-monitor-event>red</ci-monitor-event>")],
             &[queued(resume), user(resume, json!({"origin": {"kind": "human"}}))],
+            &[said(format!("The app was quit while you were working.\n\nPlease continue from where you left off.{REMINDER}"))],
+            &[queued("Weiter."), user("Weiter.", json!({"hostSaysNotTyped": true, "origin": {"kind": "human"}}))],
+            &[result(json!({"toolUseResult": "User rejected tool use", "interruptedByShutdown": true}))],
+            &[user("[Request interrupted by user]", json!({"interruptedByShutdown": true}))],
             &[user("do this", json!({"isSidechain": true}))],
             &[result(json!({"toolUseResult": [{"answers": 1}]})), result(json!({"toolUseResult": "x"}))],
             &[result(json!({"toolUseResult": {"userModified": false, "nested": {"answers": 1}}}))],
@@ -159,6 +172,9 @@ fn a_line_that_could_hide_a_reply_is_damage() {
 #[test]
 fn only_a_lone_kickoff_in_the_first_prompt_makes_a_run() {
     let human = |entrypoint| json!({"origin": {"kind": "human"}, "entrypoint": entrypoint});
+    let refused = |entrypoint| {
+        json!({"type": "system", "preventContinuation": true, "entrypoint": entrypoint}).to_string()
+    };
     let cases = [
         (vec![said(format!("{REMINDER}\n{KICKOFF}\n{REMINDER}"))], "auto"),
         (vec![format!("\u{feff}{}\r", said(KICKOFF))], "auto"),
@@ -176,6 +192,13 @@ fn only_a_lone_kickoff_in_the_first_prompt_makes_a_run() {
         (vec![said("<scheduled-task>")], "ordinary"),
         (vec![said("<scheduled-tasks name=\"r\">")], "ordinary"),
         (vec![user(KICKOFF, json!({"isCompactSummary": true}))], "ordinary"),
+        (vec![queued(KICKOFF)], "auto"),
+        (vec![queued(KICKOFF), refused("sdk-cli")], "auto"),
+        (vec![queued(KICKOFF), refused("cli")], "ordinary"),
+        (vec![queued(KICKOFF), refused("claude-desktop"), queued("why?")], "engaged"),
+        (vec![queued(KICKOFF), refused("claude-desktop"), said("why?")], "ordinary"),
+        (vec![queued(KICKOFF), "{damaged".into()], "ordinary"),
+        (vec![queued("hello"), queued(KICKOFF)], "ordinary"),
         (vec![queued("go on"), said(KICKOFF)], "engaged"),
         (vec![queued(Value::Null), queued(Value::Null), said(KICKOFF)], "engaged"),
         (vec![queued(Value::Null), queued(KICKOFF), said(KICKOFF)], "engaged"),
@@ -202,6 +225,7 @@ fn the_last_answer_decides_the_outcome() {
     let answer = |message: Value| json!({"type": "assistant", "message": message}).to_string();
     let done = answer(json!({}));
     let call = answer(json!({"content": [{"type": "tool_use"}]}));
+    let unanswered = result(json!({"toolDenialUnanswered": "stream-closed"}));
     let error = json!({"type": "assistant", "isApiErrorMessage": true}).to_string();
     let cases = [
         (vec![call.clone(), result(json!({})), done.clone()], Outcome::Finished),
@@ -209,6 +233,8 @@ fn the_last_answer_decides_the_outcome() {
         (vec![call.clone()], Outcome::CutOff),
         (vec![done.clone(), result(json!({}))], Outcome::CutOff),
         (vec![call, answer(json!({"model": "<synthetic>"}))], Outcome::CutOff),
+        (vec![unanswered.clone(), done.clone()], Outcome::Failed),
+        (vec![unanswered, said("Try again."), done.clone()], Outcome::Finished),
         (vec![done, error], Outcome::Failed),
     ];
     for (lines, outcome) in cases {
@@ -219,7 +245,7 @@ fn the_last_answer_decides_the_outcome() {
 #[test]
 fn an_ordinary_session_is_not_read_past_its_first_prompt() {
     let mut source = io::Cursor::new(format!("{}\n{}", said("hello"), "{}\n".repeat(1 << 20)));
-    read(&mut source, &mut Vec::new()).unwrap();
+    read(&mut source, Speaker::Session, &mut Vec::new()).unwrap();
     assert!(source.position() <= 8 << 10);
 }
 

@@ -13,9 +13,10 @@ pub fn sign_of_person(outline: &Outline, line: &str) -> Option<Sign> {
         let text = Prose::parse(line).and_then(|prose| prose.tool_result()).unwrap_or_default();
         REFUSALS.iter().any(|refusal| text.starts_with(refusal))
     };
-    if outline.permission_source() == Some("user_reject")
-        || (result.is_some_and(ToolResult::is_text) && says_refused())
-    {
+    let is_refused = outline.permission_source() == Some("user_reject")
+        || (result.is_some_and(ToolResult::is_text) && says_refused());
+    // Some clients log their own shutdown as a refusal.
+    if is_refused && !outline.interrupted_by_shutdown.is_set() {
         return Some(Sign::Refusal);
     }
     if outline.holds_persons_words.is_set() {

@@ -13,8 +13,12 @@ const MACHINE_ELEMENTS: &[&str] = &[
     "agent-message",
 ];
 const PEER_INTRODUCTION: &str = "Another Claude session sent a message:";
-const APP_RESUMES: [&str; 2] =
-    ["I hit my usage limit while you were working", "The app was quit while you were working"];
+/// The app sends one of these, followed by [`RESUME_REQUEST`].
+const APP_RESUMES: [&str; 2] = [
+    "I hit my usage limit while you were working, but it has reset now.",
+    "The app was quit while you were working.",
+];
+const RESUME_REQUEST: &str = "Please continue from where you left off.";
 /// Older clients put one of these after a task notification.
 const NOTIFICATION_ENDINGS: [&str; 2] =
     ["Read the output file to retrieve", "Full transcript available at"];
@@ -34,13 +38,12 @@ pub fn voice(text: &str) -> Voice {
     let text = skip_elements(text, REMINDER);
     let unintroduced = text.strip_prefix(PEER_INTRODUCTION).unwrap_or(text);
     let rest = skip_elements(unintroduced, MACHINE_ELEMENTS);
-    let is_stock = |text, starts: &[&str]| {
-        is_short(text) && starts.iter().any(|start| text.starts_with(start))
-    };
+    let is_ending =
+        is_short(rest) && NOTIFICATION_ENDINGS.iter().any(|start| rest.starts_with(start));
     // The client adds "Tool loaded." beside the result of a tool search.
     if matches!(rest, "" | "Tool loaded.")
-        || is_stock(text, &APP_RESUMES)
-        || (is_notification(text) && is_stock(rest, &NOTIFICATION_ENDINGS))
+        || is_app_resume(text)
+        || (is_notification(text) && is_ending)
     {
         Voice::Machine
     } else if ECHOES.iter().any(|start| text.starts_with(start)) {
@@ -48,6 +51,15 @@ pub fn voice(text: &str) -> Voice {
     } else {
         Voice::Person
     }
+}
+
+/// Word for word: a person may well begin a reply the same way.
+fn is_app_resume(text: &str) -> bool {
+    let Some(rest) = APP_RESUMES.iter().find_map(|start| text.strip_prefix(start)) else {
+        return false;
+    };
+    let rest = rest.trim_start();
+    skip_elements(rest.strip_prefix(RESUME_REQUEST).unwrap_or(rest), REMINDER).is_empty()
 }
 
 /// A stock text is one short line, with only reminders after it. More is someone adding to it.

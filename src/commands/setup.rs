@@ -1,0 +1,128 @@
+//! The flags and the config, resolved, and the scan and plan that follow from them.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::SignedDuration;
+
+use super::context::{Context, must_be_folder};
+use crate::config::{self, Config};
+use crate::evidence::{Evidence, Sign};
+use crate::exit::Exit;
+use crate::folders::Folders;
+use crate::live::registry::Registry;
+use crate::plan::misses::Unmatched;
+use crate::plan::policy::{Rules, Settings};
+use crate::plan::{self, Plan};
+use crate::scan::{self, Scan};
+use crate::state::trash;
+
+pub struct Setup {
+    pub folders: Folders,
+    pub rules: Rules,
+    pub has_config: bool,
+    possible_sections: Vec<(String, Result<Settings, String>)>,
+}
+
+impl Setup {
+    /// Reads the config anew.
+    pub fn read(context: &Context, flags: &Settings, routines: &[String]) -> Result<Setup> {
+        let config =
+            config::read(&context.claude_dir).map_err(|error| Exit::Usage.because(error))?;
+        Setup::with_config(context, config, flags, routines)
+    }
+
+    pub fn with_config(
+        context: &Context,
+        config: Config,
+        flags: &Settings,
+        routines: &[String],
+    ) -> Result<Setup> {
+        let folders = context.folders_with(&config.desktop_dirs)?;
+        if !config.desktop_dirs.is_empty() {
+            for data_dir in &folders.data_dirs {
+                must_be_folder("desktop_dirs in the config", &data_dir.path)?;
+            }
+        }
+        let rules = Rules {
+            flags: flags.clone(),
+            config: config.settings,
+            sections: config.sections,
+            routines: routines.to_vec(),
+        };
+        Ok(Setup {
+            folders,
+            rules,
+            has_config: config.found,
+            possible_sections: config.possible_sections,
+        })
+    }
+
+    /// For a command that plans nothing, and so must work with a bad config too.
+    pub fn without_policy(context: &Context) -> Result<Setup> {
+        Ok(Setup {
+            folders: context.folders()?,
+            rules: Rules::default(),
+            has_config: false,
+            possible_sections: Vec::new(),
+        })
+    }
+
+    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
+    pub fn scan(&self, context: &Context) -> Result<(Scan, Registry)> {
+        let mut half_moved = HashMap::new();
+        for entry in trash::read_half_moved(&context.own()).entries {
+            let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
+            half_moved.extend(entry.run.ids().map(|id| (id.to_owned(), evidence.clone())));
+        }
+        let seconds = self.rules.general().live_window_minutes * 60.0;
+        let live_window = SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX);
+        context.console.with_progress("Reading sessions", |progress| {
+            scan::scan(&self.folders, live_window, half_moved, progress)
+        })
+    }
+
+    pub fn plan<'a>(&mut self, scan: &'a Scan) -> Result<Plan<'a>> {
+        self.adopt_possible_sections(scan)?;
+        let too_long = |error: globset::Error| {
+            Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
+        };
+        let mut unmatched = Unmatched::of(&self.rules, &scan.runs).map_err(too_long)?;
+        self.explain_by_other_names(&mut unmatched, scan);
+        let clock = &self.folders.environment.clock;
+        let now = clock.now().to_zoned_datetime(clock.zone());
+        plan::plan(&scan.runs, &self.rules, unmatched.into_misses(&scan.runs), &now)
+            .map_err(too_long)
+    }
+
+    fn adopt_possible_sections(&mut self, scan: &Scan) -> Result<()> {
+        for (name, settings) in std::mem::take(&mut self.possible_sections) {
+            if scan.runs.iter().any(|run| run.names().any(|own| own == name)) {
+                let path = config::path(&self.folders.claude);
+                let bad_config = |cause| {
+                    Exit::Usage.because(format!(
+                        "cannot use the config {}: \"routines\": \"{name}\": {cause}",
+                        path.display()
+                    ))
+                };
+                self.rules.sections.push((name.clone(), settings.map_err(bad_config)?));
+            }
+        }
+        Ok(())
+    }
+
+    /// Tasks with no run in place, conversations, and runs that were swept.
+    fn explain_by_other_names(&self, unmatched: &mut Unmatched, scan: &Scan) {
+        for (id, task) in &scan.tasks {
+            task.display_names.iter().chain([id]).for_each(|name| unmatched.know_name(name));
+        }
+        scan.ordinary.iter().flat_map(|session| &session.ids).for_each(|id| unmatched.know_id(id));
+        if unmatched.is_empty() {
+            return;
+        }
+        for entry in trash::read(&self.folders.own()).entries {
+            unmatched.know_name(&entry.run.routine);
+            entry.run.ids().for_each(|id| unmatched.know_id(id));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! A clock that is wrongly far ahead would expire the whole trash at once. So after a jump, nothing
+//! is purged until the new time has held for most of a day.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::state::last_sweep::LastSweep;
+use crate::state::trash::Trash;
+
+const JUMP: SignedDuration = SignedDuration::from_hours(30 * 24);
+const PROBATION: SignedDuration = SignedDuration::from_hours(20);
+
+/// When a sweep first saw the jump, if the clock is still in doubt.
+pub fn doubted_since(last: Option<&LastSweep>, trash: &Trash, now: Timestamp) -> Option<Timestamp> {
+    let sweeps = trash.entries.iter().map(|entry| entry.sweep.deleted_at);
+    let latest_recorded = sweeps.chain(last.map(|last| last.at)).max()?;
+    if now.duration_since(latest_recorded) > JUMP {
+        return Some(now);
+    }
+    last?.clock_doubted_at.filter(|&since| since <= now && now.duration_since(since) < PROBATION)
+}

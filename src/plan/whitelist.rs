@@ -1,0 +1,19 @@
+//! What one entry of a whitelist protects.
+
+use super::pattern::Pattern;
+use crate::layout::RECORD_PREFIX;
+use crate::run::Run;
+
+pub fn protects(entry: &Pattern, run: &Run) -> bool {
+    run.names().any(|name| entry.matches(name)) || run.ids().any(|id| names_id(entry, id))
+}
+
+/// All records' ids start alike, so `*cal*` or `loc` would otherwise protect every run of the app.
+pub fn names_id(entry: &Pattern, id: &str) -> bool {
+    let is_prefix = id.starts_with(&entry.text);
+    if id.starts_with(RECORD_PREFIX) {
+        is_prefix && entry.text.len() > RECORD_PREFIX.len()
+    } else {
+        is_prefix || entry.matches(id)
+    }
+}

@@ -1,0 +1,95 @@
+//! The files and folders that go with a run's transcripts, and what they show.
+
+use std::path::Path;
+
+use super::listing::Found;
+use super::part::{Part, PartReader};
+use super::transcript::Speaker;
+use crate::evidence::{Evidence, Sign};
+use crate::files::{self, Tree};
+use crate::layout::{self, RELEASE_MARKER, SUBAGENTS, UPLOADS};
+use crate::run::{FileKind, Root, RunFile};
+
+#[derive(Default)]
+pub struct SideFiles {
+    pub files: Vec<RunFile>,
+    pub bytes: u64,
+    pub evidence: Vec<Evidence>,
+    pub subagents: Vec<Part>,
+}
+
+impl SideFiles {
+    pub fn read(found: &[Found], reader: &mut PartReader) -> SideFiles {
+        let mut sides = SideFiles::default();
+        for found in found.iter().filter(|found| found.kind == FileKind::Side) {
+            sides.add(found, reader);
+        }
+        sides.evidence.extend(sides.subagents.iter().flat_map(Part::evidence));
+        sides
+    }
+
+    fn add(&mut self, found: &Found, reader: &mut PartReader) {
+        let Ok(metadata) = found.path.symlink_metadata() else {
+            return self.evidence.push(Evidence::new(Sign::UnreadableFile, &found.path));
+        };
+        if is_upload(&found.path) {
+            self.evidence.push(Evidence::new(Sign::Upload, &found.path));
+        }
+        let mut file =
+            RunFile::new(found.path.clone(), Root::Claude, FileKind::Side, (&metadata).into());
+        self.bytes += file.stamp.len;
+        if metadata.is_dir() {
+            let tree = Tree::of(&found.path);
+            self.bytes += tree.bytes();
+            let subagents = read_subagents(&found.path, tree, reader, &mut self.evidence);
+            file.inner = subagents.iter().filter_map(|part| part.inside(&found.path)).collect();
+            self.subagents.extend(subagents);
+        }
+        self.files.push(file);
+    }
+
+    /// Whether the app has marked the session as deleted by its user.
+    pub fn has_delete_marker(&self) -> bool {
+        let mut paths = self.files.iter().map(|file| &file.path);
+        paths.any(|path| {
+            path.to_string_lossy().ends_with(RELEASE_MARKER)
+                && release_reason(path).as_deref() == Some("delete")
+        })
+    }
+}
+
+/// Why the app has let go of a session: `delete` or `archive`.
+pub fn release_reason(marker: &Path) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Marker {
+        reason: String,
+    }
+    Some(files::read_json::<Marker>(marker).ok()??.reason)
+}
+
+fn read_subagents(
+    folder: &Path,
+    tree: Tree,
+    reader: &mut PartReader,
+    evidence: &mut Vec<Evidence>,
+) -> Vec<Part> {
+    let subagents = folder.join(SUBAGENTS);
+    for problem in tree.unreadable {
+        if problem.path.starts_with(&subagents) || subagents.starts_with(&problem.path) {
+            evidence.push(problem.evidence());
+            reader.problems.push(problem);
+        }
+    }
+    let paths = tree.files.into_iter().map(|(path, _)| path);
+    let transcripts = paths.filter(|path| path.starts_with(&subagents) && layout::is_jsonl(path));
+    transcripts.map(|path| reader.read(path.into(), Speaker::Subagent)).collect()
+}
+
+/// Whatever is in `uploads/` counts, unless it is plainly a folder with nothing in it.
+fn is_upload(path: &Path) -> bool {
+    let is_litter = |entry: std::io::Result<std::fs::DirEntry>| {
+        entry.is_ok_and(|entry| layout::is_litter(&entry.file_name()))
+    };
+    let is_empty = || path.read_dir().is_ok_and(|mut entries| entries.all(is_litter));
+    path.parent().is_some_and(|folder| folder.ends_with(UPLOADS)) && !is_empty()
+}

@@ -1,0 +1,49 @@
+//! A clock that is suddenly far ahead.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::home::*;
+use super::{Stopped, environment, run, run_in};
+use crate::environment::Environment;
+
+const YEAR: i64 = 365 * 24;
+
+/// Returns whether the run is still in the trash.
+fn sweep_hours_ahead(home: &Home, hours: i64) -> bool {
+    let clock = Arc::new(Stopped(Timestamp::now() + SignedDuration::from_hours(hours)));
+    run_in(Environment { clock, ..environment(home) }, "sweep --yes", |_| {});
+    home.own().join("trash/sweep-1/run-0").exists()
+}
+
+fn home_with_a_swept_run() -> Home {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    run(&home, "sweep --yes --keep 0");
+    home
+}
+
+#[test]
+fn nothing_is_purged_until_the_new_time_has_held_for_20_hours() {
+    let home = home_with_a_swept_run();
+    assert_eq!(
+        [YEAR, YEAR + 1, YEAR + 19, YEAR + 20].map(|hours| sweep_hours_ahead(&home, hours)),
+        [true, true, true, false]
+    );
+}
+
+#[test]
+fn a_clock_that_comes_back_costs_nothing_and_delays_nothing() {
+    let home = home_with_a_swept_run();
+    assert_eq!([YEAR, 0, 8 * 24].map(|hours| sweep_hours_ahead(&home, hours)), [true, true, false]);
+}
+
+#[test]
+fn a_sweep_that_fails_does_not_vouch_for_the_clock() {
+    let home = home_with_a_swept_run();
+    home.config("{");
+    sweep_hours_ahead(&home, YEAR);
+    home.config("{}");
+    assert!(sweep_hours_ahead(&home, YEAR + 1));
+}

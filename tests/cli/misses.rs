@@ -1,0 +1,117 @@
+//! Whitelist entries and sections that do not match what they were meant for.
+
+use serde_json::json;
+
+use crate::home::*;
+use crate::sandbox::*;
+
+const SWEEP: &str = "sweep --yes --keep 0";
+
+fn home_with(routines: &[&str]) -> Home {
+    let home = Home::new();
+    routines.iter().for_each(|routine| drop(home.run(&format!("id-{routine}"), routine, DAY)));
+    home
+}
+
+#[test]
+fn a_slip_holds_its_routine_back_and_is_a_fault_until_it_is_mended() {
+    let configs = [
+        json!({"whitelist": ["Release-Notes"]}),
+        json!({"whitelist": ["relase-*"]}),
+        json!({"whitelist": ["ID-RELEASE"]}),
+        json!({"routines": {"release_notes": {"keep": 5}}}),
+        json!({"routines": {"*": {"whitelist": ["release notes"]}}}),
+    ];
+    for config in configs {
+        let home = home_with(&["release-notes", "other"]);
+        home.config(config.to_string());
+        assert_eq!(home.plan("--keep 0"), "id-other:sweep id-release-notes:unverified", "{config}");
+        home.exits(1, "status --check").says("matches no routine");
+        home.exits(1, SWEEP).says("deleted id-other").warns("Did you mean \"release-notes\"?");
+        home.config(r#"{"whitelist": ["release-notes"]}"#);
+        home.ok(SWEEP);
+        home.ok("status --check");
+    }
+}
+
+#[test]
+fn a_name_that_is_or_was_right_holds_no_neighbour_back() {
+    let home = home_with(&["report-1", "report-2", "report-3"]);
+    home.ok("sweep --yes --keep 0 --routine report-3");
+    home.tasks(json!({"id": "report-4"}));
+    home.session("report-5", DAY, &[user("a conversation with an odd id")]);
+    home.config(r#"{"whitelist": ["report-1", "report-3", "report-4", "report-5"]}"#);
+    let document = home.json("scan --keep 0");
+    assert_eq!(buckets(&document), "id-report-1:whitelist id-report-2:sweep");
+    assert_eq!(
+        json!([document["faults"], document["notes"]]).to_string().matches("matches no").count(),
+        0
+    );
+}
+
+#[test]
+fn an_entry_that_is_near_nothing_is_only_a_note() {
+    let home = home_with(&["nightly"]);
+    home.ok("sweep --yes --keep 0 --whitelist payroll")
+        .says("\"payroll\" matches no routine")
+        .says("deleted id-nightly");
+}
+
+#[test]
+fn the_name_that_the_app_shows_counts_as_a_name() {
+    let home = home_with(&["r"]);
+    home.tasks(json!({"displayName": "Morning brief"}));
+    for (config, bucket) in [
+        (json!({"whitelist": ["Morning brief"]}), "whitelist"),
+        (json!({"routines": {"Morning*": {"keep": 1}}}), "newest"),
+        (json!({"whitelist": ["morning-brief"]}), "unverified"),
+    ] {
+        home.config(config.to_string());
+        assert_eq!(home.plan("--keep 0"), format!("id-r:{bucket}"));
+    }
+}
+
+#[test]
+fn a_records_id_is_matched_only_by_more_than_its_common_start() {
+    let home = home_with(&["r"]);
+    home.record("id-r", json!({}));
+    for (entry, bucket) in
+        [("*cal*", "sweep"), ("local_", "sweep"), ("lo", "sweep"), ("local_i", "whitelist")]
+    {
+        assert_eq!(
+            home.plan(&format!("--keep 0 --whitelist {entry}")),
+            format!("id-r:{bucket}"),
+            "{entry}"
+        );
+    }
+}
+
+#[test]
+fn an_empty_entry_is_an_error() {
+    let home = home_with(&["r"]);
+    home.exits(2, "scan --whitelist=").warns("it is empty");
+    home.config(r#"{"whitelist": [" "]}"#);
+    home.exits(2, "scan").warns("empty entry");
+}
+
+#[test]
+fn a_config_saved_under_a_near_name_stops_the_sweep() {
+    for name in ["routine-sweeper.jsonc", "routine-sweeper.json.txt", "routine_sweeper.json"] {
+        let home = home_with(&["r"]);
+        write(&home.claude.join(name), r#"{"whitelist": ["r"]}"#);
+        home.exits(2, SWEEP).warns(name).warns("routine-sweeper.json;");
+        home.config("{}");
+        home.ok(SWEEP).says("deleted id-r");
+    }
+}
+
+#[test]
+fn a_key_that_looks_like_a_comment_is_a_section_if_a_routine_has_that_name() {
+    let home = home_with(&["_backup", "r"]);
+    home.config(
+        r#"{"keep": 0, "routines": {"_backup": {"keep": 9}, "_note": "why", "_*": {"kep": 1}}}"#,
+    );
+    assert_eq!(home.plan(""), "id-_backup:newest id-r:sweep");
+    home.config(r#"{"keep": 0, "routines": {"_backup": {"kep": 9}}}"#);
+    home.exits(2, "scan").warns("did you mean \"keep\"");
+}

@@ -1,0 +1,112 @@
+//! What others leave in the trash, and elsewhere in our own folder.
+
+use serde_json::json;
+
+use crate::home::*;
+use crate::sandbox::*;
+
+const SWEEP: &str = "sweep --yes --keep 0";
+
+#[test]
+fn a_file_managers_litter_is_dropped() {
+    for undo in ["restore --last", "trash --empty --yes"] {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.ok(SWEEP);
+        for name in ["sweep-1/.DS_Store", "sweep-1/run-0/Thumbs.db", "sweep-1/run-0/._0-a.jsonl"] {
+            write(&home.own().join("trash").join(name), "x");
+        }
+        assert!(!home.ok(undo).out.contains("no sweep put there"));
+        assert!(!home.own().join("trash/sweep-1").exists());
+        home.ok(SWEEP);
+    }
+}
+
+#[test]
+fn anything_else_is_left_named_once_and_blocks_nothing() {
+    for undo in ["restore --last", "trash --empty --yes"] {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.ok(SWEEP);
+        let sweep = home.own().join("trash/sweep-1");
+        for name in ["@eaDir/index", "notes.txt", "run-0/mine.txt"] {
+            write(&sweep.join(name), "x");
+        }
+        assert_eq!(home.ok(undo).out.matches("@eaDir").count(), 1);
+        assert_eq!(home.transcript("a").exists(), undo.starts_with("restore"));
+        home.ok(SWEEP).says("notes.txt");
+        assert!(!home.ok(SWEEP).out.contains("notes.txt"));
+        home.ok("status --check");
+        assert_eq!(ids(&home.json("trash")["runs"]), "");
+        assert!(
+            ["@eaDir/index", "notes.txt", "run-0.left/mine.txt"]
+                .iter()
+                .all(|name| sweep.join(name).exists())
+        );
+    }
+}
+
+#[test]
+fn last_does_not_fall_through_a_sweep_that_cannot_be_read() {
+    let home = Home::new();
+    for id in ["older", "latest"] {
+        home.run(id, "r", DAY);
+        home.ok(SWEEP);
+    }
+    write(&home.own().join("trash/sweep-2/manifest.json"), "{");
+    home.exits(1, "restore --last").warns("the latest sweep cannot be read");
+    assert!(!home.transcript("older").exists());
+}
+
+#[test]
+fn listing_the_trash_during_a_purge_reports_no_damage() {
+    let home = Home::new();
+    for sweep in 0..6 {
+        (0..40).for_each(|index| drop(home.run(&format!("s{sweep}-{index}"), "r", DAY)));
+        home.ok(SWEEP);
+    }
+    let mut purge = home.start("trash --empty --yes");
+    while purge.is_running() {
+        assert_eq!(home.json("trash")["problems"], json!([]));
+    }
+    assert_eq!(purge.finish().code, 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_in_our_own_folder_stalls_nothing() {
+    let names = [
+        "lock",
+        "waiter.lock",
+        "waiter.stop",
+        "last-sweep.json",
+        "job.json",
+        "restored.json",
+        "task.xml",
+        "log",
+        "trash",
+        "trash/sweep-1/manifest.json",
+        "trash/sweep-1/run-0/0-a.jsonl",
+    ];
+    for name in names {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.ok(SWEEP);
+        let path = home.own().join(name);
+        let _ = std::fs::remove_dir_all(&path).or_else(|_| std::fs::remove_file(&path));
+        exits(0, home.program("/usr/bin/mkfifo").arg(&path));
+        let sweep = "sweep --yes --wait forever --log .claude/routine-sweeper/log";
+        for command in [
+            "status",
+            "trash",
+            sweep,
+            "restore a",
+            "schedule install --with schtasks --yes",
+            "schedule remove --yes",
+            "trash --empty --yes",
+        ] {
+            let mut running = home.start(command);
+            eventually(|| !running.is_running());
+        }
+    }
+}
