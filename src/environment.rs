@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::clock::{Clock, SystemClock};
+use crate::files::same_place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -33,13 +34,16 @@ pub struct Environment {
     pub vars: HashMap<OsString, OsString>,
     pub clock: Arc<dyn Clock>,
     pub is_root: bool,
+    /// This program. If it was started through a link, as package managers install them, that link.
+    pub program: PathBuf,
 }
 
 impl Environment {
     pub fn read() -> Result<Self> {
         // Windows ignores the case of a variable's name.
         let name = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
-        Ok(Environment {
+        let mut environment = Environment {
+            program: std::env::current_exe().context("cannot tell where this program is")?,
             os: Os::CURRENT,
             home: std::env::home_dir().context("cannot find the home folder; set HOME")?,
             vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
@@ -48,7 +52,22 @@ impl Environment {
             is_root: rustix::process::geteuid().is_root(),
             #[cfg(not(unix))]
             is_root: false,
-        })
+        };
+        if let Some(link) =
+            environment.started_as().filter(|link| same_place(link, &environment.program))
+        {
+            environment.program = link;
+        }
+        Ok(environment)
+    }
+
+    fn started_as(&self) -> Option<PathBuf> {
+        let name = PathBuf::from(std::env::args_os().next()?);
+        if name.components().count() == 1 {
+            self.find_program(name.to_str()?)
+        } else {
+            std::path::absolute(name).ok()
+        }
     }
 
     /// An empty variable counts as unset.
@@ -93,6 +112,7 @@ impl Environment {
             vars,
             clock: Arc::new(SystemClock),
             is_root: false,
+            program: home.join("routine-sweeper"),
         }
     }
 }

@@ -29,6 +29,11 @@ pub fn stamp(path: &Path) -> io::Result<Stamp> {
     Ok(Stamp::from(&fs::symlink_metadata(path)?))
 }
 
+/// The stamp of what the path leads to, if anything.
+pub fn target_stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().as_ref().map(Stamp::from)
+}
+
 /// A folder's entries; none if it is absent. A dangling link is an error.
 pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>> + use<>> {
     let entries = match fs::read_dir(folder) {
@@ -126,7 +131,7 @@ pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
 
 /// The path with its links resolved, or as it is where that fails.
 pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// Whether both paths exist and lead to one place.

@@ -1,4 +1,4 @@
-//! Makes text one word of a command line.
+//! Keeps text as text in a command line or in XML.
 
 use crate::environment::Os;
 
@@ -29,6 +29,10 @@ pub fn windows(word: &str) -> String {
     let double_last_backslashes =
         |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
     format!("\"{}\"", word.split('"').map(double_last_backslashes).collect::<Vec<_>>().join("\\\""))
+}
+
+pub fn xml(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 #[cfg(test)]

@@ -35,6 +35,8 @@ pub struct Run {
     pub ran_at: Timestamp,
     pub began: Timestamp,
     pub human_replies: u32,
+    /// The tag, not one that we know, with which one of those replies began.
+    pub unknown_tag: Option<Box<str>>,
     pub outcome: Outcome,
     pub evidence: Vec<Evidence>,
     /// As its files name them. Nobody has looked whether they still exist.
@@ -164,7 +166,7 @@ impl FileKind {
 }
 
 /// Enough of a file's metadata to tell that it changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub len: u64,
     pub modified: Timestamp,

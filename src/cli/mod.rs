@@ -72,7 +72,7 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Show the folders, the policy, and whether sweeping works
     Status {
-        /// Exit 1 after a failed sweep or a week of put-off ones, or if the job has lost its binary
+        /// Print only the faults, and exit 1 if there are any
         #[arg(long)]
         check: bool,
     },
@@ -111,7 +111,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Debug, Default)]
 pub struct PlanArgs {
     /// Only this routine (repeatable)
     #[arg(long, value_name = "NAME")]
@@ -120,7 +120,7 @@ pub struct PlanArgs {
     pub policy: Settings,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 pub struct SweepArgs {
     /// Really sweep
     #[arg(long)]
@@ -137,6 +137,9 @@ pub struct SweepArgs {
     /// Append all output to this file
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
+    /// Show a desktop notification when something needs your attention
+    #[arg(long)]
+    pub notify: bool,
     #[command(flatten)]
     pub plan: PlanArgs,
 }
@@ -177,6 +180,9 @@ pub enum ScheduleCommand {
         /// The scheduler to use [default: this system's]
         #[arg(long, value_name = "SCHEDULER")]
         with: Option<Scheduler>,
+        /// Do not show desktop notifications
+        #[arg(long)]
+        no_notify: bool,
         /// Really install it
         #[arg(long)]
         yes: bool,
@@ -194,6 +200,11 @@ pub enum ScheduleCommand {
 impl SweepArgs {
     pub fn is_for_real(&self) -> bool {
         self.yes && !self.dry_run
+    }
+
+    /// Whether it is run as the installed job runs it.
+    pub fn is_job(&self) -> bool {
+        self.wait == Some(Wait::Forever) && self.plan.routine.is_empty()
     }
 }
 

@@ -13,6 +13,7 @@ pub struct UsageFailure {
     pub message: String,
     pub global: Global,
     pub log: PathBuf,
+    pub notify: bool,
     /// Whether it was meant to sweep, and not to preview.
     pub was_for_real: bool,
 }
@@ -27,7 +28,7 @@ impl UsageFailure {
         while let Some(argument) = arguments.next() {
             match argument.to_string_lossy().split('=').collect::<Vec<_>>()[..] {
                 ["--log" | "--claude-dir"] => kept.extend([argument.clone(), arguments.next()?]),
-                ["--log" | "--claude-dir", ..] | ["sweep" | "--yes" | "--dry-run"] => {
+                ["--log" | "--claude-dir", ..] | ["sweep" | "--yes" | "--dry-run" | "--notify"] => {
                     kept.push(argument.clone())
                 }
                 _ => {}
@@ -41,6 +42,7 @@ impl UsageFailure {
             message: rendered.lines().next()?.trim_start_matches("error: ").to_owned(),
             global,
             was_for_real: args.is_for_real(),
+            notify: args.notify,
             log: args.log?,
         })
     }

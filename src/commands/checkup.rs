@@ -8,7 +8,11 @@ use super::setup::Setup;
 use crate::diagnose::health::Health;
 use crate::diagnose::{self, Finding};
 use crate::evidence::Problem;
-use crate::execute::lock::Waiter;
+use crate::execute::guard::AppGuard;
+use crate::execute::own_files;
+use crate::execute::tidy::Tidied;
+use crate::execute::waiter::Waiter;
+use crate::live::app::{self, Workers};
 use crate::plan::Plan;
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
@@ -25,8 +29,12 @@ pub fn health(context: &Context) -> Health {
     let last_sweep = last_sweep::read(&own)
         .map_err(|error| problems.push(Problem::new(&own.last_sweep(), error)));
     Health {
-        job: Slot::of(&context.environment, &context.claude_dir).status(job.ok().flatten()),
-        has_waiter: Waiter::exists(&own),
+        job: job
+            .ok()
+            .flatten()
+            .map(|job| Slot::of(&context.environment, &context.claude_dir).status(job)),
+        unwritable: own_files::check_writable(&own),
+        has_waiter: Waiter::any_exists(&own),
         last_sweep: last_sweep.ok().flatten(),
         problems,
         now: context.now(),
@@ -46,9 +54,25 @@ pub fn client_cleanup(layers: &Layers, plan: &Plan, ordinary: &[Ordinary]) -> Op
     diagnose::plan::client_cleanup(expiring.len() - runs, runs, layers.period().days)
 }
 
-/// Without a look into any project, which could hang a job.
-pub fn client_cleanup_for_job(setup: &Setup, plan: &Plan) -> Option<Finding> {
-    client_cleanup(&Layers::read(&setup.folders, None), plan, &[])
+/// What a sweep has to point out. It looks into no project, as that could hang a job.
+pub fn after_sweep(
+    setup: &Setup,
+    scan: &Scan,
+    plan: &Plan,
+    tidied: &Tidied,
+    guard: &AppGuard,
+) -> Vec<Finding> {
+    let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
+    findings.extend(Finding::of_problems(&tidied.problems));
+    findings.extend(client_cleanup(&Layers::read(&setup.folders, None), plan, &[]));
+    findings.extend(tidied.clock_doubted_at.map(|_| Finding::ClockJumped));
+    findings.extend(diagnose::strays(tidied.new_strays.clone()));
+    if matches!(guard, AppGuard::Forced) && plan.due().next().is_some() {
+        findings.extend(
+            app::look_now(&setup.folders, Workers::Count).ok().flatten().map(Finding::Forced),
+        );
+    }
+    findings
 }
 
 /// The worktrees that runs have left on disk, swept runs' included.

@@ -4,6 +4,7 @@
 mod checkup;
 mod context;
 mod explain;
+mod record;
 mod restore;
 mod retention;
 mod scan;

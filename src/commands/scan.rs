@@ -8,7 +8,7 @@ use super::setup::Setup;
 use crate::cli::PlanArgs;
 use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
-use crate::live::app;
+use crate::live::app::{self, Workers};
 use crate::report::scan::Preview;
 use crate::state::{last_sweep, trash};
 
@@ -25,6 +25,7 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
         scan: &scan,
         plan: &plan,
         findings: &findings,
+        health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
         next_command: context.command("sweep", &args.to_arguments()),
     };
     preview.as_scan(context.console);
@@ -39,7 +40,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     if plan.due().next().is_some() {
         let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };
-        findings.extend(app::look(&setup.folders, &registry)?.map(if_running));
+        findings.extend(app::look(&setup.folders, &registry, Workers::Count)?.map(if_running));
     }
     let last = last_sweep::read(&context.own()).ok().flatten();
     findings.extend(diagnose::plan::would_purge(
@@ -54,6 +55,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
         scan: &scan,
         plan: &plan,
         findings: &findings,
+        health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
         next_command: context.command(
             if force { "sweep --yes --force" } else { "sweep --yes" },
             &args.to_arguments(),

@@ -9,13 +9,13 @@ use super::context::Context;
 use super::setup::Setup;
 use crate::cli::{DEFAULT_TIME, ScheduleCommand};
 use crate::diagnose::{self, Finding};
-use crate::execute::lock::Waiter;
 use crate::execute::own_files;
+use crate::execute::waiter::Waiter;
 use crate::exit::Exit;
 use crate::plan::policy::Settings;
 use crate::report::schedule::{Installation, Installed, Removal};
 use crate::schedule::step::Step;
-use crate::schedule::{self, Job, JobStatus, Slot, backend, cron};
+use crate::schedule::{self, Job, JobStatus, Presence, Slot, backend, cron};
 use crate::state::job::{self, InstalledJob, Scheduler};
 
 const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
@@ -24,7 +24,9 @@ pub fn run(context: &Context, command: &ScheduleCommand) -> Result<Exit> {
     context.folders()?;
     let slot = Slot::of(&context.environment, &context.claude_dir);
     match *command {
-        ScheduleCommand::Install { at, with, yes } => install(context, &slot, at, with, yes),
+        ScheduleCommand::Install { at, with, no_notify, yes } => {
+            install(context, &slot, at, with, !no_notify, yes)
+        }
         ScheduleCommand::Show => show(context, &slot),
         ScheduleCommand::Remove { yes } => remove(context, &slot, yes),
     }
@@ -35,6 +37,7 @@ fn install(
     slot: &Slot,
     at: Time,
     with: Option<Scheduler>,
+    notify: bool,
     yes: bool,
 ) -> Result<Exit> {
     let environment = &context.environment;
@@ -42,29 +45,37 @@ fn install(
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let scheduler = with.unwrap_or_else(|| schedule::default_scheduler(environment));
-    let binary = std::env::current_exe().context("cannot tell where this program is")?;
-    let job = Job::new(environment, &binary, &context.claude_dir, &context.desktop_dirs, at)?;
+    let job = Job::new(environment, &context.claude_dir, &context.desktop_dirs, at, notify)?;
     let steps = backend(scheduler).install(slot, &job).context(CANNOT_INSTALL)?;
     let (removals, _) = removal_steps(context, slot, Some(scheduler));
-    let installed = InstalledJob { scheduler, at: at.strftime("%R").to_string(), binary };
+    let installed = InstalledJob {
+        scheduler,
+        at: at.strftime("%R").to_string(),
+        binary: environment.program.clone(),
+        installed_at: Some(context.now()),
+    };
     if yes {
+        // A sweep that is waiting would go on with the old job's folders.
+        Waiter::stop_all(&context.own(), &*environment.clock)?;
         apply_or_undo(context, slot, &installed, &steps)?;
         apply(context, &removals)?;
     }
 
-    let at = (installed.at != DEFAULT_TIME).then(|| format!(" --at {}", installed.at));
-    let with = with
-        .and_then(|value| value.to_possible_value())
-        .map(|value| format!(" --with {}", value.get_name()));
-    let again =
-        format!("schedule install{}{} --yes", at.unwrap_or_default(), with.unwrap_or_default());
+    let mut again = "schedule install".to_owned();
+    if installed.at != DEFAULT_TIME {
+        again += &format!(" --at {}", installed.at);
+    }
+    if let Some(scheduler) = with.and_then(|scheduler| scheduler.to_possible_value()) {
+        again += &format!(" --with {}", scheduler.get_name());
+    }
+    again += if notify { " --yes" } else { " --no-notify --yes" };
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     findings.push(Finding::AppMustQuit);
     let installation = Installation {
         claude_dir: &context.claude_dir,
         is_preview: !yes,
-        status: JobStatus { job: installed, binary_exists: true },
+        status: JobStatus { job: installed, binary_exists: true, presence: Presence::Active },
         steps: steps.into_iter().chain(removals).collect(),
         hand_written: cron::hand_written_lines(environment),
         findings,
@@ -78,7 +89,7 @@ fn install(
 fn apply_or_undo(context: &Context, slot: &Slot, job: &InstalledJob, steps: &[Step]) -> Result<()> {
     let own = context.own();
     let scheduler = backend(job.scheduler);
-    let was_installed = matches!(scheduler.is_installed(slot), Ok(Some(true)));
+    let was_installed = scheduler.presence(slot).is_ok_and(Presence::may_run);
     let before = job::read(&own).ok().flatten();
     // First, since this also makes the folder that the job logs to.
     own_files::record_job(&own, Some(job))?;
@@ -94,11 +105,12 @@ fn show(context: &Context, slot: &Slot) -> Result<Exit> {
     let own = context.own();
     let job = job::read(&own)
         .with_context(|| format!("cannot read {}; install the job again", own.job().display()))?;
-    let (removals, _) = removal_steps(context, slot, None);
+    let may_run =
+        |&scheduler: &Scheduler| backend(scheduler).presence(slot).is_ok_and(Presence::may_run);
     let installed = Installed {
         claude_dir: &context.claude_dir,
-        status: slot.status(job),
-        is_in_a_scheduler: !removals.is_empty(),
+        is_in_a_scheduler: job.is_none() && schedule::ALL.iter().any(may_run),
+        status: job.map(|job| slot.status(job)),
         hand_written: cron::hand_written_lines(&context.environment),
     };
     installed.show(context.console);
@@ -108,10 +120,10 @@ fn show(context: &Context, slot: &Slot) -> Result<Exit> {
 fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
     let own = context.own();
     let (steps, asked_every_scheduler) = removal_steps(context, slot, None);
-    let had_waiter = Waiter::exists(&own);
+    let had_waiter = Waiter::any_exists(&own);
     if yes {
+        Waiter::stop_all(&own, &*context.environment.clock)?;
         apply(context, &steps)?;
-        Waiter::stop(&own)?;
         if asked_every_scheduler {
             own_files::record_job(&own, None)?;
         }
@@ -137,9 +149,8 @@ fn removal_steps(context: &Context, slot: &Slot, except: Option<Scheduler>) -> (
     for scheduler in
         schedule::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except).map(backend)
     {
-        let removal = scheduler.is_installed(slot).and_then(|installed| match installed {
-            Some(true) => scheduler.remove(slot),
-            _ => Ok(Vec::new()),
+        let removal = scheduler.presence(slot).and_then(|presence| {
+            if presence.needs_removal() { scheduler.remove(slot) } else { Ok(Vec::new()) }
         });
         match removal {
             Ok(removal) => steps.extend(removal),

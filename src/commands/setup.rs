@@ -14,7 +14,7 @@ use crate::live::registry::Registry;
 use crate::plan::misses::Unmatched;
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::{self, Plan};
-use crate::scan::{self, Scan};
+use crate::scan::{self, Memory, Scan};
 use crate::state::trash;
 
 pub struct Setup {
@@ -68,8 +68,16 @@ impl Setup {
         })
     }
 
-    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
     pub fn scan(&self, context: &Context) -> Result<(Scan, Registry)> {
+        self.scan_with(context, None)
+    }
+
+    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
+    pub fn scan_with(
+        &self,
+        context: &Context,
+        memory: Option<&Memory>,
+    ) -> Result<(Scan, Registry)> {
         let mut half_moved = HashMap::new();
         for entry in trash::read_half_moved(&context.own()).entries {
             let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
@@ -78,7 +86,7 @@ impl Setup {
         let seconds = self.rules.general().live_window_minutes * 60.0;
         let live_window = SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX);
         context.console.with_progress("Reading sessions", |progress| {
-            scan::scan(&self.folders, live_window, half_moved, progress)
+            scan::scan(&self.folders, live_window, half_moved, memory, progress)
         })
     }
 

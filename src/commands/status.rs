@@ -7,7 +7,7 @@ use super::context::Context;
 use super::setup::Setup;
 use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
-use crate::live::app;
+use crate::live::app::{self, Workers};
 use crate::plan::policy::Settings;
 use crate::report::status::Status;
 use crate::scan::desktop::cowork;
@@ -19,18 +19,17 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
     let exit =
         |findings: &[Finding]| if check { diagnose::exit_of_check(findings) } else { Exit::Done };
     let health = checkup::health(context);
-    let mut findings = health.findings();
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
     let mut setup = Setup::read(context, &Settings::default(), &[]).map_err(|error| {
-        report::health::show(context.console, &health);
-        report::findings::notes(context.console, &findings);
-        if exit(&findings) == Exit::Failed { Exit::Failed.because(error) } else { error }
+        let faults = health.faults(&[], 0);
+        report::health::faults(context.console, &faults);
+        if exit(&faults) == Exit::Failed { Exit::Failed.because(error) } else { error }
     })?;
     let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let trash = trash::read(&context.own());
 
-    findings.extend(diagnose::plan::findings(&scan, &plan, &setup.rules));
+    let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(Finding::of_problems(&trash.problems));
     findings.extend(diagnose::strays(trash::strays(&context.own())));
     findings.extend(checkup::client_cleanup(
@@ -41,6 +40,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
     if scan.runs.is_empty() && scan.ordinary.is_empty() {
         findings.push(Finding::NoSessions);
     }
+    findings.splice(..0, health.faults(&findings, plan.due().count()));
     let config_file = config::path(&context.claude_dir);
     let status = Status {
         claude_dir: &context.claude_dir,
@@ -48,13 +48,13 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         rules: &setup.rules,
         scan: &scan,
         plan: &plan,
-        app: app::look(&setup.folders, &registry)?,
+        app: app::look(&setup.folders, &registry, Workers::Count)?,
         cowork: scan.data_dirs.iter().map(|data_dir| cowork::run_sizes(&data_dir.path)).collect(),
         worktrees: checkup::worktrees(&scan, &trash),
         trash,
         health: &health,
         findings: &findings,
     };
-    status.show(context.console);
+    status.show(context.console, check);
     Ok(exit(&findings))
 }

@@ -1,150 +1,142 @@
 //! `sweep --wait`: watches for the app to quit. It never signals the app.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::context::Context;
-use crate::cli::Wait;
-use crate::diagnose::outcome::Tally;
-use crate::execute::lock::{Lock, Waiter};
-use crate::execute::tidy;
+use crate::cli::{SweepArgs, Wait};
+use crate::diagnose::Finding;
+use crate::diagnose::outcome::IfAppRuns;
+use crate::execute::lock::Lock;
+use crate::execute::waiter::Waiter;
 use crate::exit::Exit;
 use crate::files;
 use crate::folders::Folders;
-use crate::live::app::{self, Sighting};
-use crate::live::processes;
-use crate::report;
+use crate::live::app::{self, Sighting, Workers};
+use crate::live::watch::Watch;
 use crate::run::Stamp;
 
-/// Long enough to sit out a restart for an update.
-const STAYS_CLOSED: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_secs(1);
-/// Listing every process costs a hundred times as much as checking on one. While the app's trace
-/// stays the same, it is done only this often, in case the pid has been reused.
-const FULL_LOOK: Duration = Duration::from_secs(120);
-/// Other sweeps may add to the trash meanwhile.
-const TIDY: Duration = Duration::from_secs(3600);
+const POLL_LOCK: Duration = Duration::from_millis(100);
+/// In case the watch is on the wrong thing: a reused pid, or a worker that the app has outlived.
+const FULL_LOOK: SignedDuration = SignedDuration::from_mins(5);
+/// A new attempt keeps the verdict, the findings and the job's sign of life fresh.
+const NEW_ATTEMPT: SignedDuration = SignedDuration::from_hours(24);
 
 pub enum Waited {
-    AppQuit,
-    TimedOut,
-    AskedToStop,
-    TimeToTidy,
+    TryAgain,
+    GiveUp(Finding),
 }
 
 pub struct Waiting<'a> {
     context: &'a Context<'a>,
     /// By the wall clock, which unlike `Instant` runs on while the machine sleeps.
     deadline: Timestamp,
+    /// Only for `forever`.
     waiter: Option<Waiter>,
+    program_stamp: Option<Stamp>,
+    pub workers: Workers,
 }
 
 impl<'a> Waiting<'a> {
-    pub fn new(context: &'a Context, wait: Option<Wait>, waiter: Option<Waiter>) -> Self {
-        let deadline = match wait {
+    pub fn begin(context: &'a Context, args: &SweepArgs) -> Result<Self> {
+        let environment = &context.environment;
+        let deadline = match args.wait {
             None => Timestamp::MIN,
             Some(Wait::For(duration)) => {
                 context.now().checked_add(duration).unwrap_or(Timestamp::MAX)
             }
             Some(Wait::Forever) => Timestamp::MAX,
         };
-        Waiting { context, deadline, waiter }
+        let program_stamp = files::target_stamp(&environment.program);
+        let mut waiter = None;
+        if args.wait == Some(Wait::Forever) {
+            let program = (files::real_path(&environment.program), program_stamp);
+            let identity = (
+                program,
+                format!("{args:?}"),
+                &context.desktop_dirs,
+                environment.xdg_config_home(),
+            );
+            waiter.insert(Waiter::new(context.own(), identity)).take_place(&*environment.clock)?;
+        }
+        Ok(Waiting { context, deadline, waiter, program_stamp, workers: Workers::Count })
+    }
+
+    pub fn if_app_runs(&self) -> IfAppRuns {
+        if self.context.now() < self.deadline { IfAppRuns::Wait } else { IfAppRuns::Refuse }
     }
 
     /// Whoever waits for the app also waits for another sweep.
     pub fn lock(&self) -> Result<Lock> {
         loop {
-            match self.context.lock() {
-                Err(error) if Exit::of(&error) == Exit::Locked && self.interruption().is_none() => {
-                    self.context.environment.clock.sleep(POLL)
-                }
-                result => return result,
+            let result = self.context.lock();
+            let is_taken = result.as_ref().is_err_and(|error| Exit::of(error) == Exit::Locked);
+            if !is_taken
+                || self.if_app_runs() == IfAppRuns::Refuse
+                || self.reason_to_give_up().is_some()
+            {
+                return result;
             }
+            self.context.environment.clock.sleep(POLL_LOCK);
         }
     }
 
-    /// Meanwhile purges what expires.
-    pub fn until_app_quits(
-        &self,
+    /// Returns as soon as the app is gone, or when something else calls for a new attempt.
+    pub fn for_app(
+        &mut self,
         folders: &Folders,
-        app: &mut Sighting,
-        mut next_expiry: Option<Timestamp>,
-        tally: &mut Tally,
-    ) -> Result<Waited> {
-        let console = self.context.console;
-        loop {
-            console.flush();
-            let waited = self.for_app_to_quit(folders, app, next_expiry)?;
-            if !matches!(waited, Waited::TimeToTidy) {
-                return Ok(waited);
-            }
-            if let Some(lock) = Lock::take(&folders.own())? {
-                let tidied = console
-                    .with_progress("Purging", |progress| tidy::tidy(&lock, folders, progress));
-                report::findings::not_done(console, "failed", tidied.failures());
-                report::sweep::tidying(&tidied).iter().for_each(|sentence| console.say(sentence));
-                tally.add_tidied(&tidied);
-                next_expiry = tidied.next_expiry;
-            }
-        }
-    }
-
-    /// Keeps `app` up to date with the latest sighting.
-    fn for_app_to_quit(
-        &self,
-        folders: &Folders,
-        app: &mut Sighting,
+        app: Sighting,
         next_expiry: Option<Timestamp>,
     ) -> Result<Waited> {
-        let started = Instant::now();
-        let mut last_trace = None;
-        let mut last_full_look = started;
-        let mut closed_since: Option<Instant> = None;
+        let clock = &*self.context.environment.clock;
+        if let Some(waiter) = &mut self.waiter
+            && !waiter.take_place(clock)?
+        {
+            return Ok(Waited::GiveUp(Finding::AlreadyWaiting));
+        }
+        self.context.console.flush();
+        let started = clock.now();
+        let wake_at = next_expiry.unwrap_or(Timestamp::MAX).min(self.deadline);
+        let mut last_look = started;
+        let mut watch = self.watch(app);
         loop {
-            self.context.environment.clock.sleep(if closed_since.is_some() {
-                POLL / 4
-            } else {
-                POLL
-            });
-            if let Some(interruption) = self.interruption() {
-                return Ok(interruption);
+            let may_be_gone = watch.may_be_gone(clock);
+            if let Some(reason) = self.reason_to_give_up() {
+                return Ok(Waited::GiveUp(reason));
             }
-            if last_trace.is_none()
-                || last_trace != trace(app)?
-                || last_full_look.elapsed() >= FULL_LOOK
-            {
-                (last_trace, last_full_look) = (None, Instant::now());
-                if let Some(seen) = app::look_now(folders)? {
-                    (last_trace, closed_since) = (trace(&seen)?, None);
-                    *app = seen;
-                } else if closed_since.get_or_insert(last_full_look).elapsed() >= STAYS_CLOSED {
-                    return Ok(Waited::AppQuit);
+            // Either way, so that a clock that is set back does not put the waiter to sleep.
+            let now = clock.now();
+            let has_passed = |span, since| now.duration_since(since).abs() >= span;
+            if may_be_gone || has_passed(FULL_LOOK, last_look) {
+                last_look = now;
+                match app::look_now(folders, self.workers)? {
+                    None => return Ok(Waited::TryAgain),
+                    Some(app) if !watch.is_of(&app) => watch = self.watch(app),
+                    Some(_) => {}
                 }
             }
-            let has_expired = next_expiry.is_some_and(|expiry| expiry <= self.context.now());
-            if closed_since.is_none() && (has_expired || started.elapsed() >= TIDY) {
-                return Ok(Waited::TimeToTidy);
+            if now >= wake_at || has_passed(NEW_ATTEMPT, started) {
+                return Ok(Waited::TryAgain);
             }
         }
     }
 
-    fn interruption(&self) -> Option<Waited> {
-        if self.waiter.as_ref().is_some_and(Waiter::is_asked_to_stop) {
-            return Some(Waited::AskedToStop);
+    fn watch(&mut self, app: Sighting) -> Watch {
+        if matches!(app, Sighting::Process { .. } | Sighting::Lock { .. }) {
+            self.workers = Workers::Ignored;
         }
-        (self.context.now() >= self.deadline).then_some(Waited::TimedOut)
+        Watch::of(app)
     }
-}
 
-/// What is cheap to check of a sighting: whether its process runs, and the state of its file.
-/// `None` if nothing of it is left.
-fn trace(app: &Sighting) -> Result<Option<(bool, Option<Stamp>)>> {
-    let is_running = !processes::start_times(app.pid().as_slice())?.is_empty();
-    let file = match app {
-        Sighting::Process { .. } => None,
-        Sighting::Lock { file, .. } | Sighting::Worker { file, .. } => files::stamp(file).ok(),
-    };
-    Ok((is_running || file.is_some()).then_some((is_running, file)))
+    fn reason_to_give_up(&self) -> Option<Finding> {
+        if self.waiter.as_ref()?.is_asked_to_stop() {
+            return Some(Finding::AskedToStop);
+        }
+        // The old program might not understand a config that was written for the new one.
+        let is_replaced =
+            files::target_stamp(&self.context.environment.program) != self.program_stamp;
+        is_replaced.then_some(Finding::Upgraded)
+    }
 }

@@ -7,16 +7,27 @@ use crate::evidence::{Evidence, Problem};
 use crate::execute::restore::RecordWaits;
 use crate::live::app::Sighting;
 use crate::plan::misses::Miss;
+use crate::state::job::Scheduler;
+use crate::state::last_sweep::FailedSweep;
 
 #[derive(Clone, Debug)]
 pub enum Finding {
     Unreadable(Problem),
 
-    LastSweepFailed,
+    Unwritable(Problem),
+    SweepFailed(FailedSweep),
+    JobLost(Scheduler),
     JobBinaryGone,
-    PutOff {
+    JobSilent {
         days: i64,
     },
+    PutOff {
+        days: i64,
+        runs: usize,
+        has_waiter: bool,
+    },
+    KickoffsNotRecognised,
+    UnknownTag(String),
     /// A whitelist entry or a section matches no routine, and holds back those that it is near.
     NearMiss(Miss),
     NoDataDir {
@@ -69,6 +80,7 @@ pub enum Finding {
     NoClaudeFolder(PathBuf),
     AlreadyWaiting,
     AskedToStop,
+    Upgraded,
     AppMustQuit,
     RowsReturnAtLaunch,
     RecordsWait {
@@ -79,7 +91,7 @@ pub enum Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Weight {
-    /// A file cannot be read.
+    /// A file cannot be read. That is a fault too, and also fails a command that only reads.
     Problem,
     /// Unattended sweeping does not work as it should.
     Fault,
@@ -91,9 +103,16 @@ impl Finding {
         use Finding::*;
         match self {
             Unreadable(_) => Weight::Problem,
-            LastSweepFailed | JobBinaryGone | PutOff { .. } | NearMiss(_) | NoDataDir { .. } => {
-                Weight::Fault
-            }
+            Unwritable(_)
+            | SweepFailed(_)
+            | JobLost(_)
+            | JobBinaryGone
+            | JobSilent { .. }
+            | KickoffsNotRecognised
+            | UnknownTag(_)
+            | PutOff { .. }
+            | NearMiss(_)
+            | NoDataDir { .. } => Weight::Fault,
             UnknownRoutine { .. }
             | Unmatched { .. }
             | ClockJumped
@@ -112,6 +131,7 @@ impl Finding {
             | NoClaudeFolder(_)
             | AlreadyWaiting
             | AskedToStop
+            | Upgraded
             | AppMustQuit
             | RowsReturnAtLaunch
             | RecordsWait { .. } => Weight::Note,
@@ -119,7 +139,24 @@ impl Finding {
     }
 
     pub fn is_fault(&self) -> bool {
-        self.weight() == Weight::Fault
+        self.weight() != Weight::Note
+    }
+
+    /// For a fault: a name that stays the same for as long as the fault does. It is stored.
+    pub fn subject(&self) -> Option<String> {
+        Some(match self {
+            Finding::Unreadable(_) => "unreadable".into(),
+            Finding::Unwritable(_) => "unwritable".into(),
+            Finding::SweepFailed(failure) => failure.subject.clone(),
+            Finding::JobLost(_) | Finding::JobBinaryGone | Finding::JobSilent { .. } => {
+                "job".into()
+            }
+            Finding::PutOff { .. } => "put-off".into(),
+            Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "format".into(),
+            Finding::NearMiss(miss) => format!("near-miss {}", miss.text),
+            Finding::NoDataDir { .. } => "no-data-dir".into(),
+            _ => return None,
+        })
     }
 
     pub fn of_problems(problems: &[Problem]) -> Vec<Finding> {

@@ -1,14 +1,14 @@
-//! Is unattended sweeping working?
+//! Is unattended sweeping working? Where that cannot be told, the answer is no.
 
 use jiff::Timestamp;
 
 use super::Finding;
 use crate::evidence::Problem;
 use crate::schedule::JobStatus;
-use crate::state::last_sweep::{LastSweep, SweepResult};
+use crate::state::last_sweep::LastSweep;
 
 const PUT_OFF_DAYS: i64 = 7;
-/// A nightly job that has been silent this long is probably not being run.
+/// The job runs, or looks again while it waits, every day.
 const SILENT_DAYS: i64 = 3;
 
 pub struct Health {
@@ -17,31 +17,42 @@ pub struct Health {
     pub last_sweep: Option<LastSweep>,
     /// Files of our own that cannot be read.
     pub problems: Vec<Problem>,
+    pub unwritable: Option<Problem>,
     pub now: Timestamp,
 }
 
 impl Health {
-    pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = Finding::of_problems(&self.problems);
-        let last = self.last_sweep.as_ref();
-        if last.is_some_and(|last| last.result == SweepResult::Failed) {
-            findings.push(Finding::LastSweepFailed);
+    /// `known` is what the command has found by itself. A recorded failure that it explains is not
+    /// repeated. `due` is the number of runs to sweep.
+    pub fn faults(&self, known: &[Finding], due: usize) -> Vec<Finding> {
+        let mut faults = Finding::of_problems(&self.problems);
+        faults.extend(self.unwritable.clone().map(Finding::Unwritable));
+        faults.extend(self.job.as_ref().and_then(|status| self.job_fault(status)));
+        let Some(last) = &self.last_sweep else { return faults };
+        for failure in last.failures() {
+            if !known.iter().any(|finding| finding.subject().as_ref() == Some(&failure.subject)) {
+                faults.push(Finding::SweepFailed(failure.clone()));
+            }
         }
-        if self.job.as_ref().is_some_and(|status| !status.binary_exists) {
-            findings.push(Finding::JobBinaryGone);
-        }
-        let days =
-            last.and_then(|last| last.put_off_since).map_or(0, |since| self.days_since(since));
+        let days = last.put_off_since.map_or(0, |since| self.days_since(since));
         if days >= PUT_OFF_DAYS {
-            findings.push(Finding::PutOff { days });
+            faults.push(Finding::PutOff { days, runs: due, has_waiter: self.has_waiter });
         }
-        findings
+        faults
     }
 
-    /// For how many days the job has not run, if that is too long.
-    pub fn silent_days(&self) -> Option<i64> {
-        let days = self.days_since(self.last_sweep.as_ref()?.at);
-        (self.job.is_some() && !self.has_waiter && days >= SILENT_DAYS).then_some(days)
+    fn job_fault(&self, status: &JobStatus) -> Option<Finding> {
+        if status.is_lost() {
+            return Some(Finding::JobLost(status.job.scheduler));
+        }
+        if !status.binary_exists {
+            return Some(Finding::JobBinaryGone);
+        }
+        let seen_at = self.last_sweep.as_ref().and_then(|last| last.job_seen_at);
+        // A time in the future is no better a sign of life than one in the past.
+        let signs = seen_at.into_iter().chain(status.job.installed_at);
+        let days = signs.map(|sign| self.days_since(sign).abs()).min()?;
+        (days >= SILENT_DAYS).then_some(Finding::JobSilent { days })
     }
 
     fn days_since(&self, time: Timestamp) -> i64 {

@@ -1,7 +1,9 @@
 //! What to make of a scan, a sweep and the job's state. It reads nothing and prints nothing.
 
 mod finding;
+mod format;
 pub mod health;
+pub mod notifications;
 pub mod outcome;
 pub mod plan;
 pub mod restore;
@@ -9,6 +11,7 @@ pub mod restore;
 use std::path::PathBuf;
 
 pub use self::finding::{Finding, Weight};
+pub use self::format::IN_A_ROW;
 use crate::exit::Exit;
 
 /// The exit code of a command that only reads: a file that it could not read is a failure.

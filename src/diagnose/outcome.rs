@@ -1,11 +1,11 @@
 //! How an attempt to sweep ended, and what follows from that.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::{Finding, Weight};
+use super::Finding;
 use crate::execute::NotDone;
 use crate::execute::guard::AppGuard;
 use crate::execute::sweep::Swept;
@@ -13,7 +13,7 @@ use crate::execute::tidy::Tidied;
 use crate::exit::Exit;
 use crate::live::app::Sighting;
 use crate::plan::Plan;
-use crate::state::last_sweep::{PutOff, SweepResult};
+use crate::state::last_sweep::{MOVING, PutOff, SweepResult};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum IfAppRuns {
@@ -44,7 +44,8 @@ pub enum Ending {
 /// The first thing that went wrong.
 #[derive(Debug)]
 pub enum Failure {
-    Run(NotDone),
+    Moving(NotDone),
+    Tidying(NotDone),
     Finding(Finding),
 }
 
@@ -66,8 +67,7 @@ pub enum NextStep {
 }
 
 impl Attempt<'_> {
-    /// `tally` includes this attempt.
-    pub fn outcome(&self, tally: &Tally) -> SweepOutcome {
+    pub fn outcome(&self) -> SweepOutcome {
         let ending = match (self.swept.stopped_by.clone(), self.if_app_runs) {
             (Some(app), IfAppRuns::Wait) => Ending::Waiting(app),
             (Some(app), IfAppRuns::Refuse) => Ending::Refused(app),
@@ -80,8 +80,13 @@ impl Attempt<'_> {
             (Ending::Idle, AppGuard::Running(_)) if self.has_own_flags => PutOff::Unknown,
             (Ending::Idle | Ending::Swept, _) => PutOff::No,
         };
-        let failed_run = tally.failed.first().cloned().map(Failure::Run);
-        let finding = self.findings.iter().find(|finding| finding.weight() != Weight::Note);
+        let failed_run = self.swept.failed.first().cloned().map(Failure::Moving).or(self
+            .tidied
+            .failures()
+            .next()
+            .cloned()
+            .map(Failure::Tidying));
+        let finding = self.findings.iter().find(|finding| finding.is_fault());
         SweepOutcome {
             ending,
             failure: failed_run.or(finding.cloned().map(Failure::Finding)),
@@ -102,14 +107,24 @@ impl SweepOutcome {
         }
     }
 
+    /// What kind of thing went wrong, if anything did.
+    pub fn subject(&self) -> Option<String> {
+        match self.failure.as_ref()? {
+            Failure::Moving(_) => Some(MOVING.to_owned()),
+            Failure::Tidying(_) => Some("tidying".to_owned()),
+            Failure::Finding(finding) => finding.subject(),
+        }
+    }
+
     /// A sweep that could not record how it went has failed, as `status` would not know.
-    pub fn next_step(self, was_recorded: bool) -> NextStep {
+    pub fn next_step(self, tally: &Tally, was_recorded: bool) -> NextStep {
         match self.ending {
             Ending::Waiting(app) => NextStep::Wait { app, next_expiry: self.next_expiry },
             Ending::Refused(_) => NextStep::Exit(Exit::AppRunning),
-            Ending::Idle | Ending::Swept => {
-                NextStep::Exit(Exit::Done.or_failed(self.failure.is_some() || !was_recorded))
-            }
+            Ending::Idle | Ending::Swept => NextStep::Exit(
+                Exit::Done
+                    .or_failed(self.failure.is_some() || !tally.failed.is_empty() || !was_recorded),
+            ),
         }
     }
 }
@@ -139,6 +154,12 @@ impl Tally {
     pub fn add_swept(&mut self, swept: &Swept) {
         let runs = || swept.runs.iter().map(|swept| swept.run);
         self.refused = swept.stopped_by.is_some();
+        // What an earlier attempt left may have gone now.
+        if !self.failed.is_empty() || !self.skipped.is_empty() {
+            let gone: HashSet<_> = runs().map(|run| &run.id).collect();
+            self.failed.retain(|run| !gone.contains(&run.session_id));
+            self.skipped.retain(|run| !gone.contains(&run.session_id));
+        }
         self.swept.extend(runs().map(|run| run.id.clone()));
         self.purged.extend_from_slice(&swept.purged.ids);
         self.skipped.extend_from_slice(&swept.skipped);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::Finding;
+use super::{Finding, format};
 use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason, clock_jump};
@@ -17,6 +17,9 @@ pub fn findings(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     let mut findings = Finding::of_problems(&scan.problems);
     findings.extend(unknown_names(scan, plan, rules));
     findings.extend(held_back(plan));
+    // The newest of a few chosen routines say nothing about the newest of all.
+    let conversations = if rules.routines.is_empty() { &scan.ordinary[..] } else { &[] };
+    findings.extend(format::change(plan, conversations));
     for data_dir in scan.data_dirs.iter().filter(|data_dir| !data_dir.ours && data_dir.rows > 0) {
         findings.push(Finding::ForeignDataDir { path: data_dir.path.clone(), rows: data_dir.rows });
     }

@@ -4,7 +4,7 @@
 use std::fs::{self, File, FileTimes, Metadata};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 
@@ -22,10 +22,33 @@ fn change<T>(action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
 
 /// Every sync passes through here, so that tests can see that none is missing.
 fn sync(file: &File, _path: &Path) -> io::Result<()> {
-    file.sync_all()?;
+    match file.sync_all() {
+        // On macOS that asks the drive to flush its cache, which SMB does not offer.
+        #[cfg(target_os = "macos")]
+        Err(error) if error.raw_os_error() == Some(rustix::io::Errno::NOTSUP.raw_os_error()) => {
+            rustix::fs::fsync(file)?
+        }
+        result => result?,
+    }
     #[cfg(test)]
     crate::tests::after_sync(_path);
     Ok(())
+}
+
+/// On Windows, a virus scanner or an indexer can hold a file for a moment, and with it its folder.
+fn rename_patiently(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED_OR_IN_USE: [i32; 2] = [5, 32];
+    let is_held = |error: &io::Error| {
+        cfg!(windows)
+            && error.raw_os_error().is_some_and(|code| ACCESS_DENIED_OR_IN_USE.contains(&code))
+    };
+    for pause in [10, 20, 40, 80, 160, 320] {
+        match fs::rename(from, to) {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(pause)),
+            result => return result,
+        }
+    }
+    fs::rename(from, to)
 }
 
 /// With its parents, all open to the owner only.
@@ -54,7 +77,10 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             copy_access(&old, temporary.as_file())?;
         }
         sync(temporary.as_file(), path)?;
-        change(|| Ok(temporary.persist(path)?))?;
+        // Not `persist`, which on Windows fails while anyone is reading the old file.
+        let (_, written) = temporary.keep()?;
+        change(|| rename_patiently(&written, path))
+            .inspect_err(|_| drop(fs::remove_file(&written)))?;
         sync_folder(parent(path))
     };
     write().with_context(|| format!("cannot write {}", path.display()))
@@ -62,7 +88,8 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
 
 /// For a folder of our own, within its parent.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    change(|| fs::rename(from, to)).with_context(|| format!("cannot rename {}", from.display()))
+    change(|| rename_patiently(from, to))
+        .with_context(|| format!("cannot rename {}", from.display()))
 }
 
 /// A file or link. One that is gone already is no error.
@@ -111,7 +138,7 @@ pub fn remove_tree(path: &Path) -> Result<()> {
 
 /// Moves a file, link or folder to a place in the trash that nothing else writes to.
 pub fn move_in(from: &Path, to: &Path) -> Result<()> {
-    match change(|| fs::rename(from, to)) {
+    match change(|| rename_patiently(from, to)) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => merge(from, to),
         result => result.with_context(|| format!("cannot move {}", from.display())),
     }
@@ -169,7 +196,7 @@ fn rename_to_new(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
             Err(_) => {}
         }
     }
-    change(|| fs::rename(from, to))
+    change(|| rename_patiently(from, to))
 }
 
 /// Copies, syncs, and only then removes.
@@ -245,6 +272,11 @@ pub fn open_to_append(path: &Path) -> Result<File> {
         io::Result::Ok(file)
     };
     open().with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// Whether a file could be written in this folder. It leaves nothing behind.
+pub fn try_writing_in(folder: &Path) -> io::Result<()> {
+    tempfile::tempfile_in(folder)?.write_all(&[0; 4096])
 }
 
 pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {

@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use crate::folders::Folders;
-use crate::live::app::{self, Sighting};
+use crate::live::app::{self, Sighting, Workers};
 use crate::live::registry::Registry;
+use crate::scan::desktop::ReadLists;
 
 /// What the look before the scan found.
 pub enum AppGuard {
     /// The sweep may go ahead, and keeps looking for the app while it does.
-    Closed,
+    Closed(Workers),
     /// Nothing is swept, even if the app quits during the scan: it may have changed its pins after
     /// they were read.
     Running(Sighting),
@@ -18,11 +19,11 @@ pub enum AppGuard {
 }
 
 impl AppGuard {
-    pub fn look(folders: &Folders, force: bool) -> Result<AppGuard> {
+    pub fn look(folders: &Folders, force: bool, workers: Workers) -> Result<AppGuard> {
         if force {
             return Ok(AppGuard::Forced);
         }
-        Ok(app::look_now(folders)?.map_or(AppGuard::Closed, AppGuard::Running))
+        Ok(app::look_now(folders, workers)?.map_or(AppGuard::Closed(workers), AppGuard::Running))
     }
 
     /// The app, if it is in the way now.
@@ -30,9 +31,15 @@ impl AppGuard {
         &self,
         folders: &Folders,
         registry: &Registry,
+        lists: &ReadLists,
     ) -> Result<Option<Sighting>> {
         match self {
-            AppGuard::Closed => app::look(folders, registry),
+            AppGuard::Closed(workers) => {
+                // The app can start, take a pin and quit between two looks.
+                let wrote =
+                    || lists.first_changed().map(|file| Sighting::Wrote { file: file.to_owned() });
+                Ok(app::look(folders, registry, *workers)?.or_else(wrote))
+            }
             AppGuard::Running(app) => Ok(Some(app.clone())),
             AppGuard::Forced => Ok(None),
         }

@@ -10,6 +10,7 @@ pub mod restore;
 pub mod setting;
 pub mod sweep;
 pub mod tidy;
+pub mod waiter;
 
 use anyhow::Result;
 use serde::Serialize;

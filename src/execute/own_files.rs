@@ -7,8 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::disk;
+use crate::evidence::Problem;
 use crate::state::job::InstalledJob;
 use crate::state::last_sweep::{self, LastSweep, SweepRecord};
+use crate::state::notified::Notified;
 use crate::state::{OwnDir, Versioned};
 
 pub(super) fn store(path: &Path, content: impl Serialize) -> Result<()> {
@@ -30,4 +32,18 @@ pub fn record_job(own: &OwnDir, job: Option<&InstalledJob>) -> Result<()> {
 
 pub fn open_log(path: &Path) -> Result<File> {
     disk::open_to_append(path)
+}
+
+pub fn record_notified(own: &OwnDir, notified: &Notified) -> Result<()> {
+    store(&own.notified(), notified)
+}
+
+/// A full disk or a read-only folder also keeps a sweep from recording that it failed.
+pub fn check_writable(own: &OwnDir) -> Option<Problem> {
+    let trash = own.trash();
+    let existing = trash.ancestors().take(3).filter(|folder| folder.is_dir());
+    // The Claude folder matters only until our own is there.
+    let mut folders = existing.filter(|folder| folder.starts_with(&own.0) || !own.0.is_dir());
+    folders
+        .find_map(|folder| Some(Problem::new(folder, disk::try_writing_in(folder).err()?.kind())))
 }

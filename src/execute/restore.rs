@@ -12,7 +12,7 @@ use super::{NotDone, disk, own_files, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::layout::RECORDS;
-use crate::live::app;
+use crate::live::app::{self, Workers};
 use crate::run::FileKind;
 use crate::scan::desktop::record::names_transcript;
 use crate::state::manifest::TrashedFile;
@@ -31,7 +31,7 @@ impl App {
     fn look<'a>(folders: &Folders, entries: impl Iterator<Item = &'a Entry>) -> App {
         let has_record =
             entries.flat_map(|entry| &entry.run.files).any(|file| file.kind.is_record());
-        if has_record && !app::look_now(folders).is_ok_and(|app| app.is_none()) {
+        if has_record && !app::look_now(folders, Workers::Count).is_ok_and(|app| app.is_none()) {
             App::MayBeRunning
         } else {
             App::Closed

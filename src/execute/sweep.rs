@@ -22,10 +22,13 @@ use crate::live::app::Sighting;
 use crate::live::registry::Registry;
 use crate::plan::Plan;
 use crate::run::{FileKind, Run, Stamp};
+use crate::scan::desktop::ReadLists;
 use crate::state::manifest::{self, Manifest, TrashedRun};
 use crate::state::trash::{self, Entry, Stage, Sweep};
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(200);
+/// The first batch is short, so that even a brief gap of the app's makes progress.
+const FIRST_BATCH: Duration = Duration::from_millis(50);
+const BATCH: Duration = Duration::from_millis(200);
 /// Some file systems round the mtime of a copy this much.
 const MTIME_PRECISION: SignedDuration = SignedDuration::from_secs(2);
 
@@ -84,6 +87,7 @@ pub struct Sweeper<'a> {
     /// Applied at the end to this sweep's own runs.
     pub purge: Purge,
     pub registry: Registry,
+    pub lists: &'a ReadLists,
     pub progress: &'a ProgressBar,
     /// Told of runs as soon as they are swept for certain.
     pub announce: &'a mut dyn FnMut(&[SweptRun]),
@@ -115,7 +119,7 @@ impl Sweeper<'_> {
 
     fn look_for_app(&mut self) -> Result<Option<Sighting>> {
         self.registry.refresh()?;
-        self.guard.look_again(self.folders, &self.registry)
+        self.guard.look_again(self.folders, &self.registry, self.lists)
     }
 
     fn write_manifest<'r>(
@@ -163,6 +167,7 @@ impl Sweeper<'_> {
         swept: &mut Swept<'r>,
     ) -> Result<()> {
         let mut listed = listed.peekable();
+        let mut batch_time = FIRST_BATCH;
         while listed.peek().is_some() && swept.stopped_by.is_none() {
             let started = Instant::now();
             let mut batch = Vec::new();
@@ -174,7 +179,7 @@ impl Sweeper<'_> {
                         self.send_back(entry, swept);
                     }
                 }
-                if started.elapsed() >= LOOK_INTERVAL {
+                if started.elapsed() >= batch_time {
                     break;
                 }
             }
@@ -185,6 +190,7 @@ impl Sweeper<'_> {
                 batch.into_iter().for_each(|(_, entry)| self.send_back(entry, swept));
             }
             swept.stopped_by = app?;
+            batch_time = BATCH;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! What every `sweep --yes` does to the trash, whether or not it can sweep.
 
+use std::path::PathBuf;
+
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 
@@ -22,6 +24,9 @@ pub struct Tidied {
     /// Sweeps in the trash that cannot be read.
     pub problems: Vec<Problem>,
     pub next_expiry: Option<Timestamp>,
+    pub strays: Vec<String>,
+    /// Those that no sweep has named yet.
+    pub new_strays: Vec<PathBuf>,
 }
 
 impl Tidied {
@@ -41,5 +46,18 @@ pub fn tidy(lock: &Lock, folders: &Folders, progress: &ProgressBar) -> Tidied {
     let purged = purge::purge(lock, &mut trash, purge, folders, progress);
     let expiries = trash.entries.iter().filter_map(Entry::expires_at);
     let next_expiry = expiries.filter(|&expiry| expiry > started).min();
-    Tidied { purge, clock_doubted_at, recovered, purged, problems: trash.problems, next_expiry }
+    let mut new_strays = trash::strays(&folders.own());
+    let strays = new_strays.iter().map(|path| path.display().to_string()).collect();
+    let named = last.map(|last| last.strays).unwrap_or_default();
+    new_strays.retain(|path| !named.contains(&path.display().to_string()));
+    Tidied {
+        strays,
+        new_strays,
+        purge,
+        clock_doubted_at,
+        recovered,
+        purged,
+        problems: trash.problems,
+        next_expiry,
+    }
 }

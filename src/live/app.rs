@@ -18,11 +18,33 @@ const HELPERS: [&str; 4] =
 const SHARING_VIOLATION: i32 = 32;
 
 /// How the app gave itself away.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Sighting {
-    Process { pid: u32, program: String },
-    Lock { pid: Option<u32>, file: PathBuf },
-    Worker { pid: Option<u32>, file: PathBuf },
+    Process {
+        pid: u32,
+        program: String,
+    },
+    Lock {
+        pid: Option<u32>,
+        file: PathBuf,
+    },
+    Worker {
+        pid: Option<u32>,
+        file: PathBuf,
+    },
+    /// It has changed a list of pins or tasks since that was read, so it ran at least for a moment.
+    Wrote {
+        file: PathBuf,
+    },
+}
+
+/// Whether a live session of the app shows that the app is running.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Workers {
+    Count,
+    /// The app's own process has been seen, so its absence settles the matter. Workers can outlive
+    /// it for longer than an update takes. Each still protects its own run.
+    Ignored,
 }
 
 impl Sighting {
@@ -30,16 +52,17 @@ impl Sighting {
         match self {
             Sighting::Process { pid, .. } => Some(*pid),
             Sighting::Lock { pid, .. } | Sighting::Worker { pid, .. } => *pid,
+            Sighting::Wrote { .. } => None,
         }
     }
 }
 
 /// For where no scan has read the registry.
-pub fn look_now(folders: &Folders) -> Result<Option<Sighting>> {
-    look(folders, &Registry::read(folders, SignedDuration::ZERO)?)
+pub fn look_now(folders: &Folders, workers: Workers) -> Result<Option<Sighting>> {
+    look(folders, &Registry::read(folders, SignedDuration::ZERO)?, workers)
 }
 
-pub fn look(folders: &Folders, registry: &Registry) -> Result<Option<Sighting>> {
+pub fn look(folders: &Folders, registry: &Registry, workers: Workers) -> Result<Option<Sighting>> {
     let os = folders.environment.os;
     let swept: Vec<_> = folders.all().map(|path| (path, files::owner(path))).collect();
     let process = processes::named_claude()?
@@ -57,7 +80,7 @@ pub fn look(folders: &Folders, registry: &Registry) -> Result<Option<Sighting>> 
             return Ok(Some(lock));
         }
     }
-    let worker = registry.app_worker();
+    let worker = registry.app_worker().filter(|_| workers == Workers::Count);
     Ok(worker.map(|entry| Sighting::Worker { pid: entry.pid, file: entry.path.to_path_buf() }))
 }
 
@@ -102,14 +125,20 @@ fn may_use(process: &Process, our_home: &Path, swept: &[(&Path, Option<u32>)]) -
     !other_owner && !other_home
 }
 
+/// Windows: whether another process has this file open and does not share it.
+#[allow(clippy::disallowed_methods)]
+pub fn is_held_open(file: &Path) -> bool {
+    // Opened without `create` or `truncate`, so nothing changes.
+    File::options()
+        .write(true)
+        .open(file)
+        .is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
+}
+
 fn held_lock(os: Os, data_dir: &Path) -> Result<Option<Sighting>> {
     if os == Os::Windows {
-        // Opened without `create` or `truncate`, so nothing changes.
         let file = data_dir.join("lockfile");
-        #[allow(clippy::disallowed_methods)]
-        let error = File::options().write(true).open(&file).err();
-        let held = error.is_some_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION));
-        return Ok(held.then_some(Sighting::Lock { pid: None, file }));
+        return Ok(is_held_open(&file).then_some(Sighting::Lock { pid: None, file }));
     }
     // A link to `<host>-<pid>`, which a crash leaves behind.
     let file = data_dir.join("SingletonLock");

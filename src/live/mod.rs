@@ -3,3 +3,4 @@
 pub mod app;
 pub mod processes;
 pub mod registry;
+pub mod watch;

@@ -156,7 +156,7 @@ impl Registry {
 
     /// Reads again what has changed. A stale entry stays stale until its file changes.
     pub fn refresh(&mut self) -> Result<()> {
-        self.folder_stamp = self.current_folder_stamp();
+        self.folder_stamp = files::target_stamp(&self.folder);
         let listed = self.list();
         self.unlisted = listed.as_ref().err().map(|error| Problem::new(&self.folder, error));
         let mut known: HashMap<_, _> = self
@@ -181,11 +181,7 @@ impl Registry {
 
     /// Cheap enough to call before every run: a client that starts adds a file to the folder.
     pub fn refresh_if_folder_changed(&mut self) -> Result<()> {
-        if self.folder_stamp == self.current_folder_stamp() { Ok(()) } else { self.refresh() }
-    }
-
-    fn current_folder_stamp(&self) -> Option<Stamp> {
-        self.folder.metadata().ok().as_ref().map(Stamp::from)
+        if self.folder_stamp == files::target_stamp(&self.folder) { Ok(()) } else { self.refresh() }
     }
 
     fn list(&self) -> io::Result<Vec<Arc<Path>>> {

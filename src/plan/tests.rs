@@ -47,6 +47,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         active: time,
         ran_at: time,
         human_replies: 0,
+        unknown_tag: None,
         outcome: Outcome::Finished,
         worktrees: Vec::new(),
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -129,6 +129,12 @@ impl Console {
     pub fn heading(&self, text: impl Display) {
         let style = if self.is_terminal() { Style::new().bold() } else { Style::new() };
         self.text(&format!("{style}{}{style:#}", escape(&text.to_string())));
+    }
+
+    /// Prose that needs attention. It is red on a terminal.
+    pub fn fault(&self, text: impl Display) {
+        let style = if self.is_terminal() { AnsiColor::Red.on_default() } else { Style::new() };
+        self.text(&format!("{style}{}{style:#}", self.sentence(text, "Fault: ")));
     }
 
     /// Prose in a column beside a label.

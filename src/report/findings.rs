@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::console::Console;
+use super::escape::escape;
 use super::reasons;
 use super::words::{self, HOW_TO_QUIT, count, number};
-use crate::diagnose::{Finding, Weight};
+use crate::diagnose::{Finding, IN_A_ROW, Weight};
 use crate::evidence::{Meaning, Sign};
 use crate::execute::NotDone;
 use crate::execute::restore::RecordWaits;
@@ -21,12 +22,19 @@ pub fn sentence(finding: &Finding) -> String {
     }
 }
 
-fn cause(finding: &Finding) -> String {
+pub fn cause(finding: &Finding) -> String {
     match finding {
         Finding::Unreadable(problem) => format!("cannot read {}: {}", problem.path.display(), problem.cause),
-        Finding::LastSweepFailed => "The last sweep failed.".into(),
+        Finding::Unwritable(problem) => format!("No sweep can write in {}: {}.", problem.path.display(), problem.cause),
+        Finding::SweepFailed(failure) if failure.routines.is_empty() => format!("The last sweep failed: {}.", failure.message.trim_end_matches('.')),
+        Finding::SweepFailed(failure) => format!("The last sweep of {} failed: {}.", failure.routines.join(" and "), failure.message.trim_end_matches('.')),
+        Finding::JobLost(scheduler) => format!("The job was installed with {scheduler}, but has been removed or switched off there."),
         Finding::JobBinaryGone => "The job's binary is gone.".into(),
-        Finding::PutOff { days } => format!("Sweeps have been put off for {days} days."),
+        Finding::JobSilent { days } => format!("There has been no sign of the job for {days} days."),
+        Finding::PutOff { days, .. } => format!("Sweeps have been put off for {days} days, as the desktop app has not quit."),
+        Finding::KickoffsNotRecognised => format!("The newest {IN_A_ROW} sessions that look like runs are not recognised, so no such run is swept."),
+        Finding::UnknownTag(tag) => format!("The newest {IN_A_ROW} runs all have a prompt that begins with <{tag}>. It counts as your reply, so no such run is swept."),
+        Finding::Upgraded => "Stopped waiting: this program has been upgraded. The job's next start takes over.".into(),
         Finding::UnknownRoutine { name, .. } => format!("No routine is named \"{name}\"."),
         Finding::NearMiss(miss) => format!(
             "{} matches no routine. Did you mean \"{}\"? Until that is clear, no run of {} is swept.",
@@ -86,9 +94,9 @@ fn cause(finding: &Finding) -> String {
         Finding::NoSessions => "No sessions here yet, so there is nothing to sweep.".into(),
         Finding::NoClaudeFolder(path) => format!("Nothing to sweep: no sessions in {} yet.", path.display()),
         Finding::AlreadyWaiting => "Another sweep is already waiting for the app to quit.".into(),
-        Finding::AskedToStop => "Stopped waiting: the job was removed.".into(),
+        Finding::AskedToStop => "Stopped waiting: the job was removed, or installed anew.".into(),
         Finding::AppMustQuit => "The job sweeps only while the desktop app is closed. If the app never \
-            quits, nothing is swept; once the job has started, quitting it for ten seconds is enough."
+            quits, nothing is swept; once the job has started, quitting it for a moment is enough."
             .into(),
         Finding::RowsReturnAtLaunch => "The desktop app is running, so the rows return at its next launch.".into(),
         Finding::RecordsWait { runs, why } => {
@@ -99,9 +107,13 @@ fn cause(finding: &Finding) -> String {
 
 fn fix(finding: &Finding) -> Option<String> {
     Some(match finding {
-        Finding::LastSweepFailed => "Mend the cause, then sweep again.".into(),
-        Finding::JobBinaryGone => "Run schedule install --yes again.".into(),
-        Finding::PutOff { .. } => "Quit the app.".into(),
+        Finding::Unwritable(_) => "Free some disk space, or give yourself the right to write there.".into(),
+        Finding::SweepFailed(_) => "Mend the cause, then run routine-sweeper sweep --yes, or let the job try again.".into(),
+        Finding::JobLost(_) => "Run routine-sweeper schedule install --yes again, or schedule remove --yes if you no longer want it.".into(),
+        Finding::JobBinaryGone | Finding::JobSilent { .. } => "Run routine-sweeper schedule install --yes again.".into(),
+        Finding::PutOff { has_waiter: true, .. } => format!("A sweep is waiting now, and needs only a moment. {HOW_TO_QUIT}"),
+        Finding::PutOff { .. } => "No sweep is waiting now. Quit the app, then run routine-sweeper sweep --yes.".into(),
+        Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "Claude's format may have changed; look for a newer routine-sweeper.".into(),
         Finding::UnknownRoutine { nearest, .. } | Finding::Unmatched { nearest, .. } => {
             format!("Did you mean \"{}\"?", nearest.as_ref()?)
         }
@@ -129,7 +141,7 @@ Finding::NearMiss(_) => "Correct the name, or remove it.".into(),
         | Finding::NoSessions
         | Finding::NoClaudeFolder(_)
         | Finding::AlreadyWaiting
-        | Finding::AskedToStop
+        | Finding::AskedToStop | Finding::Upgraded
         | Finding::AppMustQuit
         | Finding::RowsReturnAtLaunch => return None,
     })
@@ -175,6 +187,43 @@ pub fn sentences(findings: &[Finding], weight: Weight) -> Vec<String> {
     findings.iter().filter(|finding| finding.weight() == weight).map(sentence).collect()
 }
 
+/// One sentence stands for all the files that cannot be read.
+pub fn faults(findings: &[Finding]) -> Vec<String> {
+    let mut faults = sentences(findings, Weight::Fault);
+    let problems = sentences(findings, Weight::Problem);
+    if let Some(first) = problems.first() {
+        faults.push(format!(
+            "{} cannot be read, which can hold runs back ({first}). Mend it, or move it away if it is a leftover.",
+            count(problems.len(), "file")
+        ));
+    }
+    faults
+}
+
+/// For a command whose subject is not the job's health.
+pub fn faults_in_a_line(faults: &[Finding]) -> Option<String> {
+    let first = words::clip(&cause(faults.first()?), 120);
+    Some(format!(
+        "{first} routine-sweeper status has the fix{}.",
+        match faults.len() - 1 {
+            0 => String::new(),
+            others => format!(", and {}", count(others, "more fault")),
+        }
+    ))
+}
+
+/// Short enough for the corner of a screen.
+pub fn notification(finding: &Finding) -> String {
+    let text = match finding {
+        Finding::PutOff { runs: 1, .. } => "1 run is waiting. Quit Claude for a moment.".to_owned(),
+        Finding::PutOff { runs, .. } => {
+            format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
+        }
+        _ => format!("{} See routine-sweeper status.", words::clip(&cause(finding), 200)),
+    };
+    escape(&text).into_owned()
+}
+
 /// The fields that findings add to a JSON document.
 #[derive(Serialize)]
 pub struct FindingsJson {
@@ -186,16 +235,21 @@ pub struct FindingsJson {
 impl FindingsJson {
     pub fn of(findings: &[Finding]) -> Self {
         FindingsJson {
-            faults: sentences(findings, Weight::Fault),
+            faults: faults(findings),
             notes: sentences(findings, Weight::Note),
             problems: sentences(findings, Weight::Problem),
         }
     }
 }
 
+/// The faults that bear on a plan. Files that cannot be read are named on stderr.
+pub fn plan_faults(console: &Console, findings: &[Finding]) {
+    sentences(findings, Weight::Fault).iter().for_each(|fault| console.fault(fault));
+}
+
 /// Each in a paragraph of its own.
 pub fn notes(console: &Console, findings: &[Finding]) {
-    for note in [sentences(findings, Weight::Fault), sentences(findings, Weight::Note)].concat() {
+    for note in sentences(findings, Weight::Note) {
         console.blank();
         console.say(note);
     }

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::console::Console;
+use super::findings;
 use super::words::{self, HOW_TO_QUIT};
+use crate::diagnose::Finding;
 use crate::diagnose::health::Health;
 use crate::state::last_sweep::{LastSweep, SweepResult};
 
@@ -26,6 +28,10 @@ impl<'a> LastSweepJson<'a> {
     }
 }
 
+pub fn faults(console: &Console, findings: &[Finding]) {
+    findings::faults(findings).iter().for_each(|fault| console.fault(fault));
+}
+
 pub fn show(console: &Console, health: &Health) {
     super::schedule::job(console, health.job.as_ref());
     match &health.last_sweep {
@@ -36,20 +42,14 @@ pub fn show(console: &Console, health: &Health) {
 
 fn show_last_sweep(console: &Console, health: &Health, last: &LastSweep) {
     let outcome = match last.result {
-        SweepResult::Failed => format!("failed: {}", last.message),
+        SweepResult::Failed => "failed".into(),
         SweepResult::Refused | SweepResult::Waiting => "put off, as the app was running".into(),
         _ => last.message.clone(),
     };
     console.field("Last sweep", format_args!("{}: {outcome}", console.minute(last.at)));
-    if let Some(silent_days) = health.silent_days() {
-        console.field(
-            "",
-            format_args!("The job has not run for {silent_days} days; check its scheduler."),
-        );
-    }
     if let Some(since) = last.put_off_since {
         let next = match health.has_waiter {
-            true => "A sweep is waiting now, and needs the app closed for ten seconds.",
+            true => "A sweep is waiting now, and needs the app closed for a moment.",
             false => "No sweep is waiting now; run sweep --yes with the app closed.",
         };
         console.field(

@@ -18,12 +18,18 @@ pub struct Preview<'a> {
     pub scan: &'a Scan,
     pub plan: &'a Plan<'a>,
     pub findings: &'a [Finding],
+    pub health_faults: &'a [Finding],
     pub next_command: String,
 }
 
 impl Preview<'_> {
     pub fn as_scan(&self, console: &Console) {
-        console.document(&plan_json::document(self.claude_dir, self.plan, self.findings, ()));
+        console.document(&plan_json::document(
+            self.claude_dir,
+            self.plan,
+            &[self.findings, self.health_faults].concat(),
+            (),
+        ));
         if !console.json && !self.plan.routines.is_empty() {
             plan::routines(console, self.plan);
             console.blank();
@@ -43,7 +49,7 @@ impl Preview<'_> {
         console.document(&plan_json::document(
             self.claude_dir,
             self.plan,
-            self.findings,
+            &[self.findings, self.health_faults].concat(),
             DryRun { dry_run: true },
         ));
         if !self.plan.routines.is_empty() {
@@ -76,6 +82,8 @@ impl Preview<'_> {
             _ if console.json || self.plan.routines.is_empty() => {}
             _ => plan::runs(console, self.plan),
         }
+        findings::plan_faults(console, self.findings);
+        findings::faults_in_a_line(self.health_faults).inspect(|line| console.fault(line));
         findings::notes(console, self.findings);
         findings::problems(console, self.findings);
     }

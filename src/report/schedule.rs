@@ -30,7 +30,7 @@ impl Installation<'_> {
         #[derive(Serialize)]
         struct More<'a> {
             dry_run: bool,
-            job: JobJson<'a>,
+            job: Option<JobJson<'a>>,
             steps: Vec<StepJson<'a>>,
             hand_written: &'a [String],
         }
@@ -47,18 +47,17 @@ impl Installation<'_> {
         job(console, Some(&self.status));
         console.field("Log", log_file(self.claude_dir).display());
         console.field("Policy", format_args!("from {}", config::path(self.claude_dir).display()));
-        let when = match self.status.job.scheduler {
-            Scheduler::Launchd | Scheduler::Systemd => "at once".to_owned(),
-            Scheduler::Schtasks | Scheduler::Cron => format!("by {}", self.status.job.at),
-        };
-        let candidates = super::plan::due(plan);
-        console.field("First run", format_args!("starts {when}, and would delete {candidates}"));
+        console.field(
+            "First run",
+            format_args!("starts at once, and would delete {}", super::plan::due(plan)),
+        );
         console.blank();
         super::plan::policies(console, plan, rules);
         if self.is_preview && !plan.routines.is_empty() {
             console.blank();
             super::plan::runs(console, plan);
         }
+        findings::plan_faults(console, &self.findings);
         findings::notes(console, &self.findings);
         hand_written(console, &self.hand_written);
         findings::problems(console, &self.findings);
@@ -92,8 +91,9 @@ impl Installed<'_> {
         }
         let log = log_file(self.claude_dir);
         console.document(&Document {
-            installed: self.status.is_some() || self.is_in_a_scheduler,
-            job: self.status.as_ref().map(JobJson::of),
+            installed: self.status.as_ref().is_some_and(|status| !status.is_lost())
+                || self.is_in_a_scheduler,
+            job: self.status.as_ref().and_then(JobJson::of),
             log: words::path(&log),
             hand_written: &self.hand_written,
         });
@@ -166,25 +166,38 @@ pub struct JobJson<'a> {
 }
 
 impl<'a> JobJson<'a> {
-    pub fn of(status: &'a JobStatus) -> Self {
-        JobJson {
+    /// `None` for a job that its scheduler will not run.
+    pub fn of(status: &'a JobStatus) -> Option<Self> {
+        (!status.is_lost()).then(|| JobJson {
             scheduler: status.job.scheduler,
             at: &status.job.at,
             binary: words::path(&status.job.binary),
             binary_exists: status.binary_exists,
-        }
+        })
     }
 }
 
 pub fn job(console: &Console, status: Option<&JobStatus>) {
-    let Some(JobStatus { job, binary_exists }) = status else {
+    let Some(status @ JobStatus { job, .. }) = status else {
         return console.field("Job", "not installed; see routine-sweeper schedule install");
     };
+    if status.is_lost() {
+        return console.field(
+            "Job",
+            format_args!(
+                "{} no longer runs it; see routine-sweeper schedule install",
+                job.scheduler
+            ),
+        );
+    }
     let event = if job.scheduler == Scheduler::Cron { "boot" } else { "login" };
     console
         .field("Job", format_args!("nightly at {} and at {event}, by {}", job.at, job.scheduler));
-    let gone = if *binary_exists { "" } else { ", which is gone" };
+    let gone = if status.binary_exists { "" } else { ", which is gone" };
     console.field("", format_args!("runs {}{gone}", job.binary.display()));
+    if job.scheduler == Scheduler::Schtasks {
+        console.field("", "Windows cannot replace a program that is running, so remove the job before you upgrade.");
+    }
 }
 
 #[derive(Serialize)]
@@ -200,9 +213,10 @@ fn describe(step: &Step) -> StepJson<'_> {
             (format!("write {}", path.display()), text)
         }
         Step::Remove { path } => (format!("remove {}", path.display()), ""),
-        Step::Run { words, .. } => {
+        Step::Start(_) => ("start the job now".to_owned(), ""),
+        Step::Run { call, .. } => {
             let words: Vec<_> =
-                words.iter().map(|word| quote::for_shell(Os::CURRENT, word)).collect();
+                call.words.iter().map(|word| quote::for_shell(Os::CURRENT, word)).collect();
             (format!("run {}", words.join(" ")), "")
         }
         Step::Crontab { own_lines, .. } if own_lines.is_empty() => {

@@ -143,7 +143,7 @@ impl Status<'_> {
                     .map(|entry| entry.run.bytes)
                     .fold(0, u64::saturating_add),
             },
-            job: self.health.job.as_ref().map(JobJson::of),
+            job: self.health.job.as_ref().and_then(JobJson::of),
             waiting: self.health.has_waiter,
             last_sweep: self.health.last_sweep.as_ref().map(LastSweepJson::of),
 
@@ -151,9 +151,11 @@ impl Status<'_> {
         }
     }
 
-    pub fn show(&self, console: &Console) {
+    pub fn show(&self, console: &Console, only_faults: bool) {
         if console.json {
             console.document(&self.document());
+        } else if only_faults {
+            health::faults(console, self.findings);
         } else {
             self.text(console);
         }
@@ -161,6 +163,10 @@ impl Status<'_> {
     }
 
     fn text(&self, console: &Console) {
+        health::faults(console, self.findings);
+        if self.findings.iter().any(Finding::is_fault) {
+            console.blank();
+        }
         console.field("Claude folder", self.claude_dir.display());
         self.sessions(console);
         self.desktop(console);

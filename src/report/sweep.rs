@@ -51,25 +51,24 @@ impl SweepReport<'_> {
     pub fn message(&self) -> String {
         match &self.outcome.failure {
             None => self.gist(),
-            Some(Failure::Run(run)) => {
-                format!("{}: {}. {}", run.session_id, run.reason, self.gist())
+            Some(Failure::Moving(run) | Failure::Tidying(run)) => {
+                format!("{}: {}", run.session_id, run.reason)
             }
-            Some(Failure::Finding(finding)) => {
-                format!("{}. {}", findings::sentence(finding), self.gist())
-            }
+            Some(Failure::Finding(finding)) => findings::sentence(finding),
         }
     }
 
     /// A refusal, a timeout and an idle night each leave one line in a log.
-    pub fn show(&self) {
+    pub fn show(&self, health_faults: &[Finding]) {
         let console = self.console;
         self.show_details();
-        let tidying = tidying(self.attempt.tidied);
+        let mut asides = tidying(self.attempt.tidied);
+        asides.extend(findings::faults_in_a_line(health_faults));
         for fault in findings::sentences(self.attempt.findings, Weight::Fault) {
             console.warn(fault);
         }
         let notes = findings::sentences(self.attempt.findings, Weight::Note);
-        let line = [&[self.gist()], &tidying[..]].concat().join(" ");
+        let line = [&[self.gist()], &asides[..]].concat().join(" ");
         match self.outcome.ending {
             Ending::Idle => console.say([&[line], &notes[..]].concat().join(" ")),
             Ending::Swept => {
@@ -80,7 +79,7 @@ impl SweepReport<'_> {
             Ending::Waiting(_) if self.wait == Some(Wait::Forever) || console.is_terminal() => {
                 console.say(line)
             }
-            Ending::Waiting(_) => tidying.iter().for_each(|sentence| console.say(sentence)),
+            Ending::Waiting(_) => asides.iter().for_each(|sentence| console.say(sentence)),
         }
     }
 
@@ -141,11 +140,7 @@ impl SweepReport<'_> {
                         count(due, "run")
                     ),
                 };
-                let state = if self.wait.is_some() {
-                    "is still running, or has only just quit"
-                } else {
-                    "is running"
-                };
+                let state = if self.wait.is_some() { "is still running" } else { "is running" };
                 let hint = if self.wait.is_some() { "" } else { " Or add --wait 8h." };
                 format!(
                     "{what}: the Claude desktop app {state} ({}). {HOW_TO_QUIT}{hint}",
@@ -188,7 +183,7 @@ impl SweepReport<'_> {
 }
 
 /// What was done to the trash, in sentences. Often there are none.
-pub fn tidying(tidied: &Tidied) -> Vec<String> {
+fn tidying(tidied: &Tidied) -> Vec<String> {
     let mut sentences = Vec::from_iter(recovery(&tidied.recovered));
     if !tidied.purged.ids.is_empty() {
         let runs = count(tidied.purged.ids.len(), "expired run");

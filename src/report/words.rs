@@ -74,6 +74,7 @@ pub fn sighting(app: &Sighting) -> String {
     match app {
         Sighting::Process { program, .. } => format!("{pid}{program}"),
         Sighting::Lock { file, .. } => format!("{pid}holding {}", file.display()),
+        Sighting::Wrote { file } => format!("it has just changed {}", file.display()),
         Sighting::Worker { file, .. } => format!("{pid}a session in {}", file.display()),
     }
 }

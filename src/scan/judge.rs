@@ -118,6 +118,7 @@ impl Judge<'_> {
             began: parts.iter().filter_map(|part| part.reading.began).min().unwrap_or(ran_at),
             display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
             human_replies,
+            unknown_tag: parts.iter().find_map(|part| part.reading.unknown_tag.clone()),
             outcome: if never_started { Outcome::Failed } else { outcome },
             evidence,
             worktrees: worktrees::of(group, parts, &self.desktop.leases),

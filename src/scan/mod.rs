@@ -22,10 +22,11 @@ use jiff::SignedDuration;
 use rayon::prelude::*;
 
 use self::desktop::tasks::Tasks;
-use self::desktop::{Desktop, ScannedDataDir};
+use self::desktop::{Desktop, ReadLists, ScannedDataDir};
 use self::group::Group;
 use self::judge::{Judge, Session};
 use self::lost_links::LostLink;
+pub use self::part::Memory;
 use self::part::PartReader;
 pub use self::side_files::release_reason;
 use self::transcript::Speaker;
@@ -43,6 +44,7 @@ pub struct Scan {
     pub data_dirs: Vec<ScannedDataDir>,
     pub tasks: Tasks,
     pub leases: Leases,
+    pub lists: ReadLists,
     /// The folders in which sessions were started.
     pub working_dirs: BTreeSet<String>,
     pub problems: Vec<Problem>,
@@ -71,6 +73,7 @@ pub fn scan(
     folders: &Folders,
     live_window: SignedDuration,
     half_moved: HashMap<String, Evidence>,
+    memory: Option<&Memory>,
     progress: &ProgressBar,
 ) -> Result<(Scan, Registry)> {
     let (listing, registry) =
@@ -104,10 +107,13 @@ pub fn scan(
     progress.set_length(groups.len() as u64);
     let all = Mutex::new(Sessions::default());
     // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
-    groups.par_iter().for_each_init(PartReader::default, |reader, group| {
-        read_group(group, &judge, reader, &all);
-        progress.inc(1);
-    });
+    groups.par_iter().for_each_init(
+        || PartReader::new(memory),
+        |reader, group| {
+            read_group(group, &judge, reader, &all);
+            progress.inc(1);
+        },
+    );
     let mut all = all.into_inner().expect("no scanning thread panicked");
 
     problems.extend(listing.unlisted_projects);
@@ -120,8 +126,8 @@ pub fn scan(
     all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
     let Sessions { mut runs, ordinary, working_dirs, lost_links, .. } = all;
     lost_links::protect_unclaimed_runs(&mut runs, lost_links);
-    let Desktop { data_dirs, tasks, leases, .. } = desktop;
-    Ok((Scan { runs, ordinary, data_dirs, tasks, leases, working_dirs, problems }, registry))
+    let Desktop { data_dirs, tasks, leases, lists, .. } = desktop;
+    Ok((Scan { runs, ordinary, data_dirs, tasks, leases, lists, working_dirs, problems }, registry))
 }
 
 fn read_group(group: &Group, judge: &Judge, reader: &mut PartReader, all: &Mutex<Sessions>) {

@@ -1,9 +1,10 @@
 //! One transcript of a session, read from disk.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use jiff::Timestamp;
 
@@ -16,17 +17,39 @@ pub struct Part {
     pub file: RunFile,
     pub reading: Reading,
     /// Why it was not read, if it was not.
-    unread: Option<Sign>,
+    pub unread: Option<Sign>,
+}
+
+/// What a waiting sweep has read, so that it need read only what has changed once the app is gone.
+#[derive(Default)]
+pub struct Memory(RwLock<HashMap<Arc<Path>, (Stamp, Reading)>>);
+
+impl Memory {
+    fn recall(&self, file: &RunFile) -> Option<Reading> {
+        let readings = self.0.read().ok()?;
+        let (stamp, reading) = readings.get(&file.path)?;
+        (*stamp == file.stamp).then(|| reading.clone())
+    }
+
+    fn keep(&self, part: &Part) {
+        if let Ok(mut readings) = self.0.write() {
+            readings.insert(part.file.path.clone(), (part.file.stamp, part.reading.clone()));
+        }
+    }
 }
 
 /// Each thread has one.
-#[derive(Default)]
-pub struct PartReader {
+pub struct PartReader<'a> {
+    memory: Option<&'a Memory>,
     buffer: Vec<u8>,
     pub problems: Vec<Problem>,
 }
 
-impl PartReader {
+impl<'a> PartReader<'a> {
+    pub fn new(memory: Option<&'a Memory>) -> Self {
+        PartReader { memory, buffer: Vec::new(), problems: Vec::new() }
+    }
+
     pub fn read(&mut self, path: Arc<Path>, speaker: Speaker) -> Part {
         let file = RunFile::new(path, Root::Claude, FileKind::Transcript, Stamp::UNKNOWN);
         let mut part = Part { file, reading: Reading::default(), unread: None };
@@ -43,11 +66,14 @@ impl PartReader {
     fn fill(&mut self, part: &mut Part, speaker: Speaker) -> io::Result<()> {
         let metadata = part.file.path.symlink_metadata()?;
         part.file.stamp = Stamp::from(&metadata);
-        if metadata.is_file() {
+        if !metadata.is_file() {
+            part.unread = Some(Sign::NotAFile);
+        } else if let Some(reading) = self.memory.and_then(|memory| memory.recall(&part.file)) {
+            part.reading = reading;
+        } else {
             part.reading =
                 transcript::read(File::open(&part.file.path)?, speaker, &mut self.buffer)?;
-        } else {
-            part.unread = Some(Sign::NotAFile);
+            self.memory.inspect(|memory| memory.keep(part));
         }
         Ok(())
     }

@@ -53,6 +53,7 @@ pub fn add_evidence(
     let never_started = !parts.is_empty()
         && parts.iter().all(|part| part.reading.is_blank)
         && turns.is_none_or(|turns| turns == 0.0);
+    let is_all_read = parts.iter().all(|part| part.unread.is_none());
     let undated = records.iter().all(|record| record.last_activity.is_none());
     for record in records {
         let data_dir = &desktop.data_dirs[record.data_dir];
@@ -61,7 +62,7 @@ pub fn add_evidence(
             (record.task.is_some(), Sign::TaskRecord),
             (record.continued && !shown_unattended, Sign::Continued),
             (never_started, Sign::KickoffNeverArrived),
-            (!ghost && !has_kickoff && !never_started, Sign::NoKickoff),
+            (!ghost && !has_kickoff && !never_started && is_all_read, Sign::NoKickoff),
             (!ghost && lacks_part(record), Sign::MissingPart),
             (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingPart),
             (ghost && turns.is_some_and(|turns| turns > 1.0), Sign::GhostWithTurns),

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::step::{self, Step};
-use super::{Backend, Job, Slot};
+use super::step::Step;
+use super::{Backend, Job, Presence, Slot};
 use crate::environment::Environment;
+use crate::program::Call;
 use crate::quote;
 
 pub struct Cron;
@@ -18,23 +19,33 @@ impl Backend for Cron {
         let minute = job.at.minute();
         let hour = job.at.hour();
         let marker = marker(slot);
-        replace_lines(
-            slot,
-            format!("{minute} {hour} * * * {command}{marker}\n@reboot {command}{marker}\n"),
-        )
+        let own_lines =
+            format!("{minute} {hour} * * * {command}{marker}\n@reboot {command}{marker}\n");
+        let variables =
+            job.xdg_config_home.iter().map(|dir| ("XDG_CONFIG_HOME", dir.clone())).collect();
+        let start = Step::Start(Call { words: job.words.clone(), variables, input: Vec::new() });
+        Ok(vec![replace_lines(slot, own_lines)?, start])
     }
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
-        replace_lines(slot, String::new())
+        Ok(vec![replace_lines(slot, String::new())?])
     }
 
-    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>> {
-        let is_active = |line: &[u8]| is_ours(slot, line) && !line.trim_ascii().starts_with(b"#");
-        let has_job = |table: Vec<u8>| lines(&table).any(is_active);
-        slot.environment
-            .find_program("crontab")
-            .map(|_| read(slot.environment).map(has_job))
-            .transpose()
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        if slot.environment.find_program("crontab").is_none() {
+            return Ok(Presence::Unknown { has_files: false });
+        }
+        let table = read(slot.environment)?;
+        let own_lines: Vec<_> =
+            lines(&table).filter(|line| is_ours(slot, line)).map(<[u8]>::trim_ascii).collect();
+        let is_nightly = |line: &&[u8]| !line.starts_with(b"#") && !line.starts_with(b"@reboot");
+        Ok(if own_lines.iter().any(is_nightly) {
+            Presence::Active
+        } else if own_lines.is_empty() {
+            Presence::Missing
+        } else {
+            Presence::Disabled
+        })
     }
 }
 
@@ -72,24 +83,24 @@ fn lines(table: &[u8]) -> impl Iterator<Item = &[u8]> {
     table.split_inclusive(|&byte| byte == b'\n')
 }
 
-fn replace_lines(slot: &Slot, own_lines: String) -> Result<Vec<Step>> {
+fn replace_lines(slot: &Slot, own_lines: String) -> Result<Step> {
     let old = read(slot.environment)?;
     let mut table: Vec<u8> =
         lines(&old).filter(|line| !is_ours(slot, line)).flatten().copied().collect();
     // Before a last line that lacks its newline, so that it need not be given one.
     let end = memchr::memrchr(b'\n', &table).map_or(0, |newline| newline + 1);
     table.splice(end..end, own_lines.bytes());
-    Ok(vec![Step::Crontab { table, own_lines }])
+    Ok(Step::Crontab { table, own_lines })
 }
 
 /// Only cron's own word that there is no crontab counts as an empty one.
 fn read(environment: &Environment) -> Result<Vec<u8>> {
-    let words = ["crontab", "-l"];
-    let output = step::call(environment, &words, b"")?;
+    let call = Call::of(&["crontab", "-l"]);
+    let output = call.output(environment)?;
     let message = String::from_utf8_lossy(&output.stderr);
     let by_busybox = message.contains("can't open") && message.contains("No such file");
     if output.stdout.is_empty() && (message.contains("no crontab for") || by_busybox) {
         return Ok(Vec::new());
     }
-    step::check(&words, output).context("cannot read your crontab, so it is left as it is")
+    call.check(output).context("cannot read your crontab, so it is left as it is")
 }

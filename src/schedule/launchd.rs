@@ -4,33 +4,69 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::step::Step;
-use super::{Backend, Job, Slot, text, xml};
+use super::step::{IfItFails, Step};
+use super::{Backend, Job, Presence, Slot, text};
 use crate::files;
+use crate::program::Call;
+use crate::quote::xml;
+
+/// The exit code of `launchctl print` for a service that is not loaded.
+const NO_SUCH_SERVICE: i32 = 113;
 
 pub struct Launchd;
 
 impl Backend for Launchd {
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let domain = domain(slot)?;
+        let service = service(slot)?;
         let path = plist_path(slot);
         Ok(vec![
-            Step::attempt(&["launchctl", "bootout", &format!("{domain}/{}", slot.name)]),
+            Step::run(&["launchctl", "bootout", &service], IfItFails::GoOn),
             Step::Write { path: path.clone(), text: plist(&slot.name, job) },
-            Step::run(&["launchctl", "bootstrap", &domain, &text(&path)?]),
+            // The switch in Login Items disables it, and then it cannot be loaded.
+            Step::run(&["launchctl", "enable", &service], IfItFails::GoOn),
+            // This fails for some seconds after a bootout.
+            Step::run(
+                &["launchctl", "bootstrap", &domain(slot)?, &text(&path)?],
+                IfItFails::TryAgain,
+            ),
         ])
     }
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
         Ok(vec![
-            Step::attempt(&["launchctl", "bootout", &format!("{}/{}", domain(slot)?, slot.name)]),
+            Step::run(&["launchctl", "bootout", &service(slot)?], IfItFails::GoOn),
             Step::Remove { path: plist_path(slot) },
         ])
     }
 
-    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>> {
-        Ok(Some(plist_path(slot).exists()))
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        let has_files = plist_path(slot).exists();
+        if slot.environment.find_program("launchctl").is_none() {
+            return Ok(if has_files { Presence::Unknown { has_files } } else { Presence::Missing });
+        }
+        let answer = Call::of(&["launchctl", "print", &service(slot)?]).output(slot.environment)?;
+        Ok(match (answer.status.code(), has_files) {
+            (Some(0), true) if !is_switched_off(slot)? => Presence::Active,
+            (Some(0), _) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
+            (_, false) => Presence::Missing,
+            // Over SSH, with nobody logged in, there is no domain to ask.
+            (_, true) => Presence::Unknown { has_files },
+        })
     }
+}
+
+/// A disabled job stays loaded until the next login, and is not loaded again.
+fn is_switched_off(slot: &Slot) -> Result<bool> {
+    let list =
+        Call::of(&["launchctl", "print-disabled", &domain(slot)?]).output(slot.environment)?.stdout;
+    let list = String::from_utf8_lossy(&list);
+    Ok(["disabled", "true"]
+        .iter()
+        .any(|state| list.contains(&format!("\"{}\" => {state}", slot.name))))
+}
+
+fn service(slot: &Slot) -> Result<String> {
+    Ok(format!("{}/{}", domain(slot)?, slot.name))
 }
 
 fn domain(slot: &Slot) -> Result<String> {
@@ -43,6 +79,7 @@ fn plist_path(slot: &Slot) -> PathBuf {
     slot.environment.home.join(format!("Library/LaunchAgents/{}.plist", slot.name))
 }
 
+/// launchd throttles a job that states no `ProcessType`, and the gap of an update is short.
 pub(super) fn plist(label: &str, job: &Job) -> String {
     let argument = |word: &String| format!("    <string>{}</string>\n", xml(word));
     let arguments: String = job.words.iter().map(argument).collect();
@@ -58,6 +95,7 @@ pub(super) fn plist(label: &str, job: &Job) -> String {
   <array>
 {arguments}  </array>
   <key>RunAtLoad</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
   <key>StartCalendarInterval</key>
   <dict>
     <key>Hour</key><integer>{hour}</integer>

@@ -15,7 +15,6 @@ use jiff::civil::Time;
 
 use self::step::Step;
 use crate::environment::{Environment, Os};
-use crate::files;
 use crate::state::OwnDir;
 use crate::state::job::{InstalledJob, Scheduler};
 
@@ -40,14 +39,43 @@ pub struct Job {
 pub struct JobStatus {
     pub job: InstalledJob,
     pub binary_exists: bool,
+    pub presence: Presence,
+}
+
+/// What a scheduler says of a Claude folder's job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Active,
+    /// Some of it is there, but it will not run.
+    Disabled,
+    Missing,
+    /// The scheduler cannot be asked from here. It may have the job if its files are in place.
+    Unknown {
+        has_files: bool,
+    },
+}
+
+impl Presence {
+    pub fn may_run(self) -> bool {
+        matches!(self, Presence::Active | Presence::Unknown { has_files: true })
+    }
+
+    pub fn needs_removal(self) -> bool {
+        self.may_run() || self == Presence::Disabled
+    }
+}
+
+impl JobStatus {
+    pub fn is_lost(&self) -> bool {
+        matches!(self.presence, Presence::Disabled | Presence::Missing)
+    }
 }
 
 pub trait Backend {
-    /// Replaces the slot's job, if it has one.
+    /// Replaces the slot's job, if it has one, and starts it.
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>>;
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>>;
-    /// `None` if this scheduler's program is not there to ask.
-    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>>;
+    fn presence(&self, slot: &Slot) -> Result<Presence>;
 }
 
 pub fn backend(scheduler: Scheduler) -> &'static dyn Backend {
@@ -71,7 +99,7 @@ pub fn default_scheduler(environment: &Environment) -> Scheduler {
 impl<'a> Slot<'a> {
     pub fn of(environment: &'a Environment, claude_dir: &Path) -> Self {
         // FNV-1a, which unlike std's hashers gives the same name in every release.
-        let real = files::real_path(claude_dir);
+        let real = claude_dir.canonicalize().unwrap_or_else(|_| claude_dir.to_owned());
         let hash = real
             .to_string_lossy()
             .bytes()
@@ -83,11 +111,11 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// The recorded job, unless its scheduler says that it is not there.
-    pub fn status(&self, job: Option<InstalledJob>) -> Option<JobStatus> {
-        let job = job
-            .filter(|job| !matches!(backend(job.scheduler).is_installed(self), Ok(Some(false))))?;
-        Some(JobStatus { binary_exists: job.binary.is_file(), job })
+    /// Asks the job's scheduler whether it still has it.
+    pub fn status(&self, job: InstalledJob) -> JobStatus {
+        let presence =
+            backend(job.scheduler).presence(self).unwrap_or(Presence::Unknown { has_files: true });
+        JobStatus { binary_exists: job.binary.is_file(), presence, job }
     }
 }
 
@@ -99,17 +127,18 @@ impl Job {
     /// All paths are absolute.
     pub fn new(
         environment: &Environment,
-        binary: &Path,
         claude_dir: &Path,
         desktop_dirs: &[PathBuf],
         at: Time,
+        notify: bool,
     ) -> Result<Job> {
-        let mut words = vec![text(binary)?, "--claude-dir".into(), text(claude_dir)?];
+        let mut words = vec![text(&environment.program)?, "--claude-dir".into(), text(claude_dir)?];
         for dir in desktop_dirs {
             words.extend(["--desktop-dir".into(), text(dir)?]);
         }
         words.extend(["sweep", "--yes", "--wait", "forever", "--log"].map(String::from));
         words.push(text(&log_file(claude_dir))?);
+        words.extend(notify.then(|| "--notify".to_owned()));
         let moved = environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux);
         Ok(Job { words, xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?, at })
     }
@@ -123,8 +152,4 @@ fn text(path: &Path) -> Result<String> {
         "a job cannot name {text}, as it holds a control character"
     );
     Ok(text.to_owned())
-}
-
-fn xml(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::step::{self, Step};
-use super::{Backend, Job, Slot, text, xml};
+use super::step::{IfItFails, Step};
+use super::{Backend, Job, Presence, Slot, text};
 use crate::environment::Environment;
-use crate::quote;
+use crate::program::Call;
+use crate::quote::{self, xml};
 
 pub struct Schtasks;
 
@@ -17,22 +18,39 @@ impl Backend for Schtasks {
         let path = xml_path(slot);
         Ok(vec![
             Step::WriteUtf16 { path: path.clone(), text: task(slot.environment, job)? },
-            Step::run(&["schtasks", "/Create", "/F", "/TN", &slot.name, "/XML", &text(&path)?]),
+            Step::run(
+                &["schtasks", "/Create", "/F", "/TN", &slot.name, "/XML", &text(&path)?],
+                IfItFails::Stop,
+            ),
+            // It would not start while the job that it replaces is still running.
+            Step::run(&["schtasks", "/End", "/TN", &slot.name], IfItFails::GoOn),
+            Step::run(&["schtasks", "/Run", "/TN", &slot.name], IfItFails::Stop),
         ])
     }
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
         Ok(vec![
-            Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name]),
+            Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop),
             Step::Remove { path: xml_path(slot) },
         ])
     }
 
-    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>> {
-        let query =
-            |_| step::call(slot.environment, &["schtasks", "/Query", "/TN", &slot.name], b"");
-        let answer = slot.environment.find_program("schtasks").map(query).transpose()?;
-        Ok(answer.map(|output| output.status.success()))
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        if slot.environment.find_program("schtasks").is_none() {
+            return Ok(Presence::Unknown { has_files: false });
+        }
+        // As XML, which unlike the table is the same in every language.
+        let mut answer = Call::of(&["schtasks", "/Query", "/TN", &slot.name, "/XML"])
+            .output(slot.environment)?;
+        // The tag is ASCII, whether the answer is in UTF-16 or not.
+        answer.stdout.retain(|&byte| byte != 0);
+        Ok(if !answer.status.success() {
+            Presence::Missing
+        } else if String::from_utf8_lossy(&answer.stdout).contains("<Enabled>false</Enabled>") {
+            Presence::Disabled
+        } else {
+            Presence::Active
+        })
     }
 }
 
@@ -61,7 +79,8 @@ pub(super) fn task(environment: &Environment, job: &Job) -> Result<String> {
     let user = xml(&user(environment)?);
     let command = xml(&command);
     let at = job.at;
-    // A console program gets a window, unless a headless console host starts it.
+    // A console program gets a window, unless a headless console host starts it. Priority 4 is
+    // an ordinary program's; the default throttles the disk, and the gap of an update is short.
     Ok(format!(
         r#"<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -88,6 +107,7 @@ pub(super) fn task(environment: &Environment, job: &Job) -> Result<String> {
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <StartWhenAvailable>true</StartWhenAvailable>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
   </Settings>
   <Actions Context="Author">
     <Exec>

@@ -2,13 +2,17 @@
 #![allow(clippy::disallowed_methods)]
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::environment::Environment;
+use crate::program::Call;
+
+const RETRIES: usize = 12;
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 pub enum Step {
     Write {
@@ -23,9 +27,11 @@ pub enum Step {
         path: PathBuf,
     },
     Run {
-        words: Vec<String>,
-        may_fail: bool,
+        call: Call,
+        if_it_fails: IfItFails,
     },
+    /// Starts the job, for a scheduler that cannot be asked to.
+    Start(Call),
     /// Only `own_lines` are ever shown, as a crontab can hold secrets.
     Crontab {
         table: Vec<u8>,
@@ -33,14 +39,17 @@ pub enum Step {
     },
 }
 
-impl Step {
-    pub fn run(words: &[&str]) -> Step {
-        Step::Run { words: words.iter().map(|&word| word.to_owned()).collect(), may_fail: false }
-    }
-
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfItFails {
+    Stop,
     /// For stopping what may not be running.
-    pub fn attempt(words: &[&str]) -> Step {
-        Step::Run { words: words.iter().map(|&word| word.to_owned()).collect(), may_fail: true }
+    GoOn,
+    TryAgain,
+}
+
+impl Step {
+    pub fn run(words: &[&str], if_it_fails: IfItFails) -> Step {
+        Step::Run { call: Call::of(words), if_it_fails }
     }
 
     pub fn apply(&self, environment: &Environment) -> Result<()> {
@@ -54,15 +63,25 @@ impl Step {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
                 result => result.with_context(|| format!("cannot remove {}", path.display())),
             },
-            Step::Run { words, may_fail } => {
-                let words: Vec<_> = words.iter().map(String::as_str).collect();
-                let result =
-                    call(environment, &words, b"").and_then(|output| check(&words, output));
-                if *may_fail { Ok(()) } else { result.map(drop) }
+            Step::Run { call, if_it_fails: IfItFails::Stop } => call.run(environment).map(drop),
+            Step::Run { call, if_it_fails: IfItFails::GoOn } => {
+                let _ = call.run(environment);
+                Ok(())
             }
+            Step::Run { call, if_it_fails: IfItFails::TryAgain } => {
+                for _ in 0..RETRIES {
+                    if call.output(environment)?.status.success() {
+                        return Ok(());
+                    }
+                    environment.clock.sleep(RETRY_PAUSE);
+                }
+                call.run(environment).map(drop)
+            }
+            Step::Start(job) => job.start(environment),
             Step::Crontab { table, .. } => {
-                let words = ["crontab", "-"];
-                check(&words, call(environment, &words, table)?).map(drop)
+                Call { input: table.clone(), ..Call::of(&["crontab", "-"]) }
+                    .run(environment)
+                    .map(drop)
             }
         }
     }
@@ -73,35 +92,4 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let written =
         fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
     written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Runs a program from `PATH`, with its messages in English so that they can be recognised.
-pub fn call(environment: &Environment, words: &[&str], input: &[u8]) -> Result<Output> {
-    let name = words[0];
-    let program =
-        environment.find_program(name).with_context(|| format!("{name} is not in PATH"))?;
-    let mut command = Command::new(program);
-    command.args(&words[1..]).env("LC_ALL", "C");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-    let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input));
-    let output = child.wait_with_output()?;
-    // A program that has failed says why better than a broken pipe does.
-    if output.status.success() {
-        written.with_context(|| format!("cannot write to {name}"))?;
-    }
-    Ok(output)
-}
-
-/// The program's stdout, if it succeeded.
-pub fn check(words: &[&str], output: Output) -> Result<Vec<u8>> {
-    let message = String::from_utf8_lossy(&output.stderr);
-    ensure!(
-        output.status.success(),
-        "{} failed ({}): {}",
-        words.join(" "),
-        output.status,
-        message.trim()
-    );
-    Ok(output.stdout)
 }

@@ -4,50 +4,101 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::step::{self, Step};
-use super::{Backend, Job, Slot};
+use super::step::{IfItFails, Step};
+use super::{Backend, Job, Presence, Slot};
 use crate::environment::Environment;
+use crate::program::Call;
 
 pub struct Systemd;
 
 pub fn is_available(environment: &Environment) -> bool {
-    let answer = step::call(environment, &["systemctl", "--user", "show-environment"], b"");
-    answer.is_ok_and(|output| output.status.success())
+    ask(environment, &["show-environment"]).is_some()
 }
 
 impl Backend for Systemd {
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
         let (timer, service) = units(slot);
+        let folder = unit_dir(slot.environment);
+        let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::Stop);
         Ok(vec![
-            Step::Write { path: unit_dir(slot).join(service), text: service_text(job) },
-            Step::Write { path: unit_dir(slot).join(&timer), text: timer_text(job) },
-            Step::run(&["systemctl", "--user", "daemon-reload"]),
-            Step::run(&["systemctl", "--user", "enable", "--now", &timer]),
+            Step::Write { path: folder.join(&service), text: service_text(job) },
+            Step::Write { path: folder.join(&timer), text: timer_text(job) },
+            systemctl(&["daemon-reload"]),
+            systemctl(&["enable", "--now", &timer]),
+            // The service starts at login by itself: a persistent timer skips an `OnStartupSec`
+            // that has passed.
+            systemctl(&["enable", &service]),
+            systemctl(&["restart", &service]),
         ])
     }
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
         let (timer, service) = units(slot);
+        let folder = unit_dir(slot.environment);
+        let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::GoOn);
         Ok(vec![
-            Step::attempt(&["systemctl", "--user", "disable", "--now", &timer]),
-            Step::attempt(&["systemctl", "--user", "stop", &service]),
-            Step::Remove { path: unit_dir(slot).join(timer) },
-            Step::Remove { path: unit_dir(slot).join(service) },
-            Step::attempt(&["systemctl", "--user", "daemon-reload"]),
+            systemctl(&["disable", "--now", &timer]),
+            systemctl(&["stop", &service]),
+            systemctl(&["disable", &service]),
+            // The manager would keep the time of the last run, and a service that has failed.
+            systemctl(&["clean", "--what=state", &timer]),
+            systemctl(&["reset-failed", &service]),
+            Step::Remove { path: folder.join(timer) },
+            Step::Remove { path: folder.join(service) },
+            systemctl(&["daemon-reload"]),
         ])
     }
 
-    fn is_installed(&self, slot: &Slot) -> Result<Option<bool>> {
-        Ok(Some(unit_dir(slot).join(units(slot).0).exists()))
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        let (timer, service) = units(slot);
+        let folder = unit_dir(slot.environment);
+        let has_files = [&timer, &service].map(|unit| folder.join(unit).is_file());
+        if has_files == [false, false] {
+            return Ok(Presence::Missing);
+        }
+        let state =
+            ask(slot.environment, &["show", "--property=ActiveState,UnitFileState", &timer])
+                .unwrap_or_default();
+        let says = |line| state.lines().any(|said| said == line);
+        Ok(if has_files.contains(&false) {
+            Presence::Disabled
+        } else if state.is_empty() {
+            Presence::Unknown { has_files: true }
+        } else if says("ActiveState=active") && says("UnitFileState=enabled") {
+            Presence::Active
+        } else {
+            Presence::Disabled
+        })
     }
+}
+
+const SYSTEMCTL: [&str; 2] = ["systemctl", "--user"];
+
+/// `None` if no manager answers.
+fn ask(environment: &Environment, words: &[&str]) -> Option<String> {
+    String::from_utf8(Call::of(&[&SYSTEMCTL, words].concat()).run(environment).ok()?).ok()
 }
 
 fn units(slot: &Slot) -> (String, String) {
     (format!("{}.timer", slot.name), format!("{}.service", slot.name))
 }
 
-fn unit_dir(slot: &Slot) -> PathBuf {
-    slot.environment.xdg_config_home().join("systemd/user")
+/// The manager goes by its own `XDG_CONFIG_HOME`, which need not be the shell's.
+fn unit_dir(environment: &Environment) -> PathBuf {
+    let unit_path =
+        ask(environment, &["show", "--property=UnitPath", "--value"]).unwrap_or_default();
+    managers_config_home(&unit_path)
+        .unwrap_or_else(|| environment.xdg_config_home())
+        .join("systemd/user")
+}
+
+/// The search path begins with `<config home>/systemd/user.control`, in double quotes if need be.
+pub(super) fn managers_config_home(unit_path: &str) -> Option<PathBuf> {
+    let (first, _) = unit_path.split_once("/systemd/user.control")?;
+    let Some(quoted) = first.strip_prefix('"') else { return Some(first.into()) };
+    let between_backslashes: Vec<_> =
+        quoted.split(r"\\").map(|piece| piece.replace('\\', "")).collect();
+    Some(between_backslashes.join("\\").into())
 }
 
 fn service_text(job: &Job) -> String {
@@ -62,15 +113,16 @@ fn service_text(job: &Job) -> String {
     let variable = variable.map(|variable| format!("Environment={variable}\n")).unwrap_or_default();
     format!(
         "[Unit]\nDescription=Sweep old Claude Code routine runs\n\n\
-         [Service]\nType=simple\n{variable}ExecStart={}\n",
+         [Service]\nType=simple\n{variable}ExecStart={}\n\n\
+         [Install]\nWantedBy=default.target\n",
         command.join(" ")
     )
 }
 
 fn timer_text(job: &Job) -> String {
     format!(
-        "[Unit]\nDescription=Sweep old Claude Code routine runs nightly and at login\n\n\
-         [Timer]\nOnCalendar=*-*-* {}\nOnStartupSec=1s\nPersistent=true\n\n\
+        "[Unit]\nDescription=Sweep old Claude Code routine runs nightly\n\n\
+         [Timer]\nOnCalendar=*-*-* {}\nPersistent=true\n\n\
          [Install]\nWantedBy=timers.target\n",
         job.at
     )

@@ -15,11 +15,11 @@ fn environment() -> Environment {
 
 fn job(binary: &str, folder: &str) -> Job {
     let mut job = Job::new(
-        &environment(),
-        binary.as_ref(),
+        &Environment { program: binary.into(), ..environment() },
         folder.as_ref(),
         &[],
         Time::new(3, 5, 0, 0).unwrap(),
+        true,
     )
     .unwrap();
     job.words.truncate(4);
@@ -34,6 +34,7 @@ fn the_plist_parses_to_the_job() {
         "Label": "label",
         "ProgramArguments": [BINARY, "--claude-dir", FOLDER, "sweep"],
         "RunAtLoad": true,
+        "ProcessType": "Interactive",
         "StartCalendarInterval": {"Hour": 3, "Minute": 5},
     });
     assert_eq!(parsed, expected);
@@ -52,6 +53,7 @@ fn the_task_has_no_window_no_time_limit_and_runs_on_battery() {
         ("DisallowStartIfOnBatteries", "false"),
         ("StopIfGoingOnBatteries", "false"),
         ("StartWhenAvailable", "true"),
+        ("Priority", "4"),
     ] {
         assert_eq!(
             task.descendants().find(|node| node.has_tag_name(name)).unwrap().text(),
@@ -80,7 +82,7 @@ fn the_unit_escapes_what_systemd_expands() {
         let Step::Write { text, .. } = &steps.unwrap()[0] else {
             panic!("the service comes first")
         };
-        text.split_once("ExecStart=").unwrap().1.to_owned()
+        text.split_once("ExecStart=").unwrap().1.split_inclusive('\n').next().unwrap().to_owned()
     };
     let arguments = r#""--claude-dir" "/h/100%% é & <x>" "sweep""#;
     assert_eq!(service("/opt/a b"), format!("\"/opt/a b\" {arguments}\n"));
@@ -95,4 +97,15 @@ fn a_jobs_name_never_changes() {
         Slot::of(&environment(), "/no/such/folder".as_ref()).name,
         "routine-sweeper-e2bc9536"
     );
+}
+
+#[test]
+fn the_unit_folder_is_the_managers_own() {
+    for (unit_path, expected) in [
+        ("/h/.config/systemd/user.control /run/user/1/systemd/user.control", Some("/h/.config")),
+        (r#""/a b/\$c\\d/systemd/user.control" /run"#, Some(r"/a b/$c\d")),
+        ("", None),
+    ] {
+        assert_eq!(systemd::managers_config_home(unit_path), expected.map(PathBuf::from));
+    }
 }

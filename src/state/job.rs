@@ -3,9 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::OwnDir;
+use crate::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -33,8 +35,14 @@ pub struct InstalledJob {
     /// `HH:MM`, local time.
     pub at: String,
     pub binary: PathBuf,
+    pub installed_at: Option<Timestamp>,
 }
 
 pub fn read(own: &OwnDir) -> io::Result<Option<InstalledJob>> {
-    super::read(&own.job())
+    let mut job: Option<InstalledJob> = super::read(&own.job())?;
+    // 0.2.0 did not write the time down.
+    if let Some(job @ InstalledJob { installed_at: None, .. }) = &mut job {
+        job.installed_at = Some(files::stamp(&own.job())?.modified);
+    }
+    Ok(job)
 }

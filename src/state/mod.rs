@@ -4,6 +4,7 @@
 pub mod job;
 pub mod last_sweep;
 pub mod manifest;
+pub mod notified;
 pub mod restored;
 pub mod trash;
 
@@ -45,8 +46,12 @@ impl OwnDir {
         self.0.join("lock")
     }
 
-    pub fn waiter_lock(&self) -> PathBuf {
-        self.0.join("waiter.lock")
+    pub fn waiter_lock(&self, key: u64) -> PathBuf {
+        self.0.join(format!("waiter-{key:016x}.lock"))
+    }
+
+    pub fn notified(&self) -> PathBuf {
+        self.0.join("notified.json")
     }
 
     pub fn waiter_stop(&self) -> PathBuf {

@@ -285,6 +285,18 @@ fn the_app_starting_during_the_sweep_sends_back_what_it_may_have_seen() {
 }
 
 #[test]
+fn a_pin_from_an_app_that_came_and_went_between_two_looks_counts() {
+    let pin = |home: &Home| -> Box<dyn FnMut()> {
+        let list = home.data.join("claude_desktop_config.json");
+        let pins = json!({"preferences": {"epitaxyPrefs": {"starred-local-code-sessions": ["local_two"]}}});
+        Box::new(move || write(&list, pins.to_string()))
+    };
+    during_the_sweep(SWEEP, pin, |home, _, output| {
+        assert!(home.transcript("two").exists() && !output.contains("deleted two"));
+    });
+}
+
+#[test]
 fn a_sweep_that_the_app_stops_says_how_far_it_got() {
     let home = filled(Home::new());
     let first = home.claude.join("debug/one.txt");

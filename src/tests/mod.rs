@@ -9,6 +9,11 @@ mod clock_jumps;
 mod home;
 mod interruptions;
 #[cfg(target_os = "linux")]
+mod months;
+#[cfg(target_os = "linux")]
+#[path = "../../tests/cli/programs.rs"]
+mod programs;
+#[cfg(target_os = "linux")]
 mod screens;
 #[cfg(target_os = "linux")]
 mod syncs;

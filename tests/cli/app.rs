@@ -74,26 +74,76 @@ fn a_worker_that_has_lingered_for_a_day_is_not_the_app() {
 }
 
 #[test]
-fn a_waiting_sweep_sits_out_a_restart_and_then_reads_the_config_anew() {
+fn a_waiting_sweep_starts_when_the_app_is_gone_and_sees_what_came_just_before() {
     let home = Home::new();
-    let (goes, listed) = (home.run("a", "r", DAY), home.run("b", "r", DAY));
+    for id in ["goes", "listed", "replied", "starred", "pinned", "lingers"] {
+        home.run(id, "r", DAY);
+        home.record(id, json!({}));
+    }
     let app = home.start_app();
-    let mut sweep = home.start("sweep --yes --keep 0 --wait forever --json");
+    let sweep = home.start("sweep --yes --keep 0 --live-window-minutes 0 --wait forever --json");
     eventually(|| home.last_result().as_deref() == Some("waiting"));
-    home.ok("sweep --yes --keep 0 --wait forever").says("already waiting");
-    home.ok("sweep --yes --wait 1h").says("Nothing to sweep");
 
-    drop(app);
-    sleep(Duration::from_secs(2));
-    let app = home.start_app();
-    sleep(Duration::from_secs(6));
-    assert!(goes.exists() && sweep.is_running());
-
-    home.config(r#"{"whitelist": ["b"]}"#);
+    home.config(r#"{"whitelist": ["listed"]}"#);
+    append(&home.transcript("replied"), user("keep this"));
+    home.record("starred", json!({"isStarred": true}));
+    let pins =
+        json!({"preferences": {"epitaxyPrefs": {"starred-local-code-sessions": ["local_pinned"]}}});
+    write(&home.data.join("claude_desktop_config.json"), pins.to_string());
+    home.registry_entry(
+        "1",
+        json!({"pid": null, "sessionId": "lingers", "entrypoint": "claude-desktop"}),
+    );
     drop(app);
     let ran = sweep.finish();
-    assert_eq!((ran.code, &ran.json()["deleted"]), (0, &json!(["a"])));
-    assert!(listed.exists());
+    assert_eq!((ran.code, &ran.json()["deleted"]), (0, &json!(["goes"])));
+}
+
+#[test]
+fn an_app_that_flaps_leaves_every_run_whole() {
+    let home = Home::new();
+    home.long_cleanup_period();
+    for index in 0..300 {
+        home.run(&format!("r{index}"), "r", DAY);
+        home.record(&format!("r{index}"), json!({}));
+    }
+    let before = home.tree();
+    let mut app = home.start_app();
+    let mut sweep = home.start("sweep --yes --keep 0 --wait forever");
+    eventually(|| home.last_result().is_some());
+    for gap in (10..).step_by(10) {
+        drop(app);
+        sleep(Duration::from_millis(gap));
+        app = home.start_app();
+        sleep(Duration::from_millis(50));
+        if !sweep.is_running() {
+            break;
+        }
+    }
+    assert_eq!(sweep.finish().out.matches("\ndeleted ").count(), 300);
+    drop(app);
+    home.ok("restore --routine r");
+    assert_eq!(home.tree(), before);
+}
+
+#[test]
+fn a_second_waiter_makes_an_attempt_and_leaves_the_waiting_only_to_its_twin() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    home.run("b", "other", DAY);
+    let app = home.start_app();
+    let narrow = "sweep --yes --keep 0 --routine other --wait forever";
+    let first = home.start(narrow);
+    eventually(|| home.last_result().is_some());
+    std::fs::remove_file(home.own().join("last-sweep.json")).unwrap();
+    home.ok(narrow).says("already waiting");
+    assert_eq!(home.last_result().unwrap(), "waiting");
+
+    std::fs::remove_file(home.own().join("last-sweep.json")).unwrap();
+    let second = home.start("sweep --yes --keep 0 --wait forever");
+    eventually(|| home.last_result().is_some());
+    drop(app);
+    assert_eq!((first.finish().code, second.finish().says("deleted a").code), (0, 0));
 }
 
 #[test]
@@ -114,17 +164,6 @@ fn a_timeout_is_one_line_and_the_wait_does_not_hold_up_purging() {
 }
 
 #[test]
-fn an_app_that_quits_just_before_the_timeout_may_be_restarting() {
-    let home = Home::new();
-    let run = home.run("a", "r", DAY);
-    let app = home.start_app();
-    let sweep = home.start("sweep --yes --keep 0 --wait 2s");
-    eventually(|| home.last_result().is_some());
-    drop(app);
-    assert!(sweep.finish().code == 3 && run.exists());
-}
-
-#[test]
 fn removing_the_job_ends_its_waiter() {
     let home = Home::new();
     let run = home.run("a", "r", DAY);
@@ -142,7 +181,8 @@ fn removing_the_job_ends_its_waiter() {
 fn check_fails_after_a_failure_or_a_week_of_refusals() {
     let home = Home::new();
     home.run("a", "r", DAY);
-    home.ok("status --check").says("none yet");
+    home.ok("status").says("none yet");
+    assert_eq!(home.ok("status --check").out, "");
     home.config("{");
     home.exits(2, SWEEP);
     home.exits(1, "status --check").says("The last sweep failed").warns("routine-sweeper.json");
@@ -151,7 +191,8 @@ fn check_fails_after_a_failure_or_a_week_of_refusals() {
 
     let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
     home.exits(3, SWEEP);
-    home.ok("status --check").says("Put off");
+    home.ok("status --check");
+    home.ok("status").says("Put off");
     let path = home.own().join("last-sweep.json");
     let last = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     let since = jiff::Timestamp::from_millisecond(epoch_ms(7.1 * DAY)).unwrap();
@@ -162,5 +203,6 @@ fn check_fails_after_a_failure_or_a_week_of_refusals() {
 
     std::fs::remove_file(app).unwrap();
     home.ok(SWEEP);
-    home.ok("status --check").says("Swept 1 run");
+    home.ok("status --check");
+    home.ok("status").says("Swept 1 run");
 }

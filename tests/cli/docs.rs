@@ -55,6 +55,6 @@ fn only_the_sandbox_starts_programs() {
         let starts = [concat!("Command", "::new"), concat!("cargo", "_bin")]
             .iter()
             .any(|it| text.contains(it));
-        assert_eq!(starts, file.ends_with("sandbox.rs"), "{}", file.display());
+        assert_eq!(starts, file.ends_with("programs.rs"), "{}", file.display());
     }
 }

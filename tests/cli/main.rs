@@ -1,4 +1,4 @@
-//! Runs the real binary in scratch homes. `sandbox` keeps it away from the real one.
+//! Runs the real binary in scratch homes. `programs` keeps it away from the real one.
 
 // These build and damage scratch folders. They still may not start a program by themselves, which
 // `docs::only_the_sandbox_starts_programs` checks.
@@ -10,6 +10,7 @@ mod config;
 mod contract;
 mod desktop;
 mod docs;
+mod health;
 #[allow(dead_code)]
 mod home;
 mod keeping;
@@ -18,6 +19,7 @@ mod output;
 #[cfg(unix)]
 mod permissions;
 mod policy;
+mod programs;
 mod retention;
 mod sandbox;
 #[cfg(unix)]

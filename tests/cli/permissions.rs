@@ -84,3 +84,27 @@ fn a_read_only_folder_among_a_runs_files_is_purged() {
     home.exits_unprivileged(0, "sweep --yes --keep 0 --undo-days 0");
     assert_eq!(fs::read_dir(home.own().join("trash")).unwrap().count(), 0);
 }
+
+#[test]
+fn a_sweep_that_cannot_even_record_its_failure_is_a_fault() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    with_mode(&home.claude, 0o555, || {
+        home.exits_unprivileged(1, SWEEP);
+        home.exits_unprivileged(1, "status --check").says("No sweep can write in");
+    });
+    home.exits_unprivileged(0, "status --check");
+}
+
+#[test]
+fn a_failure_to_move_is_not_cleared_by_a_sweep_that_the_app_puts_off() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    with_mode(&home.claude.join("projects/p"), 0o555, || home.exits_unprivileged(1, SWEEP));
+    let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
+    home.exits_unprivileged(3, SWEEP);
+    home.exits_unprivileged(1, "status --check").says("cannot move");
+    fs::remove_file(app).unwrap();
+    home.exits_unprivileged(0, SWEEP);
+    home.exits_unprivileged(0, "status --check");
+}

@@ -1,5 +1,4 @@
-//! The only way in which tests start a program: with a cleared environment, a scratch home and a
-//! `PATH` that holds only stand-ins. So no test can reach a real Claude folder or scheduler.
+//! Runs the binary, and a stand-in for the app, through `programs.rs`.
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -26,17 +25,6 @@ pub struct Ran {
 pub struct Running(pub Child);
 
 impl Home {
-    #[allow(clippy::disallowed_methods)]
-    pub fn program(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command.env_clear().current_dir(&self.path).stdin(Stdio::null());
-        command.env("HOME", &self.path).env("USERPROFILE", &self.path).env("USERNAME", "dev");
-        command.env("PATH", self.path.join("bin")).env("TZ", "UTC");
-        // Windows cannot start a process without it.
-        command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
-        command
-    }
-
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(BINARY);
@@ -128,18 +116,6 @@ impl Home {
     pub fn last_result(&self) -> Option<String> {
         let text = std::fs::read(self.own().join("last-sweep.json")).ok()?;
         Some(serde_json::from_slice::<Value>(&text).unwrap()["result"].as_str()?.to_owned())
-    }
-
-    /// A stand-in for a program, as a shell script.
-    #[cfg(unix)]
-    pub fn fake(&self, name: &str, script: &str) {
-        // Written by a child, so that no other test's fork can hold it open for writing.
-        let write = r#"mkdir -p bin && printf '%s\n' "$1" > "bin/$0" && chmod +x "bin/$0""#;
-        let script = format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}");
-        exits(
-            0,
-            self.program("/bin/sh").env("PATH", "/usr/bin:/bin").args(["-c", write, name, &script]),
-        );
     }
 }
 

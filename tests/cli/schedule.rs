@@ -19,6 +19,26 @@ fn fake_recorder(home: &Home, name: &str) {
     home.fake(name, r#"echo "$@" >> "$HOME/calls""#);
 }
 
+/// cron's job starts at once, and must be over before the test goes on.
+fn install_and_wait(home: &Home, command: &mut std::process::Command, claude_dir: &str) -> Ran {
+    let last_sweep = home.path.join(claude_dir).join("routine-sweeper/last-sweep.json");
+    let _ = fs::remove_file(&last_sweep);
+    let ran = exits(0, command);
+    eventually(|| {
+        last_sweep.exists()
+            && home.json(&format!("--claude-dir {claude_dir} status"))["waiting"] == false
+    });
+    ran
+}
+
+fn install_cron(home: &Home, flags: &str) -> Ran {
+    install_and_wait(
+        home,
+        &mut home.command(&format!("schedule install --with cron --yes {flags}")),
+        ".claude",
+    )
+}
+
 fn read(home: &Home, name: &str) -> String {
     String::from_utf8_lossy(&fs::read(home.path.join(name)).unwrap()).into_owned()
 }
@@ -31,10 +51,12 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
     home.config(r#"{"keep": 0}"#);
     home.ok("schedule install --with cron")
         .says("would delete 1 run")
-        .says("ten seconds")
+        .says("for a moment")
         .says("dry run");
     assert!(!home.path.join("table").exists() && !home.own().exists());
-    home.ok("schedule install --with cron --at 4:30 --yes").says("never quits");
+    install_cron(&home, "--at 4:30").says("never quits");
+    assert!(!run.exists());
+    let run = home.run("b", "r", DAY);
 
     let table = read(&home, "table");
     let command = table.lines().next().unwrap().strip_prefix("30 4 * * * ").unwrap();
@@ -42,7 +64,7 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
     // cron takes the backslash from `\%` and ends the command at any other `%`.
     assert!(!command.replace(r"\%", "").contains('%') && !command.contains(r"\\"), "{command}");
     exits(0, home.program("/bin/sh").args(["-c", &command.replace(r"\%", "%")]));
-    assert!(!run.exists() && read(&home, ".claude/sweeper.log").contains("deleted a"));
+    assert!(!run.exists() && read(&home, ".claude/sweeper.log").contains("deleted b"));
 }
 
 #[test]
@@ -57,9 +79,13 @@ fn the_rest_of_a_crontab_stays_byte_for_byte() {
         fake_crontab(&home);
         write(&home.path.join("table"), table);
         fs::create_dir(home.path.join("second")).unwrap();
-        home.ok("schedule install --with cron --yes");
-        home.ok("--claude-dir second schedule install --with cron --yes");
-        let again = home.ok("schedule install --with cron --yes --at 05:00");
+        install_cron(&home, "");
+        install_and_wait(
+            &home,
+            &mut home.command("--claude-dir second schedule install --with cron --yes"),
+            "second",
+        );
+        let again = install_cron(&home, "--at 05:00");
         assert_eq!(again.out.contains("hand-written"), table.starts_with(b"#"));
         assert_eq!(read(&home, "table").matches("--wait forever").count(), 4);
         assert_eq!(home.json("schedule show")["job"]["at"], "05:00");
@@ -76,7 +102,7 @@ fn the_rest_of_a_crontab_stays_byte_for_byte() {
 fn show_believes_the_scheduler_over_our_own_record() {
     let home = Home::new();
     fake_crontab(&home);
-    home.ok("schedule install --with cron --yes");
+    install_cron(&home, "");
     let table = read(&home, "table");
     write(&home.path.join("table"), table.lines().map(|it| format!("#{it}\n")).collect::<String>());
     assert_eq!(home.json("schedule show")["installed"], false);
@@ -102,7 +128,7 @@ fn a_crontab_that_cannot_be_read_is_not_taken_for_an_empty_one() {
 fn systemd_takes_over_from_cron_and_is_removed_whole() {
     let home = Home::new();
     fake_crontab(&home);
-    home.ok("schedule install --yes").says("by cron");
+    install_and_wait(&home, &mut home.command("schedule install --yes"), ".claude").says("by cron");
     fake_recorder(&home, "systemctl");
     home.ok("schedule install --yes").says("systemd");
     let units = || fs::read_dir(home.path.join(".config/systemd/user")).unwrap().count();
@@ -118,7 +144,11 @@ fn the_job_finds_the_same_folders_as_the_command_that_installed_it() {
     let home = Home::new();
     fake_crontab(&home);
     let mut install = home.command("schedule install --yes");
-    exits(0, install.env("CLAUDE_CONFIG_DIR", "work").env("XDG_CONFIG_HOME", "/my config"));
+    install_and_wait(
+        &home,
+        install.env("CLAUDE_CONFIG_DIR", "work").env("XDG_CONFIG_HOME", "/my config"),
+        "work",
+    );
     let expected = format!(
         "XDG_CONFIG_HOME='/my config' {BINARY} --claude-dir {}/work sweep",
         home.path.display()
@@ -141,6 +171,7 @@ fn task_scheduler_gets_its_xml_in_utf16() {
     fake_recorder(&home, "schtasks");
     home.ok("schedule install --with schtasks --yes");
     assert!(read(&home, "calls").contains("/Create /F /TN routine-sweeper-"));
+    assert!(read(&home, "calls").contains("/Run /TN routine-sweeper-"));
     assert!(fs::read(home.own().join("task.xml")).unwrap().starts_with(b"\xff\xfe<\0?\0"));
 }
 
@@ -151,7 +182,8 @@ fn check_fails_once_the_jobs_binary_is_gone() {
     let copy = home.path.join("copy");
     exits(0, home.program("/bin/cp").arg(BINARY).arg(&copy));
     exits(0, home.program(&copy).args(["schedule", "install", "--with", "launchd", "--yes"]));
-    home.ok("status --check").says("by launchd");
+    home.ok("status --check");
+    home.ok("status").says("by launchd");
     fs::remove_file(copy).unwrap();
     home.exits(1, "status --check").says("binary is gone");
 }
@@ -162,4 +194,84 @@ fn a_path_with_a_newline_is_refused() {
     fake_crontab(&home);
     home.exits(1, "schedule install --with cron --yes").warns("control character");
     assert!(!home.path.join("table").exists());
+}
+
+#[test]
+fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
+    let cases = [
+        ("cron", "crontab", "echo 'no crontab for dev' >&2; exit 1"),
+        ("cron", "crontab", r#"sed 's/^/#/' "$HOME/table""#),
+        ("launchd", "launchctl", "exit 113"),
+        (
+            "launchd",
+            "launchctl",
+            r#"echo "\"$(basename "$HOME"/Library/LaunchAgents/* .plist)\" => disabled""#,
+        ),
+        ("systemd", "systemctl", "echo ActiveState=inactive; echo UnitFileState=enabled"),
+        ("systemd", "systemctl", "echo ActiveState=active; echo UnitFileState=disabled"),
+        ("schtasks", "schtasks", "exit 1"),
+        ("schtasks", "schtasks", "echo '<Enabled>false</Enabled>'"),
+    ];
+    for (scheduler, program, once_lost) in cases {
+        let home = Home::new();
+        if scheduler == "cron" {
+            fake_crontab(&home);
+            install_cron(&home, "");
+        } else {
+            fake_recorder(&home, program);
+            home.ok(&format!("schedule install --with {scheduler} --yes"));
+        }
+        home.ok("status --check");
+        home.fake(program, once_lost);
+        home.exits(1, "status --check").says("removed or switched off");
+        home.ok("scan").says("removed or switched off");
+        home.ok("sweep --yes").says("removed or switched off");
+        assert_eq!(home.json("schedule show")["installed"], false);
+    }
+}
+
+#[test]
+fn launchd_is_asked_again_while_it_still_holds_the_old_job() {
+    let home = Home::new();
+    home.fake("launchctl", r#"echo "$1" >> "$HOME/calls"; [ "$1" != bootstrap ] || [ "$(grep -c bootstrap "$HOME/calls")" = 3 ] || exit 5"#);
+    home.ok("schedule install --with launchd --yes");
+    assert!(read(&home, "calls").contains("bootout\nenable\nbootstrap\nbootstrap\nbootstrap\n"));
+}
+
+#[test]
+fn the_job_names_the_link_by_which_it_was_installed_and_notifies_unless_told_not_to() {
+    let home = Home::new();
+    fake_crontab(&home);
+    let link = home.path.join("bin/routine-sweeper");
+    std::os::unix::fs::symlink(BINARY, &link).unwrap();
+    for (program, flag) in
+        [(link.as_path(), "--at=03:05"), ("routine-sweeper".as_ref(), "--no-notify")]
+    {
+        install_and_wait(
+            &home,
+            home.program(program).args(["schedule", "install", "--with", "cron", "--yes", flag]),
+            ".claude",
+        );
+        assert_eq!(home.json("schedule show")["job"]["binary"], link.to_str().unwrap());
+        assert_eq!(read(&home, "table").contains(" --notify"), flag != "--no-notify");
+    }
+}
+
+#[test]
+fn installing_ends_every_waiter() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    let run = home.run("a", "r", DAY);
+    let _app = home.start_app();
+    let waiters = ["", "--routine r"].map(|flags| {
+        let _ = fs::remove_file(home.own().join("last-sweep.json"));
+        let waiter = home.start(&format!("sweep --yes --keep 0 --wait forever {flags}"));
+        eventually(|| home.last_result().is_some());
+        waiter
+    });
+    home.ok("schedule install --with launchd --yes");
+    waiters
+        .into_iter()
+        .for_each(|waiter| assert_eq!(waiter.finish().says("Stopped waiting").code, 0));
+    assert!(run.exists());
 }

@@ -7,6 +7,24 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::files;
+use crate::run::Stamp;
+
+/// The lists that can protect a run, each with its stamp from before it was read.
+#[derive(Default)]
+pub struct ReadLists(Vec<(PathBuf, Option<Stamp>)>);
+
+impl ReadLists {
+    pub(super) fn add(&mut self, list: &Path) {
+        self.0.push((list.to_owned(), files::target_stamp(list)));
+    }
+
+    pub fn first_changed(&self) -> Option<&Path> {
+        self.0
+            .iter()
+            .find(|(list, stamp)| files::target_stamp(list) != *stamp)
+            .map(|(list, _)| &**list)
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 pub use self::data_dir::ScannedDataDir;
 use self::lists::ListedTask;
+pub use self::lists::ReadLists;
 use self::record::{NotRead, Record};
 use self::tasks::Tasks;
 use super::Leases;
@@ -38,6 +39,7 @@ pub struct Desktop {
     /// Ids of sessions that were deleted in the app.
     pub tombstones: HashSet<String>,
     pub tasks: Tasks,
+    pub lists: ReadLists,
     pub leases: Leases,
 }
 
@@ -116,6 +118,7 @@ impl Desktop {
         unreadable: &mut Vec<Problem>,
     ) -> Vec<ListedTask> {
         let config: Arc<Path> = data_dir.join("claude_desktop_config.json").into();
+        self.lists.add(&config);
         match lists::pins(&config) {
             Ok(ids) => self.mention(ids, Sign::Pinned, &config),
             Err(error) => unreadable.push(Problem::new(&config, error)),
@@ -126,6 +129,7 @@ impl Desktop {
         let mut all_tasks = Vec::new();
         for org in orgs {
             let list: Arc<Path> = org.join("scheduled-tasks.json").into();
+            self.lists.add(&list);
             match lists::tasks(&list) {
                 Ok(tasks) => {
                     let notified = tasks.iter().filter_map(|task| task.notify_session_id.clone());

@@ -30,13 +30,15 @@ pub enum Speaker {
     Subagent,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reading {
     /// The name in the kickoff, if there is one.
     pub routine: Option<String>,
     /// With their line numbers.
     pub signs: Vec<(Sign, u64)>,
     pub prompts: u32,
+    /// The tag with which a prompt began that was taken for a person's, if it is none that we know.
+    pub unknown_tag: Option<Box<str>>,
     /// The time of its first dated line.
     pub began: Option<Timestamp>,
     pub is_from_desktop: bool,

@@ -4,7 +4,9 @@ use super::outline::{Kind, LastTime, Outline, Time};
 use super::prose::Prose;
 use super::queue::Queue;
 use super::tool_result;
-use super::voice::{MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, voice};
+use super::voice::{
+    MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, unknown_tag, voice,
+};
 use super::{Reading, Speaker};
 use crate::evidence::{Meaning, Sign};
 use crate::layout::is_desktop;
@@ -150,7 +152,7 @@ impl Reader {
         if !is_meta && !is_local {
             self.ending = Some((Sign::NoClosingAnswer, self.line_number));
         }
-        self.note_voice(voice);
+        self.note_voice(voice, text);
     }
 
     fn assistant_line(&mut self, outline: &Outline) {
@@ -169,7 +171,7 @@ impl Reader {
         let text = Prose::parse(line).and_then(|prose| prose.attached_prompt()).ok_or(Damaged)?;
         match command.command_mode.as_deref() {
             Some("task-notification") => self.queue.machine_text_arrived(&text),
-            _ => self.note_voice(voice(&text)),
+            _ => self.note_voice(voice(&text), &text),
         }
         Ok(())
     }
@@ -195,12 +197,14 @@ impl Reader {
         }
     }
 
-    fn note_voice(&mut self, voice: Voice) {
+    fn note_voice(&mut self, voice: Voice, text: &str) {
         match voice {
             Voice::Machine => {}
             Voice::Echo => self.note(Sign::Action),
             Voice::Person => {
                 self.unanswered = None;
+                self.reading.unknown_tag =
+                    self.reading.unknown_tag.take().or_else(|| unknown_tag(text).map(Box::from));
                 self.reading.prompts = self.reading.prompts.saturating_add(1);
                 self.note(Sign::Reply);
             }

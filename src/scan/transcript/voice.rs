@@ -12,6 +12,16 @@ const MACHINE_ELEMENTS: &[&str] = &[
     "cross-session-message",
     "agent-message",
 ];
+const PERSONS_TAGS: [&str; 7] = [
+    "command-name",
+    "command-message",
+    "command-args",
+    "bash-input",
+    "pasted_content",
+    "launch-selected-element",
+    "create-pr-command",
+];
+const LONGEST_TAG: usize = 60;
 const PEER_INTRODUCTION: &str = "Another Claude session sent a message:";
 /// The app sends one of these, followed by [`RESUME_REQUEST`].
 const APP_RESUMES: [&str; 2] = [
@@ -73,6 +83,16 @@ fn is_short(text: &str) -> bool {
 /// The app always closes a kickoff. One that runs on unclosed may be a question about the tag.
 pub fn runs_on_unclosed(kickoff: &str) -> bool {
     !kickoff.contains("</scheduled-task>") && !kickoff.trim_end().ends_with('>')
+}
+
+/// If the app begins to inject a new kind of text, every run seems to have a reply with its tag.
+pub fn unknown_tag(text: &str) -> Option<&str> {
+    let rest = skip_elements(text, MACHINE_ELEMENTS).strip_prefix('<')?;
+    let end = rest
+        .find(|character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character))?;
+    let (tag, after) = rest.split_at(end);
+    let is_tag = (1..=LONGEST_TAG).contains(&tag.len()) && after.starts_with(['>', ' ', '\n', '/']);
+    (is_tag && !PERSONS_TAGS.contains(&tag)).then_some(tag)
 }
 
 pub fn is_notification(text: &str) -> bool {

@@ -1,0 +1,73 @@
+//! Leaves word of how a sweep went: in our own folder for `status`, and on the desktop.
+
+use anyhow::Result;
+
+use super::context::Context;
+use crate::diagnose::{Finding, notifications, outcome};
+use crate::execute::own_files;
+use crate::plan::clock_jump;
+use crate::state::last_sweep::{self, ERROR, FailedSweep, PutOff, SweepRecord, SweepResult};
+use crate::state::notified;
+use crate::state::trash::Trash;
+use crate::{notify, report};
+
+/// Returns whether that went well. A missing Claude folder is not created for it.
+pub fn sweep(context: &Context, record: SweepRecord) -> bool {
+    !context.claude_dir.is_dir()
+        || warn_of_failure(context, own_files::record_sweep(&context.own(), record))
+}
+
+/// Records an error that has cut a sweep short. Returns the fault that it is, if any.
+pub fn error(
+    context: &Context,
+    error: &anyhow::Error,
+    routines: &[String],
+    is_job: bool,
+) -> Option<Finding> {
+    let at = context.now();
+    let last = last_sweep::read(&context.own()).ok().flatten();
+    let result = outcome::result_of_error(error);
+    let failure = FailedSweep {
+        at,
+        routines: routines.to_vec(),
+        subject: ERROR.to_owned(),
+        message: format!("{error:#}"),
+    };
+    let has_failed = result == SweepResult::Failed;
+    let record = SweepRecord {
+        at,
+        result,
+        message: failure.message.clone(),
+        subject: has_failed.then(|| failure.subject.clone()),
+        routines: failure.routines.clone(),
+        // A job that never gets the lock is as good as dead.
+        is_job: is_job && has_failed,
+        put_off: PutOff::Unknown,
+        clock_doubted_at: clock_jump::doubted_since(last.as_ref(), &Trash::default(), at),
+        strays: last.map(|last| last.strays).unwrap_or_default(),
+    };
+    sweep(context, record);
+    has_failed.then_some(Finding::SweepFailed(failure))
+}
+
+/// If a notification cannot be shown, the log says so, and the next attempt tries again.
+pub fn notify(context: &Context, findings: &[Finding]) {
+    let before = notified::read(&context.own());
+    let mut notified = before.clone();
+    for (subject, finding) in notifications::due(findings, &mut notified, context.now()) {
+        let call = notify::call(&context.environment, &report::findings::notification(finding));
+        let shown = call
+            .run(&context.environment)
+            .map_err(|error| error.context("cannot show a notification"));
+        if warn_of_failure(context, shown.map(drop)) {
+            notified.sent.insert(subject, context.now());
+        }
+    }
+    if notified != before && context.claude_dir.is_dir() {
+        warn_of_failure(context, own_files::record_notified(&context.own(), &notified));
+    }
+}
+
+fn warn_of_failure(context: &Context, result: Result<()>) -> bool {
+    result.inspect_err(|error| context.console.warn(format_args!("warning: {error:#}"))).is_ok()
+}

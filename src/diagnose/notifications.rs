@@ -1,0 +1,31 @@
+//! Which findings are worth a desktop notification now.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Finding;
+use crate::state::notified::Notified;
+
+const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// Each with its subject. Also forgets in `notified` what may be said again.
+pub fn due<'a>(
+    findings: &'a [Finding],
+    notified: &mut Notified,
+    now: Timestamp,
+) -> Vec<(String, &'a Finding)> {
+    notified.sent.retain(|_, &mut sent| sent <= now && now.duration_since(sent) < WEEK);
+    let mut due: Vec<(String, &Finding)> = Vec::new();
+    for finding in findings {
+        // That the job is saying this shows that its silence has ended.
+        let Some(subject) =
+            finding.subject().filter(|_| !matches!(finding, Finding::JobSilent { .. }))
+        else {
+            continue;
+        };
+        if !notified.sent.contains_key(&subject) && !due.iter().any(|(other, _)| *other == subject)
+        {
+            due.push((subject, finding));
+        }
+    }
+    due
+}

@@ -1,0 +1,114 @@
+//! `status --check` and notifications. Faults that take days are in `src/tests/months.rs`.
+
+use serde_json::{Value, json};
+
+use crate::home::*;
+
+const SWEEP: &str = "sweep --yes --keep 0";
+
+fn newest_sessions(home: &Home, count: usize, lines: &[Value]) {
+    (0..count).for_each(|index| drop(home.session(&format!("new{index}"), HOUR, lines)));
+}
+
+#[test]
+fn a_new_shape_of_kickoff_is_a_fault() {
+    for has_records in [false, true] {
+        let home = Home::new();
+        home.run("old", "r", DAY);
+        let lines = [user(format!("<context>7</context>{}", kickoff("r"))), answer()];
+        for (count, code) in [(4, 0), (5, 1)] {
+            newest_sessions(&home, count, &lines);
+            (0..count)
+                .filter(|_| has_records)
+                .for_each(|index| drop(home.record(&format!("new{index}"), json!({}))));
+            home.exits(code, "status --check");
+        }
+        home.exits(1, "sweep --yes").warns("not recognised");
+        home.run("latest", "r", 0.5 * HOUR);
+        home.ok("sweep --yes");
+    }
+}
+
+#[test]
+fn a_new_injected_text_is_a_fault_and_a_persons_replies_are_not() {
+    for (reply, code) in
+        [("<sum-up>Now.</sum-up>", 1), ("Thanks.", 0), ("<command-name>/compact</command-name>", 0)]
+    {
+        let home = Home::new();
+        newest_sessions(&home, 5, &[user(kickoff("r")), answer(), user(reply), answer()]);
+        home.run("unaffected", "other", 0.5 * HOUR);
+        assert_eq!(home.exits(code, "status --check").out.contains("<sum-up>"), code == 1);
+    }
+}
+
+#[test]
+fn a_sweep_of_one_routine_clears_only_its_own_failure() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    for (failing, other) in [
+        ("sweep --yes", "sweep --yes --routine r"),
+        ("sweep --yes --routine r", "sweep --yes --routine s"),
+    ] {
+        home.config("{");
+        home.exits(2, failing);
+        home.config("{}");
+        home.ok(other);
+        home.exits(1, "status --check").says("failed");
+        home.ok(failing);
+        home.ok("status --check");
+    }
+}
+
+#[test]
+fn status_puts_faults_first_and_check_prints_nothing_else() {
+    let home = Home::new();
+    home.run("a", "nightly", DAY);
+    home.config(r#"{"whitelist": ["Nightly"]}"#);
+    home.exits(1, SWEEP);
+    let check = home.exits(1, "status --check").out;
+    assert!(check.starts_with("Fault: ") && check.lines().count() == 1, "{check}");
+    assert!(home.ok("status").says("Claude folder").out.starts_with(&check));
+}
+
+#[test]
+fn a_failure_that_0_2_0_recorded_is_still_a_fault() {
+    let home = Home::new();
+    let last = json!({"version": 1, "at": jiff::Timestamp::now(), "result": "failed", "message": "disk on fire", "put_off_since": null});
+    write(&home.own().join("last-sweep.json"), last.to_string());
+    home.ok("sweep --yes --routine r");
+    home.exits(1, "status --check").says("disk on fire");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_notifier_that_fails_is_logged_and_tried_again() {
+    let home = Home::new();
+    let notifier = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
+    home.run("a", "nightly", DAY);
+    home.run("b", "r", DAY);
+    home.config(r#"{"whitelist": ["Nightly"]}"#);
+    home.fake(notifier, "echo 'no display' >&2; exit 1");
+    home.exits(1, "sweep --yes --keep 0 --notify")
+        .says("deleted b")
+        .warns("cannot show a notification")
+        .warns("no display");
+    home.fake(notifier, r#"echo "$@" >> "$HOME/shown""#);
+    home.exits(1, SWEEP);
+    assert!(!home.path.join("shown").exists());
+    (0..2).for_each(|_| drop(home.exits(1, "sweep --yes --keep 0 --notify")));
+    assert_eq!(
+        std::fs::read_to_string(home.path.join("shown")).unwrap().matches("Nightly").count(),
+        1
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sweep_opens_nothing_in_a_project() {
+    let home = Home::new();
+    let project = home.path.join("Documents/shop");
+    write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 2}"#);
+    home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
+    home.ok("sweep").says("2-day cleanup");
+    assert!(!home.ok("sweep --yes").out.contains("cleanup"));
+}
