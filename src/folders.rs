@@ -22,6 +22,8 @@ pub struct Folders {
     pub environment: Environment,
     pub claude: PathBuf,
     pub data_dirs: Vec<DataDir>,
+    /// Whether a purge writes to the history in our own folder.
+    pub keeps_history: bool,
 }
 
 impl Folders {

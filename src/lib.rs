@@ -18,6 +18,7 @@ mod ids;
 mod layout;
 mod live;
 mod notify;
+mod overview;
 mod plan;
 mod program;
 mod quote;
@@ -30,6 +31,7 @@ mod state;
 mod suggest;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 use std::process::ExitCode;
 use std::sync::Arc;

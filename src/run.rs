@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::evidence::{self, Evidence, Meaning};
+use crate::scan::Account;
 
 /// One firing of a routine: everything that goes or stays together.
 #[derive(Clone, Debug)]
@@ -31,13 +32,12 @@ pub struct Run {
     pub modified: Timestamp,
     /// The latest of `modified`, its subagents' mtimes and the app's last activity.
     pub active: Timestamp,
-    /// When it ran, as far as that survives copying. Decides which run is newest.
-    pub ran_at: Timestamp,
-    pub began: Timestamp,
+    pub account: Account,
+    /// Its task was a one-off that has fired, or has been deleted.
+    pub is_task_finished: bool,
     pub human_replies: u32,
     /// The tag, not one that we know, with which one of those replies began.
     pub unknown_tag: Option<Box<str>>,
-    pub outcome: Outcome,
     pub evidence: Vec<Evidence>,
     /// As its files name them. Nobody has looked whether they still exist.
     pub worktrees: Vec<PathBuf>,
@@ -53,7 +53,27 @@ pub enum RunKind {
     Remote,
 }
 
+/// The part of the app that ran it. Routines of the two count apart, whatever their names.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    #[default]
+    Code,
+    Cowork,
+}
+
 impl Run {
+    pub fn source(&self) -> Source {
+        Source::Code
+    }
+
+    /// The transcript that has its closing answer.
+    pub fn main_transcript(&self) -> Option<PathBuf> {
+        Some(self.transcript()?.path.to_path_buf())
+    }
+
     pub fn is_ghost(&self) -> bool {
         self.kind == RunKind::Ghost
     }
@@ -88,7 +108,7 @@ impl Run {
 
     /// A run that is still going has no closing answer either, but has not failed.
     pub fn failed(&self) -> bool {
-        self.outcome != Outcome::Finished && !self.shows(Meaning::Live)
+        self.account.outcome != Outcome::Finished && !self.shows(Meaning::Live)
     }
 }
 
@@ -101,7 +121,7 @@ pub struct Ordinary {
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Finished,
@@ -151,6 +171,11 @@ pub enum FileKind {
 impl FileKind {
     pub fn is_record(self) -> bool {
         matches!(self, FileKind::RecordDraft | FileKind::Record)
+    }
+
+    /// Whether it is or holds a transcript.
+    pub fn has_content(self) -> bool {
+        self == FileKind::Transcript
     }
 
     /// A sweep moves files in this order, and a restore in the opposite one. The app revives a

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod meaning;
 mod policy_flags;
 pub mod usage;
 mod values;
@@ -7,22 +8,23 @@ mod values;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use jiff::civil::Time;
 
-use self::policy_flags::flag_and_value;
+use crate::config::edit::Unset;
+use crate::overview::filter::{Day, Since};
 use crate::plan::policy::Settings;
-use crate::plan::restore::Wanted;
 use crate::state::job::Scheduler;
 
 pub const DEFAULT_TIME: &str = "03:05";
 const AFTER_HELP: &str = "\
 Examples:
   routine-sweeper scan                    See what has piled up
-  routine-sweeper sweep --keep 5          Preview keeping 5 runs a routine
   routine-sweeper sweep --yes             Sweep, with 7 days to undo it
-  routine-sweeper restore --last          Undo the latest sweep
   routine-sweeper schedule install --yes  Sweep by itself from now on
+  routine-sweeper runs --failed           Find runs, swept ones too
+  routine-sweeper policy set --keep 5     Preview keeping 5 runs a routine
 
 Exit codes:
   0  Done
@@ -54,7 +56,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "DIR")]
     pub claude_dir: Option<PathBuf>,
     /// Use this data dir of the desktop app (repeatable)
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", hide_short_help = true)]
     pub desktop_dir: Vec<PathBuf>,
     /// Print one JSON document
     #[arg(long, global = true)]
@@ -79,6 +81,27 @@ pub enum Command {
     /// Sweep by itself, nightly and at login or boot
     #[command(subcommand)]
     Schedule(ScheduleCommand),
+    /// List runs, swept ones too, with what each said
+    Runs(RunsArgs),
+    /// Print what a run said and how it ended
+    Show {
+        /// A run's id, or the start of it
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
+        id: String,
+    },
+    /// Add up each routine's runs, failures, tokens and cost
+    Stats(StatsArgs),
+    /// Show or change what is kept of each routine
+    Policy {
+        #[command(subcommand)]
+        change: Option<PolicyCommand>,
+    },
+    /// Keep these runs for good, by adding them to the whitelist
+    Keep {
+        /// Runs' ids, or the start of each
+        #[arg(value_name = "ID", required = true, value_parser = NonEmptyStringValueParser::new())]
+        ids: Vec<String>,
+    },
     /// Bring swept runs back from the trash
     Restore(RestoreArgs),
     /// List what can be restored, or empty the trash
@@ -93,7 +116,7 @@ pub enum Command {
     /// Say why a session stays or goes
     Explain {
         /// A session's id, its id in the app, or the start of either
-        #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
         id: String,
         #[command(flatten)]
         policy: Settings,
@@ -126,19 +149,19 @@ pub struct SweepArgs {
     #[arg(long)]
     pub yes: bool,
     /// Only preview, even with --yes
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub dry_run: bool,
     /// Sweep even though the desktop app is running
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub force: bool,
     /// Wait this long for the app to quit: 90s, 8h, forever
     #[arg(long, value_name = "DURATION", value_parser = values::wait)]
     pub wait: Option<Wait>,
     /// Append all output to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     pub log: Option<PathBuf>,
     /// Show a desktop notification when something needs your attention
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub notify: bool,
     #[command(flatten)]
     pub plan: PlanArgs,
@@ -154,7 +177,7 @@ pub enum Wait {
 #[command(group = ArgGroup::new("which").required(true).args(["ids", "routine", "last"]))]
 pub struct RestoreArgs {
     /// Session ids, or the start of each
-    #[arg(value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub ids: Vec<String>,
     /// Every run of this routine (repeatable)
     #[arg(long, value_name = "NAME")]
@@ -168,6 +191,68 @@ pub struct RestoreArgs {
     /// Only list what would come back
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct RunsArgs {
+    #[command(flatten)]
+    pub range: RangeArgs,
+    /// Only runs of this day: 2027-01-31, today, yesterday
+    #[arg(long, value_name = "DATE", value_parser = values::day)]
+    pub on: Option<Day>,
+    /// Only runs that did not finish
+    #[arg(long)]
+    pub failed: bool,
+    /// Only runs whose closing answer has this text, in any case
+    #[arg(long, value_name = "TEXT")]
+    pub grep: Option<String>,
+}
+
+#[derive(Args)]
+pub struct StatsArgs {
+    #[command(flatten)]
+    pub range: RangeArgs,
+    /// Write the usage of all swept runs into this folder, for tools such as ccusage
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["routine", "since"])]
+    pub export_usage: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RangeArgs {
+    /// Only this routine (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub routine: Vec<String>,
+    /// Only runs since this date, or of at most this age: 2027-01-31, 12h, 2w
+    #[arg(long, value_name = "WHEN", value_parser = values::since)]
+    pub since: Option<Since>,
+}
+
+#[derive(Subcommand)]
+pub enum PolicyCommand {
+    /// Put settings into the config (a preview unless --yes)
+    Set {
+        #[command(flatten)]
+        target: PolicyTarget,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Take settings, or a routine's whole section, out of the config (a preview unless --yes)
+    Unset {
+        #[command(flatten)]
+        target: PolicyTarget,
+        #[command(flatten)]
+        unset: Unset,
+    },
+}
+
+#[derive(Args)]
+pub struct PolicyTarget {
+    /// A routine's name, or a pattern [default: all routines]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub routine: Option<String>,
+    /// Really change the config
+    #[arg(long)]
+    pub yes: bool,
 }
 
 #[derive(Subcommand)]
@@ -195,55 +280,4 @@ pub enum ScheduleCommand {
         #[arg(long)]
         yes: bool,
     },
-}
-
-impl SweepArgs {
-    pub fn is_for_real(&self) -> bool {
-        self.yes && !self.dry_run
-    }
-
-    /// Whether it is run as the installed job runs it.
-    pub fn is_job(&self) -> bool {
-        self.wait == Some(Wait::Forever) && self.plan.routine.is_empty()
-    }
-}
-
-impl PlanArgs {
-    /// The arguments that give this plan again, for a suggested command.
-    pub fn to_arguments(&self) -> Vec<String> {
-        let routines = self.routine.iter().flat_map(|name| flag_and_value("routine", name));
-        routines.chain(policy_flags::to_arguments(&self.policy)).collect()
-    }
-}
-
-impl RestoreArgs {
-    pub fn wanted(&self) -> Wanted<'_> {
-        if self.last {
-            Wanted::LatestSweep
-        } else if self.routine.is_empty() {
-            Wanted::Ids(&self.ids)
-        } else {
-            Wanted::Routines(&self.routine)
-        }
-    }
-}
-
-impl Command {
-    /// Whether it creates or changes any file.
-    pub fn writes(&self) -> bool {
-        match self {
-            Command::Sweep(args) => args.is_for_real() || args.log.is_some(),
-            Command::Restore(args) => !args.dry_run,
-            Command::Trash { yes, .. }
-            | Command::Retention { yes, .. }
-            | Command::Schedule(
-                ScheduleCommand::Install { yes, .. } | ScheduleCommand::Remove { yes },
-            ) => *yes,
-            Command::Scan(_)
-            | Command::Status { .. }
-            | Command::Explain { .. }
-            | Command::Schedule(ScheduleCommand::Show)
-            | Command::Completions { .. } => false,
-        }
-    }
 }

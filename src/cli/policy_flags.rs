@@ -3,18 +3,15 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::values;
+use crate::config::edit::Unset;
 use crate::plan::setting::{SETTINGS, Setting, Settings, Unit, Value, WHITELIST};
 
 const HEADING: &str = "Policy";
 
 impl Args for Settings {
     fn augment_args(command: Command) -> Command {
-        let whitelist = Arg::new(WHITELIST)
-            .long(WHITELIST)
-            .value_name("PATTERN")
-            .action(ArgAction::Append)
-            .value_parser(values::whitelist_entry)
-            .help("Keep routines or session ids that match (repeatable)");
+        let whitelist =
+            whitelist_flag().help("Keep routines or session ids that match (repeatable)");
         let flags = SETTINGS.iter().map(flag).chain([whitelist]);
         command.args(flags.map(|flag| flag.help_heading(HEADING)))
     }
@@ -24,8 +21,19 @@ impl Args for Settings {
     }
 }
 
+fn whitelist_flag() -> Arg {
+    Arg::new(WHITELIST)
+        .long(WHITELIST)
+        .value_name("PATTERN")
+        .action(ArgAction::Append)
+        .value_parser(values::whitelist_entry)
+}
+
 fn flag(setting: &Setting) -> Arg {
-    let flag = Arg::new(setting.key).long(setting.flag).help(setting.help);
+    let flag = Arg::new(setting.key)
+        .long(setting.flag)
+        .help(setting.help)
+        .hide_short_help(setting.is_rare);
     let with_value =
         |name: &'static str| flag.clone().value_name(name).allow_negative_numbers(true);
     match setting.unit {
@@ -81,4 +89,43 @@ pub fn flag_and_value(flag: &str, value: &str) -> Vec<String> {
     } else {
         vec![format!("--{flag}"), value.to_owned()]
     }
+}
+
+/// `policy unset` takes the same flags, without their values.
+impl Args for Unset {
+    fn augment_args(command: Command) -> Command {
+        let flag = |setting: &Setting| {
+            Arg::new(setting.key)
+                .long(setting.flag)
+                .action(ArgAction::SetTrue)
+                .help(format!("Remove {}", setting.key))
+                .hide_short_help(setting.is_rare)
+        };
+        let whitelist = whitelist_flag().help("Remove this entry from the whitelist (repeatable)");
+        command.args(
+            SETTINGS.iter().map(flag).chain([whitelist]).map(|flag| flag.help_heading(HEADING)),
+        )
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Unset {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Unset {
+            settings: SETTINGS.iter().filter(|setting| matches.get_flag(setting.key)).collect(),
+            whitelist: matches.get_many(WHITELIST).into_iter().flatten().cloned().collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|unset| *self = unset)
+    }
+}
+
+pub fn unset_to_arguments(unset: &Unset) -> Vec<String> {
+    let flags = unset.settings.iter().map(|setting| format!("--{}", setting.flag));
+    flags.chain(unset.whitelist.iter().flat_map(|entry| flag_and_value(WHITELIST, entry))).collect()
 }

@@ -1,10 +1,11 @@
 //! Parses the values that flags take.
 
-use jiff::civil::Time;
+use jiff::civil::{Date, Time};
 use jiff::{Span, SpanRelativeTo};
 
 use super::Wait;
-use crate::plan::setting::parse_amount;
+use crate::overview::filter::{Day, Since};
+use crate::plan::setting::{parse_amount, parse_days};
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -17,8 +18,22 @@ pub fn minutes(text: &str) -> Parsed<f64> {
 }
 
 pub fn days(text: &str) -> Parsed<f64> {
-    let number = text.trim().strip_suffix(['d', 'D']).unwrap_or(text);
-    parse_amount(number).ok_or("expected a number of days, 0 or more, like 7, 7d or 0.5")
+    parse_days(text).ok_or("expected an age of 0 or more, like 7, 0.5, 12h, 7d, 2w or 1y")
+}
+
+pub fn day(text: &str) -> Parsed<Day> {
+    match text.trim() {
+        "today" => Ok(Day::Ago(0)),
+        "yesterday" => Ok(Day::Ago(1)),
+        date => Date::strptime("%F", date)
+            .map(Day::Date)
+            .map_err(|_| "expected a date like 2027-01-31, today or yesterday"),
+    }
+}
+
+pub fn since(text: &str) -> Parsed<Since> {
+    let since = day(text).map(Since::Day).or_else(|_| days(text).map(Since::DaysAgo));
+    since.map_err(|_| "expected a date like 2027-01-31, or an age like 12h, 7d, 2w or 1y")
 }
 
 /// An empty one is most likely a variable that a script has not set.

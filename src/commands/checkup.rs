@@ -10,14 +10,16 @@ use crate::diagnose::{self, Finding};
 use crate::evidence::Problem;
 use crate::execute::guard::AppGuard;
 use crate::execute::own_files;
+use crate::execute::sweep::Swept;
 use crate::execute::tidy::Tidied;
 use crate::execute::waiter::Waiter;
 use crate::live::app::{self, Workers};
+use crate::overview::Past;
 use crate::plan::Plan;
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
 use crate::run::Ordinary;
-use crate::scan::Scan;
+use crate::scan::{Detail, Scan};
 use crate::schedule::Slot;
 use crate::state::trash::Trash;
 use crate::state::{job, last_sweep};
@@ -60,14 +62,18 @@ pub fn after_sweep(
     scan: &Scan,
     plan: &Plan,
     tidied: &Tidied,
+    swept: &Swept,
     guard: &AppGuard,
 ) -> Vec<Finding> {
     let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
     findings.extend(Finding::of_problems(&tidied.problems));
     findings.extend(client_cleanup(&Layers::read(&setup.folders, None), plan, &[]));
+    let history_error =
+        tidied.purged.history_error.as_ref().or(swept.purged.history_error.as_ref());
+    findings.extend(history_error.cloned().map(Finding::HistoryNotWritten));
     findings.extend(tidied.clock_doubted_at.map(|_| Finding::ClockJumped));
     findings.extend(diagnose::strays(tidied.new_strays.clone()));
-    if matches!(guard, AppGuard::Forced) && plan.due().next().is_some() {
+    if matches!(guard, AppGuard::Forced) && !swept.runs.is_empty() {
         findings.extend(
             app::look_now(&setup.folders, Workers::Count).ok().flatten().map(Finding::Forced),
         );
@@ -75,10 +81,24 @@ pub fn after_sweep(
     findings
 }
 
+pub fn past(context: &Context, scan: &Scan, trash: &Trash) -> Past {
+    Past::read(&context.own(), &scan.runs, &trash.entries, Detail::Evidence, "")
+}
+
+/// A streak of failures may have begun with runs that have been swept since.
+pub fn failing(setup: &Setup, scan: &Scan, past: &Past) -> Vec<Finding> {
+    let failing = diagnose::failing::failing(scan, &past.runs, &setup.rules, setup.folders.now());
+    failing
+        .into_iter()
+        .map(Finding::Failing)
+        .chain(past.history_problem.clone().map(Finding::HistoryNotRead))
+        .collect()
+}
+
 /// The worktrees that runs have left on disk, swept runs' included.
-pub fn worktrees(scan: &Scan, trash: &Trash) -> BTreeSet<PathBuf> {
+pub fn worktrees(scan: &Scan, past: &Past) -> BTreeSet<PathBuf> {
     let mut all: BTreeSet<_> = scan.runs.iter().flat_map(|run| &run.worktrees).cloned().collect();
-    for run in trash.entries.iter().map(|entry| &entry.run) {
+    for run in &past.runs {
         all.extend(
             run.worktrees
                 .iter()

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::cli::Global;
+use crate::config::{self, Config};
 use crate::environment::Environment;
 use crate::execute::lock::Lock;
 use crate::exit::Exit;
 use crate::folders::{self, DataDir, Folders};
 use crate::report::console::Console;
 use crate::state::OwnDir;
-use crate::{config, files, quote};
+use crate::{files, quote};
 
 pub struct Context<'a> {
     pub console: &'a Console,
@@ -48,16 +49,21 @@ impl<'a> Context<'a> {
         self.environment.clock.now()
     }
 
+    pub fn local_now(&self) -> ZonedDateTime {
+        self.now().to_zoned_datetime(self.environment.clock.zone())
+    }
+
     pub fn own(&self) -> OwnDir {
         OwnDir::of(&self.claude_dir)
     }
 
     /// For commands that need no policy: a bad config must not stand in the way of an undo.
     pub fn folders(&self) -> Result<Folders> {
-        self.folders_with(&config::read(&self.claude_dir).unwrap_or_default().desktop_dirs)
+        self.folders_with(&config::read(&self.claude_dir).unwrap_or_default())
     }
 
-    pub fn folders_with(&self, configured: &[PathBuf]) -> Result<Folders> {
+    pub fn folders_with(&self, config: &Config) -> Result<Folders> {
+        let configured = &config.desktop_dirs;
         if self.global.claude_dir.is_some() {
             must_be_folder("--claude-dir", &self.claude_dir)?;
         } else if let Some(nearest) =
@@ -82,6 +88,7 @@ impl<'a> Context<'a> {
             environment: self.environment.clone(),
             claude: self.claude_dir.clone(),
             data_dirs: data_dirs.collect(),
+            keeps_history: config.history.unwrap_or(true),
         })
     }
 

@@ -1,5 +1,7 @@
 //! `explain`.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
 use super::context::Context;
@@ -11,6 +13,7 @@ use crate::plan::policy::Policy;
 use crate::plan::policy::Settings;
 use crate::report::explain::Explanation;
 use crate::run::Ordinary;
+use crate::scan::closing;
 use crate::state::trash;
 
 pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
@@ -19,28 +22,33 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
     let plan = setup.plan(&scan)?;
     let trash = trash::read(&context.own());
 
-    let runs = plan.routines.iter().flat_map(|routine| {
-        routine
-            .verdicts
-            .iter()
-            .map(|verdict| (verdict.run.ids().collect(), Session::Run(verdict, &routine.policy)))
-    });
-    let ordinary = scan.ordinary.iter().map(|session| {
+    let mut sessions: Vec<(Vec<&str>, Session)> = Vec::new();
+    for routine in &plan.routines {
+        sessions.extend(
+            routine.verdicts.iter().map(|verdict| {
+                (verdict.run.ids().collect(), Session::Run(verdict, &routine.policy))
+            }),
+        );
+    }
+    sessions.extend(scan.ordinary.iter().map(|session| {
         (session.ids.iter().map(String::as_str).collect(), Session::Ordinary(session))
-    });
-    let trashed =
-        trash.restorable().map(|entry| (entry.run.ids().collect(), Session::Trashed(entry)));
-    let sessions = runs
-        .chain(ordinary)
-        .chain(trashed)
-        .map(|(ids, session): (Vec<_>, _)| (ids.into_iter(), session));
+    }));
+    sessions.extend(
+        trash.restorable().map(|entry| (entry.run.ids().collect(), Session::Trashed(entry))),
+    );
 
     let console = context.console;
-    match Ids::new(sessions).find(typed)? {
-        Some(Session::Run(verdict, policy)) => Explanation::of_run(verdict, policy).show(console),
+    let summary = |transcript: Option<PathBuf>| closing::summary(&transcript?);
+    match Ids::new(sessions.into_iter().map(|(ids, session)| (ids.into_iter(), session)))
+        .find(typed)?
+    {
+        Some(Session::Run(verdict, policy)) => {
+            Explanation::of_run(verdict, policy, summary(verdict.run.main_transcript()))
+                .show(console)
+        }
         Some(Session::Ordinary(session)) => Explanation::of_ordinary(session).show(console),
         Some(Session::Trashed(entry)) => {
-            Explanation::of_trashed(console, entry).show(console);
+            Explanation::of_trashed(console, entry, summary(entry.main_transcript())).show(console);
             console.blank();
             console.suggest(
                 "To restore it",
@@ -48,7 +56,7 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
             );
         }
         None => bail!(
-            "no session in {} or its trash has an id that starts with \"{typed}\"; scan -v lists the runs",
+            "no session in {} or its trash has an id that starts with \"{typed}\"; routine-sweeper runs lists the runs",
             context.claude_dir.display()
         ),
     }

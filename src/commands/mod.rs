@@ -4,9 +4,12 @@
 mod checkup;
 mod context;
 mod explain;
+mod keep;
+mod policy;
 mod record;
 mod restore;
 mod retention;
+mod runs;
 mod scan;
 mod schedule;
 mod setup;
@@ -32,6 +35,12 @@ pub fn run(context: &Context, command: &Command) -> Result<Exit> {
         Command::Sweep(args) => sweep::run(context, args),
         Command::Status { check } => status::run(context, *check),
         Command::Schedule(command) => schedule::run(context, command),
+        Command::Runs(args) => runs::list(context, args),
+        Command::Show { id } => runs::show(context, id),
+        Command::Stats(args) => runs::stats(context, args),
+        Command::Policy { change: None } => policy::show(context),
+        Command::Policy { change: Some(change) } => policy::change(context, change),
+        Command::Keep { ids } => keep::run(context, ids),
         Command::Restore(args) => restore::run(context, args),
         Command::Trash { empty, yes } => trash::run(context, *empty, *yes),
         Command::Explain { id, policy } => explain::run(context, id, policy),

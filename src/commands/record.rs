@@ -55,7 +55,10 @@ pub fn notify(context: &Context, findings: &[Finding]) {
     let before = notified::read(&context.own());
     let mut notified = before.clone();
     for (subject, finding) in notifications::due(findings, &mut notified, context.now()) {
-        let call = notify::call(&context.environment, &report::findings::notification(finding));
+        let call = notify::call(
+            &context.environment,
+            &report::findings::notification(context.console, finding),
+        );
         let shown = call
             .run(&context.environment)
             .map_err(|error| error.context("cannot show a notification"));

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::context::Context;
 use super::setup::Setup;
-use crate::execute::setting;
+use crate::execute::user_files;
 use crate::exit::Exit;
 use crate::report::retention::{Change, Retention};
-use crate::retention::expiry;
 use crate::retention::settings::{self, Layers};
+use crate::retention::{edit, expiry};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let setup = Setup::without_policy(context)?;
@@ -25,9 +25,9 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     };
 
     let file = settings::user_file(&context.claude_dir);
-    let text = setting::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
+    let text = edit::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
     if yes {
-        setting::replace(&file, &text)?;
+        user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
     }
     let after = Layers::read(&setup.folders, set).with_projects(&setup.folders, &scan.working_dirs);
     let change = Change { file: &file, days, before: before.period(), is_preview: !yes };

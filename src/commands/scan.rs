@@ -10,6 +10,7 @@ use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
 use crate::live::app::{self, Workers};
 use crate::report::scan::Preview;
+use crate::scan::closing;
 use crate::state::{last_sweep, trash};
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
@@ -17,13 +18,16 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(diagnose::plan::never_over_keep(&plan));
+    let past = checkup::past(context, &scan, &trash::read(&context.own()));
+    findings.extend(checkup::failing(&setup, &scan, &past));
+    findings.extend(diagnose::plan::never_over_keep(&scan, &plan));
 
     let preview = Preview {
         claude_dir: &context.claude_dir,
         rules: &setup.rules,
         scan: &scan,
         plan: &plan,
+        summary_of: closing::summary,
         findings: &findings,
         health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
         next_command: context.command("sweep", &args.to_arguments()),
@@ -54,6 +58,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
         rules: &setup.rules,
         scan: &scan,
         plan: &plan,
+        summary_of: closing::summary,
         findings: &findings,
         health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
         next_command: context.command(

@@ -14,6 +14,7 @@ use crate::execute::waiter::Waiter;
 use crate::exit::Exit;
 use crate::plan::policy::Settings;
 use crate::report::schedule::{Installation, Installed, Removal};
+use crate::scan::closing;
 use crate::schedule::step::Step;
 use crate::schedule::{self, Job, JobStatus, Presence, Slot, backend, cron};
 use crate::state::job::{self, InstalledJob, Scheduler};
@@ -81,7 +82,7 @@ fn install(
         findings,
         next_command: context.command(if yes { "status" } else { &again }, &[]),
     };
-    installation.show(context.console, &plan, &setup.rules);
+    installation.show(context.console, &plan, &setup.rules, closing::summary);
     Ok(Exit::Done)
 }
 

@@ -14,8 +14,8 @@ use crate::live::registry::Registry;
 use crate::plan::misses::Unmatched;
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::{self, Plan};
-use crate::scan::{self, Memory, Scan};
-use crate::state::trash;
+use crate::scan::{self, Options, Scan};
+use crate::state::{history, trash};
 
 pub struct Setup {
     pub folders: Folders,
@@ -38,7 +38,7 @@ impl Setup {
         flags: &Settings,
         routines: &[String],
     ) -> Result<Setup> {
-        let folders = context.folders_with(&config.desktop_dirs)?;
+        let folders = context.folders_with(&config)?;
         if !config.desktop_dirs.is_empty() {
             for data_dir in &folders.data_dirs {
                 must_be_folder("desktop_dirs in the config", &data_dir.path)?;
@@ -69,15 +69,11 @@ impl Setup {
     }
 
     pub fn scan(&self, context: &Context) -> Result<(Scan, Registry)> {
-        self.scan_with(context, None)
+        self.scan_with(context, &Options::default())
     }
 
     /// Runs that are half in the trash are held back, since only half of their evidence is in place.
-    pub fn scan_with(
-        &self,
-        context: &Context,
-        memory: Option<&Memory>,
-    ) -> Result<(Scan, Registry)> {
+    pub fn scan_with(&self, context: &Context, options: &Options) -> Result<(Scan, Registry)> {
         let mut half_moved = HashMap::new();
         for entry in trash::read_half_moved(&context.own()).entries {
             let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
@@ -86,7 +82,7 @@ impl Setup {
         let seconds = self.rules.general().live_window_minutes * 60.0;
         let live_window = SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX);
         context.console.with_progress("Reading sessions", |progress| {
-            scan::scan(&self.folders, live_window, half_moved, memory, progress)
+            scan::scan(&self.folders, live_window, half_moved, options, progress)
         })
     }
 
@@ -131,6 +127,12 @@ impl Setup {
         for entry in trash::read(&self.folders.own()).entries {
             unmatched.know_name(&entry.run.routine);
             entry.run.ids().for_each(|id| unmatched.know_id(id));
+        }
+        if !unmatched.is_empty() {
+            history::read(&self.folders.own(), "", |line| {
+                unmatched.know_name(&line.routine);
+                unmatched.know_id(&line.session_id);
+            });
         }
     }
 }

@@ -31,6 +31,8 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
 
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(Finding::of_problems(&trash.problems));
+    let past = checkup::past(context, &scan, &trash);
+    findings.extend(checkup::failing(&setup, &scan, &past));
     findings.extend(diagnose::strays(trash::strays(&context.own())));
     findings.extend(checkup::client_cleanup(
         &checkup::all_settings(&setup, &scan),
@@ -50,7 +52,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         plan: &plan,
         app: app::look(&setup.folders, &registry, Workers::Count)?,
         cowork: scan.data_dirs.iter().map(|data_dir| cowork::run_sizes(&data_dir.path)).collect(),
-        worktrees: checkup::worktrees(&scan, &trash),
+        worktrees: checkup::worktrees(&scan, &past),
         trash,
         health: &health,
         findings: &findings,

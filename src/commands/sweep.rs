@@ -20,8 +20,9 @@ use crate::execute::tidy::tidy;
 use crate::exit::Exit;
 use crate::report;
 use crate::report::sweep::SweepReport;
-use crate::scan::Memory;
+use crate::scan::{Memory, Options};
 use crate::state::last_sweep::SweepRecord;
+use crate::state::trash;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
     if !args.is_for_real() {
@@ -93,7 +94,8 @@ impl Sweep<'_> {
         self.tally.add_tidied(&tidied);
 
         // Scan and plan.
-        let (scan, registry) = setup.scan_with(context, self.memory.as_ref())?;
+        let (scan, registry) = setup
+            .scan_with(context, &Options { memory: self.memory.as_ref(), ..Options::default() })?;
         let plan = setup.plan(&scan)?;
 
         // Sweep.
@@ -114,7 +116,7 @@ impl Sweep<'_> {
         self.tally.add_swept(&swept);
 
         // Record.
-        let mut findings = checkup::after_sweep(setup, &scan, &plan, &tidied, &guard);
+        let mut findings = checkup::after_sweep(setup, &scan, &plan, &tidied, &swept, &guard);
         let attempt = Attempt {
             guard: &guard,
             tidied: &tidied,
@@ -155,6 +157,8 @@ impl Sweep<'_> {
         report.show(&health_faults);
         findings.extend(health_faults);
         if args.notify {
+            let past = checkup::past(context, &scan, &trash::read(&context.own()));
+            findings.extend(checkup::failing(setup, &scan, &past));
             record::notify(context, &findings);
         }
         let next_step = outcome.next_step(&self.tally, was_recorded);

@@ -8,6 +8,7 @@ use crate::execute::purge::{self, Purge, Purged};
 use crate::exit::Exit;
 use crate::folders::Folders;
 use crate::report;
+use crate::scan::closing;
 use crate::state::trash::{self, Trash};
 
 pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
@@ -22,11 +23,18 @@ pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
         report::trash::would_empty(
             console,
             &trash,
+            closing::summary,
             &findings,
             &context.command("trash --empty --yes", &[]),
         );
     } else {
-        report::trash::show(console, &trash, &findings, &context.command("restore --last", &[]));
+        report::trash::show(
+            console,
+            &trash,
+            closing::summary,
+            &findings,
+            &context.command("restore --last", &[]),
+        );
     }
     Ok(diagnose::exit_of_reading(&findings))
 }
@@ -42,7 +50,8 @@ fn empty_it(context: &Context, folders: &Folders) -> Result<Exit> {
             purge::purge(&lock, &mut trash, Purge::Everything, folders, progress)
         });
     }
-    let findings = findings(&trash, folders);
+    let mut findings = findings(&trash, folders);
+    findings.extend(purged.history_error.clone().map(Finding::HistoryNotWritten));
     report::trash::emptied(context.console, &trash, &purged, &findings);
     Ok(diagnose::exit_of_reading(&findings).or_failed(!purged.failed.is_empty()))
 }

@@ -3,12 +3,16 @@
 
 use std::path::PathBuf;
 
+use super::failing::Failing;
 use crate::evidence::{Evidence, Problem};
 use crate::execute::restore::RecordWaits;
 use crate::live::app::Sighting;
 use crate::plan::misses::Miss;
 use crate::state::job::Scheduler;
 use crate::state::last_sweep::FailedSweep;
+
+/// Begins the subject of a failing routine.
+pub const FAILING: &str = "failing";
 
 #[derive(Clone, Debug)]
 pub enum Finding {
@@ -34,6 +38,9 @@ pub enum Finding {
         runs: usize,
     },
 
+    Failing(Failing),
+    HistoryNotRead(Problem),
+    HistoryNotWritten(String),
     UnknownRoutine {
         name: String,
         nearest: Option<String>,
@@ -115,6 +122,9 @@ impl Finding {
             | NoDataDir { .. } => Weight::Fault,
             UnknownRoutine { .. }
             | Unmatched { .. }
+            | Failing(_)
+            | HistoryNotRead(_)
+            | HistoryNotWritten(_)
             | ClockJumped
             | Strays(_)
             | Forced(_)
@@ -142,7 +152,7 @@ impl Finding {
         self.weight() != Weight::Note
     }
 
-    /// For a fault: a name that stays the same for as long as the fault does. It is stored.
+    /// For a fault or a failing routine: a name that stays the same for as long as that lasts. It is stored.
     pub fn subject(&self) -> Option<String> {
         Some(match self {
             Finding::Unreadable(_) => "unreadable".into(),
@@ -155,6 +165,9 @@ impl Finding {
             Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "format".into(),
             Finding::NearMiss(miss) => format!("near-miss {}", miss.text),
             Finding::NoDataDir { .. } => "no-data-dir".into(),
+            Finding::Failing(failing) => {
+                format!("{FAILING} {:?} {}", failing.source, failing.routine)
+            }
             _ => return None,
         })
     }

@@ -55,7 +55,7 @@ fn marked_run<'a>(verdict: &Verdict<'a>) -> Marked<'a> {
     let is_kept_as_engaged =
         verdict.reasons.iter().any(|reason| reason.bucket() == Bucket::Engaged);
     Marked {
-        at: run.ran_at,
+        at: run.account.ran_at,
         is_recognised: !run
             .evidence
             .iter()

@@ -1,11 +1,13 @@
 //! What to make of a scan, a sweep and the job's state. It reads nothing and prints nothing.
 
+pub mod failing;
 mod finding;
 mod format;
 pub mod health;
 pub mod notifications;
 pub mod outcome;
 pub mod plan;
+pub mod policy;
 pub mod restore;
 
 use std::path::PathBuf;
@@ -13,6 +15,7 @@ use std::path::PathBuf;
 pub use self::finding::{Finding, Weight};
 pub use self::format::IN_A_ROW;
 use crate::exit::Exit;
+use crate::suggest::nearest;
 
 /// The exit code of a command that only reads: a file that it could not read is a failure.
 pub fn exit_of_reading(findings: &[Finding]) -> Exit {
@@ -26,4 +29,19 @@ pub fn exit_of_check(findings: &[Finding]) -> Exit {
 
 pub fn strays(paths: Vec<PathBuf>) -> Option<Finding> {
     (!paths.is_empty()).then_some(Finding::Strays(paths))
+}
+
+/// Those of the routines that were asked for which do not exist.
+pub fn unknown_routines<'a>(
+    asked_for: &[String],
+    existing: impl Iterator<Item = &'a str> + Clone,
+) -> Vec<Finding> {
+    let unknown =
+        asked_for.iter().filter(|name| !existing.clone().any(|existing| existing == *name));
+    unknown
+        .map(|name| Finding::UnknownRoutine {
+            name: name.clone(),
+            nearest: nearest(name, existing.clone()).map(str::to_owned),
+        })
+        .collect()
 }

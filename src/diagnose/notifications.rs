@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::Finding;
+use super::finding::FAILING;
 use crate::state::notified::Notified;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -13,7 +14,15 @@ pub fn due<'a>(
     notified: &mut Notified,
     now: Timestamp,
 ) -> Vec<(String, &'a Finding)> {
-    notified.sent.retain(|_, &mut sent| sent <= now && now.duration_since(sent) < WEEK);
+    notified.sent.retain(|subject, &mut sent| {
+        let current = findings.iter().find(|finding| finding.subject().as_ref() == Some(subject));
+        match current {
+            // A streak is named once. One that began after the notification is a new one.
+            Some(Finding::Failing(failing)) => failing.since <= sent,
+            _ if subject.starts_with(FAILING) => true,
+            _ => sent <= now && now.duration_since(sent) < WEEK,
+        }
+    });
     let mut due: Vec<(String, &Finding)> = Vec::new();
     for finding in findings {
         // That the job is saying this shows that its silence has ended.

@@ -9,6 +9,7 @@ use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason, clock_jump};
 use crate::scan::Scan;
+use crate::scan::desktop::tasks::TaskState;
 use crate::state::last_sweep::LastSweep;
 use crate::state::trash::Trash;
 use crate::suggest::nearest;
@@ -30,14 +31,12 @@ pub fn findings(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     findings
 }
 
-fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
+pub fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     let nearest =
         |name: &str| nearest(name, scan.runs.iter().map(|run| &*run.routine)).map(str::to_owned);
     let is_planned = |name: &String| plan.routines.iter().any(|routine| routine.name == name);
-    let mut findings = Vec::new();
-    for name in rules.routines.iter().filter(|name| !is_planned(name)) {
-        findings.push(Finding::UnknownRoutine { name: name.clone(), nearest: nearest(name) });
-    }
+    let mut findings =
+        super::unknown_routines(&rules.routines, scan.runs.iter().map(|run| &*run.routine));
     for miss in &plan.misses {
         if miss.near.iter().any(is_planned) {
             findings.push(Finding::NearMiss(miss.clone()));
@@ -65,9 +64,13 @@ fn held_back(plan: &Plan) -> Vec<Finding> {
 }
 
 /// One-off tasks never reach `--keep`, so counting alone never clears them.
-pub fn never_over_keep(plan: &Plan) -> Option<Finding> {
-    let mut small =
-        plan.routines.iter().filter(|routine| routine.verdicts.len() <= routine.policy.keep);
+pub fn never_over_keep(scan: &Scan, plan: &Plan) -> Option<Finding> {
+    let mut small = plan.routines.iter().filter(|routine| {
+        let may_run_again = scan.task_state(routine.name, routine.source) > TaskState::Unknown;
+        routine.verdicts.len() <= routine.policy.keep
+            && !may_run_again
+            && routine.policy.finished_tasks_days.is_infinite()
+    });
     Some(Finding::NeverOverKeep { name: small.next()?.name.to_owned(), others: small.count() })
 }
 

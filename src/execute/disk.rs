@@ -2,7 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 use std::fs::{self, File, FileTimes, Metadata};
-use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -272,6 +272,22 @@ pub fn open_to_append(path: &Path) -> Result<File> {
         io::Result::Ok(file)
     };
     open().with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// Durably, and on a line of their own even if a crash has cut the last one short.
+pub fn append_lines(path: &Path, lines: &str) -> Result<()> {
+    let mut file = open_to_append(path)?;
+    let mut append = || {
+        let mut last_byte = [b'\n'];
+        if file.seek(SeekFrom::End(-1)).is_ok() {
+            file.read_exact(&mut last_byte)?;
+        }
+        let break_first = if last_byte == [b'\n'] { "" } else { "\n" };
+        change(|| write!(file, "{break_first}{lines}"))?;
+        sync(&file, path)?;
+        sync_folder(parent(path))
+    };
+    append().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Whether a file could be written in this folder. It leaves nothing behind.

@@ -3,13 +3,14 @@
 
 mod disk;
 pub mod guard;
+mod history;
 pub mod lock;
 pub mod own_files;
 pub mod purge;
 pub mod restore;
-pub mod setting;
 pub mod sweep;
 pub mod tidy;
+pub mod user_files;
 pub mod waiter;
 
 use anyhow::Result;

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use jiff::Timestamp;
 
 use super::lock::Lock;
-use super::{NotDone, disk, remove_run_folder, set_stage};
+use super::{NotDone, disk, history, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::run::FileKind;
@@ -47,6 +47,8 @@ pub struct Purged {
     pub bytes: u64,
     /// Spared, or not fully removed.
     pub failed: Vec<NotDone>,
+    /// Why the runs are missing from the history, if they are.
+    pub history_error: Option<String>,
 }
 
 /// Also takes the purged runs out of `trash`.
@@ -58,10 +60,16 @@ pub fn purge(
     progress: &ProgressBar,
 ) -> Purged {
     let now = folders.now();
+    let due: Vec<_> = trash.entries.iter().filter(|entry| which.takes(entry, now)).collect();
     progress.set_position(0);
-    progress
-        .set_length(trash.entries.iter().filter(|entry| which.takes(entry, now)).count() as u64);
+    progress.set_length(due.len() as u64);
     let mut purged = Purged::default();
+    // A full disk must not stop the one step that frees it.
+    if folders.keeps_history {
+        let whole: Vec<_> = due.into_iter().filter(|entry| entry.is_restorable()).collect();
+        purged.history_error =
+            history::record(&folders.own(), &whole).err().map(|error| format!("{error:#}"));
+    }
     trash.entries.retain_mut(|entry| {
         if !which.takes(entry, now) {
             return true;

@@ -22,7 +22,7 @@ use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
 use self::reason::Counts;
 pub use self::reason::{Bucket, Reason};
-use crate::run::Run;
+use crate::run::{Run, Source};
 
 pub struct Verdict<'a> {
     pub run: &'a Run,
@@ -32,6 +32,7 @@ pub struct Verdict<'a> {
 
 pub struct Routine<'a> {
     pub name: &'a str,
+    pub source: Source,
     pub policy: Policy,
     /// The indexes of the config's sections that apply.
     pub sections: Vec<usize>,
@@ -57,6 +58,13 @@ impl<'a> Plan<'a> {
         self.routines.iter().flat_map(|routine| &routine.verdicts)
     }
 
+    pub fn routine(&self, name: &str, source: Source) -> Option<&Routine<'a>> {
+        let index = self
+            .routines
+            .binary_search_by(|routine| (routine.name, routine.source).cmp(&(name, source)));
+        Some(&self.routines[index.ok()?])
+    }
+
     pub fn kept(&self) -> impl Iterator<Item = &Verdict<'a>> + Clone {
         self.verdicts().filter(|verdict| !verdict.sweeps())
     }
@@ -77,17 +85,17 @@ pub fn plan<'a>(
     misses: Vec<Miss>,
     now: &ZonedDateTime,
 ) -> Result<Plan<'a>, globset::Error> {
-    let mut by_routine: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
+    let mut by_routine: BTreeMap<(&str, Source), Vec<&Run>> = BTreeMap::new();
     for run in runs.iter().filter(|run| rules.asks_for(&run.routine)) {
-        by_routine.entry(&run.routine).or_default().push(run);
+        by_routine.entry((&run.routine, run.source())).or_default().push(run);
     }
     let section_patterns = compile(rules.sections.iter().map(|(name, _)| name))?;
     // One-off tasks make for thousands of routines, and few distinct whitelists.
     let mut whitelists = HashMap::new();
     let mut routines = Vec::new();
-    for (name, mut runs) in by_routine {
+    for ((name, source), mut runs) in by_routine {
         runs.sort_by_cached_key(|&run| {
-            (Reverse((run.ran_at, run.modified)), run.files.last().map(|file| &file.path))
+            (Reverse((run.account.ran_at, run.modified)), run.files.last().map(|file| &file.path))
         });
         let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
         let applies =
@@ -99,7 +107,7 @@ pub fn plan<'a>(
         }
         let miss = misses.iter().find(|miss| miss.near.contains(name));
         let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
-        routines.push(Routine { name, policy, sections, verdicts });
+        routines.push(Routine { name, source, policy, sections, verdicts });
     }
     Ok(Plan { routines, misses, now: now.timestamp() })
 }

@@ -39,6 +39,12 @@ pub enum Reason {
     Failed {
         keep: usize,
     },
+    Weekly {
+        day: Date,
+    },
+    Monthly {
+        day: Date,
+    },
 }
 
 /// The kinds of reason. Of those that keep a run, the first in this order names its bucket.
@@ -56,6 +62,8 @@ pub enum Bucket {
     Restored,
     Daily,
     Failed,
+    Weekly,
+    Monthly,
 }
 
 impl Reason {
@@ -73,6 +81,8 @@ impl Reason {
             Reason::Restored => Bucket::Restored,
             Reason::Daily { .. } => Bucket::Daily,
             Reason::Failed { .. } => Bucket::Failed,
+            Reason::Weekly { .. } => Bucket::Weekly,
+            Reason::Monthly { .. } => Bucket::Monthly,
         }
     }
 }
@@ -124,6 +134,8 @@ pub struct Counts {
     runs: usize,
     failed: usize,
     days: BTreeSet<Date>,
+    weeks: BTreeSet<(i16, i8)>,
+    months: BTreeSet<(i16, i8)>,
 }
 
 impl Counts {
@@ -132,7 +144,11 @@ impl Counts {
         let mut reasons = Vec::new();
         // A row with nothing to read must not take the place of a run that has something, and a
         // run with a wrong date must not take that of the real newest.
-        if !run.has_content() || run.ran_at > now.timestamp() {
+        if !run.has_content() || run.account.ran_at > now.timestamp() {
+            return reasons;
+        }
+        let age = now.timestamp().duration_since(run.modified).as_secs_f64();
+        if run.is_task_finished && age >= policy.finished_tasks_days * 86_400.0 {
             return reasons;
         }
         if self.runs < policy.keep {
@@ -143,9 +159,17 @@ impl Counts {
             self.failed += 1;
             reasons.push(Reason::Failed { keep: policy.keep_failed });
         }
-        let day = now.time_zone().to_datetime(run.ran_at).date();
+        let day = now.time_zone().to_datetime(run.account.ran_at).date();
         if self.days.len() < policy.keep_daily && self.days.insert(day) {
             reasons.push(Reason::Daily { day });
+        }
+        let week = day.iso_week_date();
+        if self.weeks.len() < policy.keep_weekly && self.weeks.insert((week.year(), week.week())) {
+            reasons.push(Reason::Weekly { day });
+        }
+        if self.months.len() < policy.keep_monthly && self.months.insert((day.year(), day.month()))
+        {
+            reasons.push(Reason::Monthly { day });
         }
         reasons
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::policy::Layers;
 
 macro_rules! settings {
-    ($(#[doc = $help:literal] $key:ident: $type:ty = $default:expr, $flag:literal, $unit:ident;)*) => {
+    ($(#[doc = $help:literal] $key:ident: $type:ty = $default:expr, $flag:literal, $unit:ident, $use:ident;)*) => {
         /// What one source sets: the flags, the config's top level, or one of its sections.
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct Settings {
@@ -35,7 +35,10 @@ macro_rules! settings {
             key: stringify!($key),
             flag: $flag,
             unit: Unit::$unit,
+            is_rare: matches!(Use::$use, Use::Rare),
             help: $help.trim_ascii(),
+            default: || <$type>::into_value($default),
+            in_force: |policy| policy.$key.into_value(),
             get: |settings| settings.$key.map(Stored::into_value),
             set: |settings, value| settings.$key = Stored::from_value(value),
         },)*];
@@ -44,25 +47,31 @@ macro_rules! settings {
 
 settings! {
     /// Keep the newest N runs of each routine [default: 10]
-    keep: usize = 10, "keep", Count;
+    keep: usize = 10, "keep", Count, Common;
     /// Also keep one run a day, for N days that have a run
-    keep_daily: usize = 0, "keep-daily", Count;
+    keep_daily: usize = 0, "keep-daily", Count, Common;
+    /// Also keep one run a week, for N weeks that have a run
+    keep_weekly: usize = 0, "keep-weekly", Count, Rare;
+    /// Also keep one run a month, for N months that have a run
+    keep_monthly: usize = 0, "keep-monthly", Count, Rare;
     /// Also keep the newest N runs that did not finish
-    keep_failed: usize = 0, "keep-failed", Count;
-    /// Sweep only runs older than this: 7, 7d, 0.5
-    older_than_days: f64 = 0.0, "older-than", OptionalDays;
+    keep_failed: usize = 0, "keep-failed", Count, Common;
+    /// Sweep only runs older than this: 12h, 7d, 2w, 1y
+    older_than_days: f64 = 0.0, "older-than", OptionalDays, Common;
+    /// At this age, runs of fired one-off tasks and deleted tasks lose the --keep counts
+    finished_tasks_days: f64 = f64::INFINITY, "finished-tasks-days", OptionalDays, Rare;
     /// Keep runs that were active this recently [default: 15]
-    live_window_minutes: f64 = 15.0, "live-window-minutes", Minutes;
+    live_window_minutes: f64 = 15.0, "live-window-minutes", Minutes, Rare;
     /// Time in the trash; 0 deletes for good at once [default: 7d]
-    undo_days: f64 = 7.0, "undo-days", Days;
-    /// Also sweep runs that a person took part in
-    include_engaged: bool = false, "include-engaged", Switch;
+    undo_days: f64 = 7.0, "undo-days", Days, Common;
+    /// Also sweep runs that you took part in
+    include_engaged: bool = false, "include-engaged", Switch, Rare;
     /// Also sweep runs that have a damaged line
-    include_unreadable: bool = false, "include-unreadable", Switch;
+    include_unreadable: bool = false, "include-unreadable", Switch, Rare;
     /// Also sweep runs that you have restored
-    include_restored: bool = false, "include-restored", Switch;
+    include_restored: bool = false, "include-restored", Switch, Rare;
     /// Also sweep runs whose record or transcript cannot be found
-    include_unlinked: bool = false, "include-unlinked", Switch;
+    include_unlinked: bool = false, "include-unlinked", Switch, Rare;
 }
 
 pub const WHITELIST: &str = "whitelist";
@@ -74,8 +83,17 @@ pub struct Setting {
     pub flag: &'static str,
     pub unit: Unit,
     pub help: &'static str,
+    /// It is listed by `--help`, and not by `-h`.
+    pub is_rare: bool,
+    pub default: fn() -> Value,
+    pub in_force: fn(&Policy) -> Value,
     pub get: fn(&Settings) -> Option<Value>,
     pub set: fn(&mut Settings, Value),
+}
+
+enum Use {
+    Common,
+    Rare,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,4 +178,15 @@ impl Stored for bool {
 pub fn parse_amount(text: &str) -> Option<f64> {
     let number: f64 = text.trim().parse().ok()?;
     (number.is_finite() && number >= 0.0).then_some(number.abs())
+}
+
+/// A number of days, or a number with a unit. `m` is none, as it could be minutes or months.
+pub fn parse_days(text: &str) -> Option<f64> {
+    let text = text.trim().to_ascii_lowercase();
+    let units = [('h', 1.0, 24.0), ('d', 1.0, 1.0), ('w', 7.0, 1.0), ('y', 365.0, 1.0)];
+    let with_unit =
+        |(unit, times, per)| Some(parse_amount(text.strip_suffix(unit)?)? * times / per);
+    parse_amount(&text)
+        .or_else(|| units.into_iter().find_map(with_unit))
+        .filter(|days| days.is_finite())
 }

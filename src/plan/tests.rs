@@ -16,6 +16,7 @@ use super::policy::Settings;
 use super::*;
 use crate::evidence::{Evidence, Sign};
 use crate::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
+use crate::scan::Account;
 
 const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];
 const PATTERNS: [&str; 5] = ["hourly", "nightly-*", "*-[!a]", "id1", "*"];
@@ -34,7 +35,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
             FileKind::Transcript,
             Stamp { len: 1, modified: time },
         )],
-        began: time,
+
         display_names: Arc::default(),
         id,
         other_ids: Vec::new(),
@@ -45,10 +46,11 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         kind: RunKind::Code,
         modified: time,
         active: time,
-        ran_at: time,
+        account: Account::at(time),
+        is_task_finished: false,
         human_replies: 0,
         unknown_tag: None,
-        outcome: Outcome::Finished,
+
         worktrees: Vec::new(),
     }
 }
@@ -78,7 +80,8 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
             );
             match kind {
                 0 => run.kind = RunKind::Ghost,
-                1 | 2 => run.outcome = Outcome::Failed,
+                1 | 2 => run.account.outcome = Outcome::Failed,
+                3 => run.is_task_finished = true,
                 _ => {}
             }
             run
@@ -103,6 +106,9 @@ fn settings() -> impl Strategy<Value = Settings> {
             include_unreadable: switches.1,
             include_restored: switches.2,
             include_unlinked: switches.3,
+            keep_weekly: counts.1.map(|days| days / 2),
+            keep_monthly: counts.2,
+            finished_tasks_days: days.map(|days| days * 2.0),
             whitelist,
             ..Settings::default()
         },
@@ -132,6 +138,9 @@ fn tighten(settings: &mut Settings, which: usize) {
         5 => settings.include_engaged = Some(false),
         6 => settings.include_unreadable = Some(false),
         7 => settings.include_restored = Some(false),
+        8 => settings.keep_weekly = settings.keep_weekly.map(|value| value + 1),
+        9 => settings.keep_monthly = settings.keep_monthly.map(|value| value + 1),
+        10 => settings.finished_tasks_days = settings.finished_tasks_days.map(|value| value + 1.5),
         _ => settings.whitelist.push("id2".into()),
     }
 }
@@ -163,7 +172,7 @@ proptest! {
     }
 
     #[test]
-    fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..9usize) {
+    fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..12usize) {
         let mut tighter = rules.clone();
         let mut layers: Vec<_> = tighter.sections.iter_mut().map(|section| &mut section.1).collect();
         layers.extend([&mut tighter.flags, &mut tighter.config]);

@@ -13,12 +13,16 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::escape::{EscapedJson, escape};
+use super::words;
 use crate::clock::Clock;
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+/// One line of a terminal of 24 is the next prompt's.
+const SCREEN_LINES: usize = 23;
 const LABEL_WIDTH: usize = 15;
 
 pub struct Console {
@@ -33,6 +37,7 @@ pub struct Console {
     to_log: Cell<bool>,
     dated: Cell<bool>,
     printed_json: Cell<bool>,
+    lines_printed: Cell<usize>,
     write_failed: Cell<bool>,
 }
 
@@ -54,6 +59,7 @@ impl Console {
             to_log: Cell::new(false),
             dated: Cell::new(false),
             printed_json: Cell::new(false),
+            lines_printed: Cell::new(0),
             write_failed: Cell::new(false),
         }
     }
@@ -107,9 +113,30 @@ impl Console {
         self.width.get().is_some()
     }
 
-    /// How many items of a list to show: `folded` on a terminal, and otherwise all.
-    pub fn fold(&self, folded: usize) -> usize {
-        if self.is_terminal() && !self.verbose { folded } else { usize::MAX }
+    /// On a terminal, without `-v`, a command shows what matters and fits the screen.
+    pub fn is_brief(&self) -> bool {
+        self.is_terminal() && !self.verbose
+    }
+
+    /// How many items of a list to show.
+    pub fn fold(&self, when_brief: usize) -> usize {
+        if self.is_brief() { when_brief } else { usize::MAX }
+    }
+
+    /// Whether this prose fits on the first screen, with so many lines still to come.
+    pub fn has_room_for(&self, text: &str, lines_to_come: usize) -> bool {
+        let lines = self.sentence(text, "").lines().count();
+        !self.is_brief() || self.lines_printed.get() + lines + lines_to_come <= SCREEN_LINES
+    }
+
+    /// A line that is cut off at the edge of a terminal.
+    pub fn clipped_row(&self, text: impl Display) {
+        let text = self.for_display(&text.to_string());
+        self.text(words::fit(&text, self.width().unwrap_or(usize::MAX)).trim_end());
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.clock.zone()
     }
 
     /// Prose, wrapped on a terminal.
@@ -150,6 +177,7 @@ impl Console {
     /// Prose for stderr.
     pub fn warn(&self, text: impl Display) {
         let line = self.sentence(text, "") + "\n";
+        self.lines_printed.set(self.lines_printed.get() + line.lines().count());
         if self.to_log.get() {
             self.check(self.out.borrow_mut().write_all(line.as_bytes()));
         }
@@ -240,6 +268,7 @@ impl Console {
 
     fn text(&self, line: &str) {
         if !self.json {
+            self.lines_printed.set(self.lines_printed.get() + line.lines().count().max(1));
             self.check(writeln!(self.out.borrow_mut(), "{line}"));
         }
     }

@@ -1,12 +1,13 @@
 //! Why one session stays or goes.
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::console::Console;
 use super::{reasons, words};
 use crate::evidence::Evidence;
-use crate::plan::Verdict;
 use crate::plan::policy::Policy;
+use crate::plan::{Reason, Verdict};
 use crate::run::Ordinary;
 use crate::state::trash::Entry;
 
@@ -15,6 +16,9 @@ pub struct Explanation {
     session_id: String,
     routine: Option<String>,
     desktop_session_id: Option<String>,
+    #[serde(serialize_with = "words::serialize_instant")]
+    ran_at: Option<Timestamp>,
+    summary: Option<String>,
     bucket: &'static str,
     verdict: String,
     rules: Vec<Rule>,
@@ -27,6 +31,8 @@ pub struct Explanation {
 #[derive(Serialize)]
 struct Rule {
     bucket: &'static str,
+    #[serde(skip)]
+    plainly: &'static str,
     reason: String,
 }
 
@@ -47,9 +53,16 @@ fn clues(evidence: &[Evidence]) -> Vec<Clue> {
 }
 
 impl Explanation {
-    pub fn of_run(Verdict { run, reasons }: &Verdict, policy: &Policy) -> Self {
-        let rule =
-            |reason| Rule { bucket: reasons::bucket(reason), reason: reasons::reason(reason) };
+    pub fn of_run(
+        Verdict { run, reasons }: &Verdict,
+        policy: &Policy,
+        summary: Option<String>,
+    ) -> Self {
+        let rule = |reason: &Reason| Rule {
+            bucket: reasons::bucket(reason.bucket()),
+            plainly: reasons::plainly(reason.bucket()),
+            reason: reasons::reason(reason),
+        };
         let verdict = match (reasons.is_empty(), run.is_ghost()) {
             (true, true) => "The next sweep takes it: it is a row in the app with no transcript.",
             (true, false) => "The next sweep takes it: no rule keeps it.",
@@ -59,7 +72,9 @@ impl Explanation {
             session_id: run.id.clone(),
             routine: Some(run.routine.clone()),
             desktop_session_id: run.desktop_id.clone(),
-            bucket: reasons.first().map_or("sweep", reasons::bucket),
+            ran_at: Some(run.account.ran_at),
+            summary,
+            bucket: reasons.first().map_or("sweep", |reason| reasons::bucket(reason.bucket())),
             verdict: verdict.to_owned(),
             rules: reasons.iter().map(rule).collect(),
             policy: Some(policy.clone()),
@@ -78,12 +93,14 @@ impl Explanation {
         }
     }
 
-    pub fn of_trashed(console: &Console, entry: &Entry) -> Self {
+    pub fn of_trashed(console: &Console, entry: &Entry, summary: Option<String>) -> Self {
         let swept = console.minute(entry.sweep.deleted_at);
         let fate = super::trash::fate(console, entry);
         Explanation {
             session_id: entry.run.session_id.clone(),
             routine: Some(entry.run.routine.clone()),
+            ran_at: entry.ran_at(),
+            summary,
             bucket: "trash",
             verdict: format!("It was swept on {swept}, and can be restored: {fate}."),
             files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
@@ -94,12 +111,18 @@ impl Explanation {
     pub fn show(&self, console: &Console) {
         console.document(self);
         console.field("Session", &self.session_id);
-        self.routine.iter().for_each(|routine| console.field("Routine", routine));
+        self.routine.iter().for_each(|routine| console.field("Routine", words::name(routine)));
         self.desktop_session_id.iter().for_each(|id| console.field("In the app", id));
-        console.field(
-            "Verdict",
-            format_args!("{} ({})", self.verdict.trim_end_matches('.'), self.bucket),
-        );
+        self.ran_at.iter().for_each(|&time| console.field("Ran", console.minute(time)));
+        self.summary.iter().for_each(|summary| console.field("Said", words::fit(summary, 200)));
+        if console.is_terminal() {
+            console.field("Verdict", &self.verdict);
+        } else {
+            console.field(
+                "Verdict",
+                format_args!("{} ({})", self.verdict.trim_end_matches('.'), self.bucket),
+            );
+        }
         self.policy.iter().for_each(|policy| console.field("Policy", reasons::policy(policy)));
 
         let section = |title: &str, is_empty: bool| {
@@ -109,9 +132,13 @@ impl Explanation {
             }
         };
         section("Rules that keep it", self.rules.is_empty());
-        self.rules
-            .iter()
-            .for_each(|rule| console.row(format_args!("  {:16} {}", rule.bucket, rule.reason)));
+        for rule in &self.rules {
+            console.row(format_args!(
+                "  {}: {}",
+                if console.is_terminal() { rule.plainly } else { rule.bucket },
+                rule.reason
+            ));
+        }
         section("Evidence", self.evidence.is_empty());
         for clues in self.evidence.chunk_by(|a, b| a.file == b.file) {
             console.row(format_args!("  {}", clues[0].file));

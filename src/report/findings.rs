@@ -1,196 +1,29 @@
-//! Findings in words: what is the matter, and what to do about it.
+//! Where findings go: into JSON, onto the screen, to stderr, or into a notification.
 
 use serde::Serialize;
 
 use super::console::Console;
 use super::escape::escape;
-use super::reasons;
-use super::words::{self, HOW_TO_QUIT, count, number};
-use crate::diagnose::{Finding, IN_A_ROW, Weight};
-use crate::evidence::{Meaning, Sign};
+use super::fold;
+use super::wording::cause;
+pub use super::wording::sentence;
+use super::words::{self, count};
+use crate::diagnose::{Finding, Weight};
 use crate::execute::NotDone;
-use crate::execute::restore::RecordWaits;
-use crate::plan::misses::{Miss, Place};
-use crate::retention::expiry::WARNING_DAYS;
+use crate::run::Source;
 
-const MOST_STRAYS: usize = 5;
-
-pub fn sentence(finding: &Finding) -> String {
-    match fix(finding) {
-        Some(fix) => format!("{} {fix}", cause(finding)),
-        None => cause(finding),
-    }
-}
-
-pub fn cause(finding: &Finding) -> String {
-    match finding {
-        Finding::Unreadable(problem) => format!("cannot read {}: {}", problem.path.display(), problem.cause),
-        Finding::Unwritable(problem) => format!("No sweep can write in {}: {}.", problem.path.display(), problem.cause),
-        Finding::SweepFailed(failure) if failure.routines.is_empty() => format!("The last sweep failed: {}.", failure.message.trim_end_matches('.')),
-        Finding::SweepFailed(failure) => format!("The last sweep of {} failed: {}.", failure.routines.join(" and "), failure.message.trim_end_matches('.')),
-        Finding::JobLost(scheduler) => format!("The job was installed with {scheduler}, but has been removed or switched off there."),
-        Finding::JobBinaryGone => "The job's binary is gone.".into(),
-        Finding::JobSilent { days } => format!("There has been no sign of the job for {days} days."),
-        Finding::PutOff { days, .. } => format!("Sweeps have been put off for {days} days, as the desktop app has not quit."),
-        Finding::KickoffsNotRecognised => format!("The newest {IN_A_ROW} sessions that look like runs are not recognised, so no such run is swept."),
-        Finding::UnknownTag(tag) => format!("The newest {IN_A_ROW} runs all have a prompt that begins with <{tag}>. It counts as your reply, so no such run is swept."),
-        Finding::Upgraded => "Stopped waiting: this program has been upgraded. The job's next start takes over.".into(),
-        Finding::UnknownRoutine { name, .. } => format!("No routine is named \"{name}\"."),
-        Finding::NearMiss(miss) => format!(
-            "{} matches no routine. Did you mean \"{}\"? Until that is clear, no run of {} is swept.",
-            describe_miss(miss),
-            miss.near.first().map(|name| words::name(name)).unwrap_or_default(),
-            if miss.near.len() == 1 { "it".to_owned() } else { format!("it or of {} like it", count(miss.near.len() - 1, "other routine")) },
-        ),
-        Finding::Unmatched { miss, .. } => format!("{} matches no routine.", describe_miss(miss)),
-        Finding::NoDataDir { runs } => format!(
-            "{} from the desktop app held back: no data dir that was found knows the task, so a pin could not be seen.",
-            count(*runs, "run")
-        ),
-        Finding::ClockJumped => "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing for 20 hours.".into(),
-        Finding::Strays(paths) => {
-            let shown: Vec<_> = paths.iter().take(MOST_STRAYS).map(|path| words::path(path)).collect();
-            let more = if paths.len() > MOST_STRAYS { format!(" and {} more", paths.len() - MOST_STRAYS) } else { String::new() };
-            format!("The trash holds something that no sweep put there, which is left alone: {}{more}", shown.join(", "))
-        }
-        Finding::Forced(app) => format!(
-            "The desktop app is running ({}), so with --force the rows of swept runs may come back as \"Session not found on disk\".",
-            words::sighting(app)
-        ),
-        Finding::Renewed { transcripts, days } => format!(
-            "{} got today's date as the modification time, or Claude Code's own {days}-day cleanup would have deleted {} within {WARNING_DAYS} days.",
-            count(*transcripts, "restored transcript"),
-            if *transcripts == 1 { "it" } else { "them" },
-        ),
-        Finding::NotRenewed(error) => format!("A restored transcript keeps its old modification time: {error}."),
-        Finding::HeldBack { runs, evidence } => format!("{} held back: {}.", count(*runs, "run"), reasons::cause(evidence)),
-        Finding::ForeignDataDir { path, rows } => format!(
-            "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
-             none is removed, ghosts included.",
-            path.display(),
-            count(*rows, "row"),
-        ),
-        Finding::DamagedStart { transcripts, example } => format!("{} left alone: {}.", count(*transcripts, "transcript"), reasons::sign(example.sign)),
-        Finding::NeverOverKeep { name, others: 0 } => format!("\"{}\" has never exceeded --keep, and one-off tasks never do.", words::name(name)),
-        Finding::NeverOverKeep { name, others } => format!(
-            "\"{}\" and {} have never exceeded --keep, and one-off tasks never do.", words::name(name),
-            count(*others, "other routine")
-        ),
-        Finding::ClientCleanup { conversations, runs, days } => format!(
-            "Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within \
-             {WARNING_DAYS} days, for good.",
-            number(*days as usize),
-            words::counts(&[(*conversations, "conversation"), (*runs, "kept run")]),
-        ),
-        Finding::AppWouldRefuse(app) => format!(
-            "The desktop app is running ({}), so a sweep would refuse unless given --wait.",
-            words::sighting(app)
-        ),
-        Finding::WouldPurge { runs, bytes } => format!(
-            "A sweep would also purge {} ({}) whose time in the trash is up.",
-            count(*runs, "run"),
-            words::size(*bytes)
-        ),
-        Finding::NoSessions => "No sessions here yet, so there is nothing to sweep.".into(),
-        Finding::NoClaudeFolder(path) => format!("Nothing to sweep: no sessions in {} yet.", path.display()),
-        Finding::AlreadyWaiting => "Another sweep is already waiting for the app to quit.".into(),
-        Finding::AskedToStop => "Stopped waiting: the job was removed, or installed anew.".into(),
-        Finding::AppMustQuit => "The job sweeps only while the desktop app is closed. If the app never \
-            quits, nothing is swept; once the job has started, quitting it for a moment is enough."
-            .into(),
-        Finding::RowsReturnAtLaunch => "The desktop app is running, so the rows return at its next launch.".into(),
-        Finding::RecordsWait { runs, why } => {
-            format!("The record of {} stays in the trash: {}.", count(*runs, "run"), why_records_wait(*why).0)
-        }
-    }
-}
-
-fn fix(finding: &Finding) -> Option<String> {
-    Some(match finding {
-        Finding::Unwritable(_) => "Free some disk space, or give yourself the right to write there.".into(),
-        Finding::SweepFailed(_) => "Mend the cause, then run routine-sweeper sweep --yes, or let the job try again.".into(),
-        Finding::JobLost(_) => "Run routine-sweeper schedule install --yes again, or schedule remove --yes if you no longer want it.".into(),
-        Finding::JobBinaryGone | Finding::JobSilent { .. } => "Run routine-sweeper schedule install --yes again.".into(),
-        Finding::PutOff { has_waiter: true, .. } => format!("A sweep is waiting now, and needs only a moment. {HOW_TO_QUIT}"),
-        Finding::PutOff { .. } => "No sweep is waiting now. Quit the app, then run routine-sweeper sweep --yes.".into(),
-        Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "Claude's format may have changed; look for a newer routine-sweeper.".into(),
-        Finding::UnknownRoutine { nearest, .. } | Finding::Unmatched { nearest, .. } => {
-            format!("Did you mean \"{}\"?", nearest.as_ref()?)
-        }
-Finding::NearMiss(_) => "Correct the name, or remove it.".into(),
-        Finding::NoDataDir { .. } => "Name the app's data dir with --desktop-dir, also when you install the job. If the app is gone, set include_unlinked (--include-unlinked).".into(),
-        Finding::ClockJumped => "To free the disk now, use trash --empty.".into(),
-        Finding::Forced(_) => "A sweep with the app closed clears those.".into(),
-        Finding::HeldBack { evidence, .. } => fix_for_doubt(evidence.sign).into(),
-        Finding::ForeignDataDir { .. } => {
-            "If they are this folder's, name that data dir with --desktop-dir.".into()
-        }
-        Finding::DamagedStart { example, .. } => format!("See {}", example.file.display()),
-        Finding::NeverOverKeep { .. } => {
-            "To sweep one by age, try --routine NAME --keep 0 --older-than 30, or give it a \
-            section in the config."
-                .into()
-        }
-        Finding::ClientCleanup { .. } => "See routine-sweeper retention.".into(),
-        Finding::AppWouldRefuse(_) => HOW_TO_QUIT.into(),
-        Finding::RecordsWait { why, .. } => {
-            format!("{}, then restore again.", why_records_wait(*why).1)
-        }
-        Finding::Unreadable(_) | Finding::Strays(_) | Finding::Renewed { .. } | Finding::NotRenewed(_)
-        | Finding::WouldPurge { .. }
-        | Finding::NoSessions
-        | Finding::NoClaudeFolder(_)
-        | Finding::AlreadyWaiting
-        | Finding::AskedToStop | Finding::Upgraded
-        | Finding::AppMustQuit
-        | Finding::RowsReturnAtLaunch => return None,
-    })
-}
-
-fn describe_miss(miss: &Miss) -> String {
-    let place = match miss.place {
-        Place::Whitelist => "whitelist entry",
-        Place::Section => "config's section",
-    };
-    format!("The {place} \"{}\"", words::name(&miss.text))
-}
-
-fn fix_for_doubt(sign: Sign) -> &'static str {
-    match (sign, sign.meaning()) {
-        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover.",
-        (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link.",
-        (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses.",
-        (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right.",
-        (Sign::SyncCopy, _) => {
-            "explain names the copy; compare it with the original, and move it away."
-        }
-        (_, Meaning::Unlinked) => "To sweep such runs anyway, add --include-unlinked.",
-        (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
-        _ => "Check such runs with explain, and delete them in the app.",
-    }
-}
-
-/// The cause, and the fix.
-fn why_records_wait(why: RecordWaits) -> (&'static str, &'static str) {
-    match why {
-        RecordWaits::No | RecordWaits::ForAppToQuit => {
-            ("the running app has written its own, without the transcript", "Quit the app")
-        }
-        RecordWaits::ForUnreadableFile => {
-            ("a file that cannot be read is in its place", "Move that away")
-        }
-        RecordWaits::ForDataDir => ("the app's data dir is missing", "Bring it back"),
-    }
-}
-
-pub fn sentences(findings: &[Finding], weight: Weight) -> Vec<String> {
-    findings.iter().filter(|finding| finding.weight() == weight).map(sentence).collect()
+pub fn sentences(console: &Console, findings: &[Finding], weight: Weight) -> Vec<String> {
+    findings
+        .iter()
+        .filter(|finding| finding.weight() == weight)
+        .map(|finding| sentence(console, finding))
+        .collect()
 }
 
 /// One sentence stands for all the files that cannot be read.
-pub fn faults(findings: &[Finding]) -> Vec<String> {
-    let mut faults = sentences(findings, Weight::Fault);
-    let problems = sentences(findings, Weight::Problem);
+pub fn faults(console: &Console, findings: &[Finding]) -> Vec<String> {
+    let mut faults = sentences(console, findings, Weight::Fault);
+    let problems = sentences(console, findings, Weight::Problem);
     if let Some(first) = problems.first() {
         faults.push(format!(
             "{} cannot be read, which can hold runs back ({first}). Mend it, or move it away if it is a leftover.",
@@ -201,8 +34,8 @@ pub fn faults(findings: &[Finding]) -> Vec<String> {
 }
 
 /// For a command whose subject is not the job's health.
-pub fn faults_in_a_line(faults: &[Finding]) -> Option<String> {
-    let first = words::clip(&cause(faults.first()?), 120);
+pub fn faults_in_a_line(console: &Console, faults: &[Finding]) -> Option<String> {
+    let first = words::fit(&cause(console, faults.first()?), 120);
     Some(format!(
         "{first} routine-sweeper status has the fix{}.",
         match faults.len() - 1 {
@@ -213,13 +46,16 @@ pub fn faults_in_a_line(faults: &[Finding]) -> Option<String> {
 }
 
 /// Short enough for the corner of a screen.
-pub fn notification(finding: &Finding) -> String {
+pub fn notification(console: &Console, finding: &Finding) -> String {
     let text = match finding {
         Finding::PutOff { runs: 1, .. } => "1 run is waiting. Quit Claude for a moment.".to_owned(),
         Finding::PutOff { runs, .. } => {
             format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
         }
-        _ => format!("{} See routine-sweeper status.", words::clip(&cause(finding), 200)),
+        Finding::Failing(_) => {
+            format!("{} See routine-sweeper runs --failed.", cause(console, finding))
+        }
+        _ => format!("{} See routine-sweeper status.", words::fit(&cause(console, finding), 200)),
     };
     escape(&text).into_owned()
 }
@@ -233,32 +69,88 @@ pub struct FindingsJson {
 }
 
 impl FindingsJson {
-    pub fn of(findings: &[Finding]) -> Self {
+    pub fn of(console: &Console, findings: &[Finding]) -> Self {
         FindingsJson {
-            faults: faults(findings),
-            notes: sentences(findings, Weight::Note),
-            problems: sentences(findings, Weight::Problem),
+            faults: faults(console, findings),
+            notes: sentences(console, findings, Weight::Note),
+            problems: sentences(console, findings, Weight::Problem),
         }
     }
 }
 
-/// The faults that bear on a plan. Files that cannot be read are named on stderr.
-pub fn plan_faults(console: &Console, findings: &[Finding]) {
-    sentences(findings, Weight::Fault).iter().for_each(|fault| console.fault(fault));
+/// Prints as many of these faults as fit, and always the first.
+pub fn show_faults(console: &Console, faults: &[String], lines_to_come: usize) {
+    for (index, fault) in faults.iter().enumerate() {
+        if index > 0 && !console.has_room_for(&format!("Fault: {fault}"), lines_to_come + 1) {
+            return console.fault(format_args!(
+                "and {} more (status --check shows all)",
+                faults.len() - index
+            ));
+        }
+        console.fault(fault);
+    }
 }
 
-/// Each in a paragraph of its own.
-pub fn notes(console: &Console, findings: &[Finding]) {
-    for note in sentences(findings, Weight::Note) {
-        console.blank();
-        console.say(note);
+/// Failing routines first. A first screen has as many as fit, with so many lines still to come.
+pub fn notes(console: &Console, findings: &[Finding], lines_to_come: usize) {
+    let mut notes: Vec<_> =
+        findings.iter().filter(|finding| finding.weight() == Weight::Note).collect();
+    notes.sort_by_key(|note| !matches!(note, Finding::Failing(_)));
+    for (index, note) in notes.iter().enumerate() {
+        let text = sentence(console, note);
+        let hidden = notes.len() - index;
+        if !console.has_room_for(&text, lines_to_come + usize::from(hidden > 1)) {
+            let failing =
+                notes[index..].iter().filter(|note| matches!(note, Finding::Failing(_))).count();
+            let what = words::counts(&[
+                (failing, "more failing routine"),
+                (hidden - failing, "more note"),
+            ]);
+            return console.row(format_args!("... and {what} (-v shows all)"));
+        }
+        console.say(text);
     }
+}
+
+/// For a command that need not fit one screen.
+pub fn all_notes(console: &Console, findings: &[Finding]) {
+    sentences(console, findings, Weight::Note).iter().for_each(|note| console.say(note));
+}
+
+#[derive(Serialize)]
+pub struct FailingJson<'a> {
+    routine: &'a str,
+    source: Source,
+    since: String,
+    runs: usize,
+    hung: bool,
+}
+
+pub fn failing_json(findings: &[Finding]) -> Vec<FailingJson<'_>> {
+    let failing = findings.iter().filter_map(|finding| {
+        if let Finding::Failing(failing) = finding { Some(failing) } else { None }
+    });
+    failing
+        .map(|failing| FailingJson {
+            routine: &failing.routine,
+            source: failing.source,
+            since: words::instant(failing.since),
+            runs: failing.runs,
+            hung: failing.is_hung,
+        })
+        .collect()
 }
 
 /// On stderr.
 pub fn problems(console: &Console, findings: &[Finding]) {
-    for problem in sentences(findings, Weight::Problem) {
-        console.warn(format_args!("warning: {problem}"));
+    let problems = sentences(console, findings, Weight::Problem);
+    let shown = fold::shown(console, &problems, 1);
+    shown.iter().for_each(|problem| console.warn(format_args!("warning: {problem}")));
+    if shown.len() < problems.len() {
+        console.warn(format_args!(
+            "warning: and {} (-v shows all)",
+            count(problems.len() - shown.len(), "more file")
+        ));
     }
 }
 

@@ -3,13 +3,17 @@
 use super::console::Console;
 use super::words::count;
 
-/// Shows each item, or on a terminal the first few and how many more there are.
-pub fn folded<T>(console: &Console, items: &[T], few: usize, noun: &str, show: impl FnMut(&T)) {
+/// All items, or on a terminal the first few.
+pub fn shown<'a, T>(console: &Console, items: &'a [T], few: usize) -> &'a [T] {
     // A line that says "1 more" saves nothing.
-    let shown =
-        if items.len() <= few + 1 { items.len() } else { items.len().min(console.fold(few)) };
-    items[..shown].iter().for_each(show);
-    more(console, items.len() - shown, noun);
+    if items.len() <= few + 1 { items } else { &items[..items.len().min(console.fold(few))] }
+}
+
+/// Shows each of [`shown`], and how many more there are.
+pub fn folded<T>(console: &Console, items: &[T], few: usize, noun: &str, show: impl FnMut(&T)) {
+    let shown = shown(console, items, few);
+    shown.iter().for_each(show);
+    more(console, items.len() - shown.len(), noun);
 }
 
 pub fn more(console: &Console, hidden: usize, noun: &str) {

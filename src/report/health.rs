@@ -29,7 +29,7 @@ impl<'a> LastSweepJson<'a> {
 }
 
 pub fn faults(console: &Console, findings: &[Finding]) {
-    findings::faults(findings).iter().for_each(|fault| console.fault(fault));
+    findings::faults(console, findings).iter().for_each(|fault| console.fault(fault));
 }
 
 pub fn show(console: &Console, health: &Health) {
@@ -44,17 +44,19 @@ fn show_last_sweep(console: &Console, health: &Health, last: &LastSweep) {
     let outcome = match last.result {
         SweepResult::Failed => "failed".into(),
         SweepResult::Refused | SweepResult::Waiting => "put off, as the app was running".into(),
+        // The first sentence says what was swept.
+        _ if console.is_brief() => {
+            last.message.split_inclusive(". ").next().unwrap_or_default().to_owned()
+        }
         _ => last.message.clone(),
     };
     console.field("Last sweep", format_args!("{}: {outcome}", console.minute(last.at)));
     if let Some(since) = last.put_off_since {
+        let hint = if console.is_brief() { "" } else { HOW_TO_QUIT };
         let next = match health.has_waiter {
             true => "A sweep is waiting now, and needs the app closed for a moment.",
             false => "No sweep is waiting now; run sweep --yes with the app closed.",
         };
-        console.field(
-            "Put off",
-            format_args!("since {}. {next} {HOW_TO_QUIT}", console.minute(since)),
-        );
+        console.field("Put off", format_args!("since {}. {next} {hint}", console.minute(since)));
     }
 }

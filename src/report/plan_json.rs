@@ -6,18 +6,21 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::console::Console;
 use super::findings::FindingsJson;
 use super::reasons;
 use super::words::{self, Lazy};
 use crate::diagnose::Finding;
 use crate::plan::{Plan, Verdict};
-use crate::run::Outcome;
+use crate::run::{Outcome, Source};
 
 #[derive(Serialize)]
 struct Row<'a> {
     session_id: &'a str,
     routine: &'a str,
     project: Cow<'a, str>,
+    source: Source,
+    ran_at: String,
     age: String,
     size: u64,
     human_replies: u32,
@@ -42,15 +45,17 @@ impl<'a> Row<'a> {
             session_id: &run.id,
             routine: &run.routine,
             project: transcript.map(|file| file.project()).unwrap_or_default(),
+            source: run.source(),
+            ran_at: words::instant(run.account.ran_at),
             age: words::age(run.modified, now),
             size: transcript.map_or(0, |file| file.stamp.len),
             human_replies: run.human_replies,
             path: file.map(|file| file.path.to_string_lossy()).unwrap_or_default(),
             bytes: run.bytes,
-            outcome: transcript.map(|_| run.outcome),
+            outcome: transcript.map(|_| run.account.outcome),
             desktop_session_id: run.desktop_id.as_deref(),
             ghost: run.is_ghost(),
-            bucket: reason.map(reasons::bucket),
+            bucket: reason.map(|reason| reasons::bucket(reason.bucket())),
             reason: reason.map(reasons::reason),
         }
     }
@@ -58,6 +63,7 @@ impl<'a> Row<'a> {
 
 /// `more` holds the fields that the command adds.
 pub fn document(
+    console: &Console,
     claude_dir: &Path,
     plan: &Plan,
     findings: &[Finding],
@@ -82,6 +88,6 @@ pub fn document(
         more,
         sweep: rows(true),
         protected: rows(false),
-        findings: FindingsJson::of(findings),
+        findings: FindingsJson::of(console, findings),
     }
 }

@@ -1,12 +1,12 @@
 //! Verdicts, policies and evidence in words.
 
-use super::words::{amount, count};
+use super::words::{self, amount, count};
 use crate::evidence::{Evidence, Sign};
-use crate::plan::policy::Policy;
+use crate::plan::policy::{Policy, Rules};
 use crate::plan::{Bucket, Reason};
 
-pub fn bucket(reason: &Reason) -> &'static str {
-    match reason.bucket() {
+pub fn bucket(bucket: Bucket) -> &'static str {
+    match bucket {
         Bucket::Newest => "keep-newest",
         Bucket::Live => "keep-live",
         Bucket::Recent => "keep-recent",
@@ -19,6 +19,28 @@ pub fn bucket(reason: &Reason) -> &'static str {
         Bucket::Restored => "keep-restored",
         Bucket::Daily => "keep-daily",
         Bucket::Failed => "keep-failed",
+        Bucket::Weekly => "keep-weekly",
+        Bucket::Monthly => "keep-monthly",
+    }
+}
+
+/// For a terminal. It reads after a number: "3 you replied to".
+pub fn plainly(bucket: Bucket) -> &'static str {
+    match bucket {
+        Bucket::Newest => "newest",
+        Bucket::Live => "still open",
+        Bucket::Recent => "just active",
+        Bucket::Engaged => "you replied to or marked",
+        Bucket::Whitelist => "whitelisted",
+        Bucket::Young => "too young",
+        Bucket::Pinned => "pinned",
+        Bucket::Unverified => "in doubt",
+        Bucket::Unreadable => "unreadable",
+        Bucket::Restored => "restored",
+        Bucket::Daily => "daily",
+        Bucket::Failed => "failed",
+        Bucket::Weekly => "weekly",
+        Bucket::Monthly => "monthly",
     }
 }
 
@@ -30,9 +52,11 @@ pub fn reason(reason: &Reason) -> String {
         Reason::NearMiss { text } => {
             format!("\"{text}\" matches no routine, and may have been meant for this one")
         }
-        Reason::Young { days } => format!("younger than {}", amount(*days, "day")),
+        Reason::Young { days } => format!("younger than {}", words::days(*days)),
         Reason::Restored => sign(Sign::Restored).to_owned(),
         Reason::Daily { day } => format!("the newest run of {day}"),
+        Reason::Weekly { day } => format!("the newest run of the week of {day}"),
+        Reason::Monthly { day } => format!("the newest run of {}", day.strftime("%B %Y")),
         Reason::Failed { keep } => format!("among its routine's {}", newest(*keep, "failure")),
         Reason::Live(evidence)
         | Reason::Engaged(evidence)
@@ -113,14 +137,19 @@ pub fn policy(policy: &Policy) -> String {
     let kept = [
         (policy.keep > 0, format!("the {}", newest(policy.keep, "run"))),
         (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
+        (policy.keep_weekly > 0, format!("one a week for {}", count(policy.keep_weekly, "week"))),
+        (
+            policy.keep_monthly > 0,
+            format!("one a month for {}", count(policy.keep_monthly, "month")),
+        ),
         (policy.keep_failed > 0, format!("the {}", newest(policy.keep_failed, "failure"))),
-        (days > 0.0, format!("all younger than {}", amount(days, "day"))),
+        (days > 0.0, format!("all younger than {}", words::days(days))),
         (minutes > 0.0, format!("all active within {}", amount(minutes, "minute"))),
-        (!policy.include_engaged, "all that a person took part in".to_owned()),
-        (!policy.whitelist.is_empty(), format!("all that match {}", policy.whitelist.join(" or "))),
+        (!policy.include_engaged, "all that you took part in".to_owned()),
+        (!policy.whitelist.is_empty(), format!("all that match {}", whitelist(&policy.whitelist))),
     ];
     let lifted = [
-        (policy.include_engaged, "; sweep even those that a person took part in"),
+        (policy.include_engaged, "; sweep even those that you took part in"),
         (policy.include_unreadable, "; sweep even damaged ones"),
         (policy.include_restored, "; sweep even restored ones"),
         (policy.include_unlinked, "; sweep even those whose record or transcript is out of sight"),
@@ -130,5 +159,25 @@ pub fn policy(policy: &Policy) -> String {
     let kept =
         if kept.is_empty() { "only live and pinned runs".to_owned() } else { kept.join(", ") };
     let lifted: String = lifted.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
-    format!("keep {kept}{lifted}")
+    let mut text = format!("keep {kept}{lifted}");
+    if policy.finished_tasks_days.is_finite() {
+        text += &format!(
+            "; sweep finished tasks' runs after {}",
+            words::days(policy.finished_tasks_days)
+        );
+    }
+    if policy.undo_days != 0.0 && policy.undo_days != Rules::default().general().undo_days {
+        text += &format!("; swept runs stay in the trash for {}", words::days(policy.undo_days));
+    }
+    text
+}
+
+/// `keep` can make it long.
+fn whitelist(entries: &[String]) -> String {
+    match entries {
+        [first, rest @ ..] if rest.len() > 2 => {
+            format!("{} or {} other entries of the whitelist", words::name(first), rest.len())
+        }
+        _ => entries.iter().map(|entry| words::name(entry)).collect::<Vec<_>>().join(" or "),
+    }
 }

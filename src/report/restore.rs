@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::console::Console;
-use super::findings;
 use super::fold::folded;
 use super::words::count;
+use super::{findings, run_line};
 use crate::diagnose::{Finding, Weight};
 use crate::execute::NotDone;
 use crate::execute::restore::{Keep, Returned};
@@ -19,25 +19,25 @@ const MANY: usize = 5;
 #[derive(Serialize)]
 struct Document<'a> {
     dry_run: bool,
-    restored: &'a [&'a String],
+    restored: Vec<&'a str>,
     failed: &'a [NotDone],
     notes: &'a [String],
 }
 
 pub fn show(console: &Console, returned: &Returned, keep: Keep, findings: &[Finding]) {
-    let ids = distinct_ids(returned.entries.iter().map(|(entry, _)| entry));
-    let notes = findings::sentences(findings, Weight::Note);
+    let entries = distinct(returned.entries.iter().map(|(entry, _)| entry));
+    let notes = findings::sentences(console, findings, Weight::Note);
     findings::not_done(console, "cannot restore", &returned.failed);
     console.document(&Document {
         dry_run: false,
-        restored: &ids,
+        restored: ids(&entries),
         failed: &returned.failed,
         notes: &notes,
     });
-    folded(console, &ids, 10, "run", |id| console.row(format_args!("restored {id}")));
-    let runs = count(ids.len(), "run");
+    list(console, "restored", &entries);
+    let runs = count(entries.len(), "run");
     match keep {
-        _ if ids.is_empty() => {}
+        _ if entries.is_empty() => {}
         Keep::No => console.say(format_args!(
             "Restored {runs}. The next sweep goes by your policy, and may take them again."
         )),
@@ -45,7 +45,7 @@ pub fn show(console: &Console, returned: &Returned, keep: Keep, findings: &[Find
             "Restored {runs}. Sweeps leave restored runs alone unless given --include-restored."
         )),
     }
-    if keep == Keep::Yes && ids.len() >= MANY {
+    if keep == Keep::Yes && entries.len() >= MANY {
         console.say(
             "If you only mean to mend the policy and sweep again, give that sweep --include-restored. \
              Next time, restore --no-keep puts runs back without protecting them.",
@@ -55,18 +55,33 @@ pub fn show(console: &Console, returned: &Returned, keep: Keep, findings: &[Find
 }
 
 pub fn preview(console: &Console, entries: &[&Entry], unknown: &[NotDone]) {
-    let ids = distinct_ids(entries.iter().copied());
+    let entries = distinct(entries.iter().copied());
     findings::not_done(console, "cannot restore", unknown);
-    console.document(&Document { dry_run: true, restored: &ids, failed: unknown, notes: &[] });
-    folded(console, &ids, 10, "run", |id| console.row(format_args!("would restore {id}")));
+    console.document(&Document {
+        dry_run: true,
+        restored: ids(&entries),
+        failed: unknown,
+        notes: &[],
+    });
+    list(console, "would restore", &entries);
     console.say(format_args!(
         "This was a dry run. Without --dry-run, {} would come back. Later sweeps leave restored runs \
          alone, unless you add --no-keep.",
-        count(ids.len(), "run")
+        count(entries.len(), "run")
     ));
 }
 
-fn distinct_ids<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a String> {
+fn distinct<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
     let mut seen = BTreeSet::new();
-    entries.map(|entry| &entry.run.session_id).filter(|&id| seen.insert(id)).collect()
+    entries.filter(|entry| seen.insert(&entry.run.session_id)).collect()
+}
+
+fn ids<'a>(entries: &[&'a Entry]) -> Vec<&'a str> {
+    entries.iter().map(|entry| &*entry.run.session_id).collect()
+}
+
+fn list(console: &Console, verb: &str, entries: &[&Entry]) {
+    folded(console, entries, 10, "run", |entry| {
+        run_line::done(console, verb, &entry.run.session_id, entry.run.ran_at, &entry.run.routine)
+    });
 }

@@ -60,7 +60,7 @@ struct ChangeJson {
 impl<'a> Retention<'a> {
     /// `set_command` lacks only the number of days.
     pub fn show(&self, console: &Console, set_command: &str) {
-        console.document(&self.document(None));
+        console.document(&self.document(console, None));
         describe(console, self.layers, self.expiring);
         let period = self.layers.period();
         if !self.expiring.is_empty() && matches!(period.layer, Layer::Default | Layer::User) {
@@ -71,7 +71,7 @@ impl<'a> Retention<'a> {
     }
 
     pub fn show_change(&self, console: &Console, change: &Change, set_command: &str) {
-        console.document(&self.document(Some(change)));
+        console.document(&self.document(console, Some(change)));
         console.say(format_args!(
             "{} {PERIOD_KEY} to {} in {}. The period was {}.",
             if change.is_preview { "Would set" } else { "Set" },
@@ -93,7 +93,7 @@ impl<'a> Retention<'a> {
         findings::problems(console, &Finding::of_problems(&self.layers.problems));
     }
 
-    fn document(&self, change: Option<&Change>) -> Document<'a> {
+    fn document(&self, console: &Console, change: Option<&Change>) -> Document<'a> {
         let period = self.layers.period();
         let row = |expiring: &'a Expiring| ExpiringJson {
             session_id: expiring.id,
@@ -110,6 +110,7 @@ impl<'a> Retention<'a> {
             paused: self.layers.paused,
             expiring: self.expiring.iter().map(row).collect(),
             problems: findings::sentences(
+                console,
                 &Finding::of_problems(&self.layers.problems),
                 Weight::Problem,
             ),

@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::console::Console;
+use super::run_line::SummaryOf;
 use super::{findings, plan_json, words};
-use crate::diagnose::Finding;
+use crate::diagnose::{Finding, Weight};
 use crate::environment::Os;
 use crate::plan::Plan;
 use crate::plan::policy::Rules;
@@ -26,7 +27,7 @@ pub struct Installation<'a> {
 }
 
 impl Installation<'_> {
-    pub fn show(&self, console: &Console, plan: &Plan, rules: &Rules) {
+    pub fn show(&self, console: &Console, plan: &Plan, rules: &Rules, summary_of: SummaryOf) {
         #[derive(Serialize)]
         struct More<'a> {
             dry_run: bool,
@@ -40,7 +41,13 @@ impl Installation<'_> {
             steps: self.steps.iter().map(describe).collect(),
             hand_written: &self.hand_written,
         };
-        console.document(&plan_json::document(self.claude_dir, plan, &self.findings, more));
+        console.document(&plan_json::document(
+            console,
+            self.claude_dir,
+            plan,
+            &self.findings,
+            more,
+        ));
         if self.is_preview {
             steps(console, &self.steps);
         }
@@ -55,10 +62,12 @@ impl Installation<'_> {
         super::plan::policies(console, plan, rules);
         if self.is_preview && !plan.routines.is_empty() {
             console.blank();
-            super::plan::runs(console, plan);
+            super::plan::runs(console, plan, summary_of);
         }
-        findings::plan_faults(console, &self.findings);
-        findings::notes(console, &self.findings);
+        findings::sentences(console, &self.findings, Weight::Fault)
+            .iter()
+            .for_each(|fault| console.fault(fault));
+        findings::all_notes(console, &self.findings);
         hand_written(console, &self.hand_written);
         findings::problems(console, &self.findings);
         console.blank();

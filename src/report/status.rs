@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::console::Console;
-use super::findings::{self, FindingsJson};
-use super::fold::folded;
+use super::findings::{self, FailingJson, FindingsJson};
 use super::health::{self, LastSweepJson};
 use super::reasons;
 use super::schedule::JobJson;
@@ -22,6 +21,9 @@ use crate::run::{Outcome, Run};
 use crate::scan::Scan;
 use crate::scan::desktop::ScannedDataDir;
 use crate::state::trash::{Stage, Trash};
+
+/// The most that a first screen has below the faults.
+const LINES_OF_FIELDS: usize = 18;
 
 pub struct Status<'a> {
     pub claude_dir: &'a Path,
@@ -60,6 +62,7 @@ struct Document<'a> {
     lingering: Vec<&'a str>,
     trash: TrashJson,
     job: Option<JobJson<'a>>,
+    failing: Vec<FailingJson<'a>>,
     waiting: bool,
     last_sweep: Option<LastSweepJson<'a>>,
     #[serde(flatten)]
@@ -99,7 +102,8 @@ impl Status<'_> {
     /// Runs that have ended, and whose process has not.
     fn lingering(&self) -> Vec<&str> {
         let runs = self.plan.verdicts().map(|verdict| verdict.run);
-        let lingers = |run: &&Run| run.outcome != Outcome::CutOff && run.shows(Meaning::Live);
+        let lingers =
+            |run: &&Run| run.account.outcome != Outcome::CutOff && run.shows(Meaning::Live);
         runs.filter(lingers).map(|run| &*run.id).collect()
     }
 
@@ -107,7 +111,7 @@ impl Status<'_> {
         self.config_file.map_or("the defaults (no config file)".to_owned(), words::path)
     }
 
-    fn document(&self) -> Document<'_> {
+    fn document(&self, console: &Console) -> Document<'_> {
         let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Vec<u64>)| DataDirJson {
             path: words::path(&data_dir.path),
             rows: data_dir.rows,
@@ -144,16 +148,17 @@ impl Status<'_> {
                     .fold(0, u64::saturating_add),
             },
             job: self.health.job.as_ref().and_then(JobJson::of),
+            failing: findings::failing_json(self.findings),
             waiting: self.health.has_waiter,
             last_sweep: self.health.last_sweep.as_ref().map(LastSweepJson::of),
 
-            findings: FindingsJson::of(self.findings),
+            findings: FindingsJson::of(console, self.findings),
         }
     }
 
     pub fn show(&self, console: &Console, only_faults: bool) {
         if console.json {
-            console.document(&self.document());
+            console.document(&self.document(console));
         } else if only_faults {
             health::faults(console, self.findings);
         } else {
@@ -163,21 +168,12 @@ impl Status<'_> {
     }
 
     fn text(&self, console: &Console) {
-        health::faults(console, self.findings);
-        if self.findings.iter().any(Finding::is_fault) {
-            console.blank();
-        }
+        let faults = findings::faults(console, self.findings);
+        findings::show_faults(console, &faults, LINES_OF_FIELDS);
         console.field("Claude folder", self.claude_dir.display());
         self.sessions(console);
         self.desktop(console);
-        console.field("Policy", reasons::policy(&self.rules.general()));
-        console.field("", format_args!("from {}", self.policy_source()));
-        let special: Vec<_> =
-            self.plan.routines.iter().filter(|routine| !routine.sections.is_empty()).collect();
-        folded(console, &special, 5, "routine", |routine| {
-            console
-                .field("", format_args!("{}: {}", routine.name, reasons::policy(&routine.policy)));
-        });
+        self.policy(console);
         let held = self.trash.entries.iter().filter(|entry| entry.stage == Stage::Held).count();
         let held = if held > 0 {
             format!(", {} held with no expiry", number(held))
@@ -187,7 +183,7 @@ impl Status<'_> {
         let contents = self.trash.restorable().next().map(|_| super::trash::contents(&self.trash));
         console.field("Trash", contents.unwrap_or("empty".to_owned()) + &held);
         health::show(console, self.health);
-        findings::notes(console, self.findings);
+        findings::notes(console, self.findings, 0);
     }
 
     fn sessions(&self, console: &Console) {
@@ -195,67 +191,94 @@ impl Status<'_> {
             console.field("Routine runs", "none");
         } else {
             let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
-            let routines = count(self.plan.routines.len(), "routine");
-            let to_sweep = super::plan::due(self.plan);
-            let kept = self.plan.kept().count();
-            console.field("Routine runs", format_args!("{runs} of {routines}"));
-            console.field("", format_args!("to sweep: {to_sweep}; protected: {}", number(kept)));
+            console.field(
+                "Routine runs",
+                format_args!("{runs} of {}", count(self.plan.routines.len(), "routine")),
+            );
+            console.field(
+                "",
+                format_args!(
+                    "to sweep: {}; protected: {}",
+                    super::plan::due(self.plan),
+                    number(self.plan.kept().count())
+                ),
+            );
         }
+        let marked = match self.scan.ordinary_with(Sign::MarkerInOwnPrompt).count() {
+            0 => String::new(),
+            marked => format!(" ({} with a pasted kickoff)", number(marked)),
+        };
         console.field(
             "Other sessions",
-            format_args!("{}, never swept", number(self.scan.ordinary.len())),
+            format_args!("{}{marked}, never swept", number(self.scan.ordinary.len())),
         );
-        let marked = self.scan.ordinary_with(Sign::MarkerInOwnPrompt).count();
-        if marked > 0 {
-            console.field("", format_args!(
-                "{} with a routine's marker in the first prompt, but not taken as runs. If that \
-                 number grows, Claude Code's format may have changed.",
-                number(marked)
-            ));
-        }
         let lingering = self.lingering();
-        if !lingering.is_empty() {
-            let runs = count(lingering.len(), "finished run");
-            console.field(
-                "Lingering",
-                format_args!("{runs} whose process is still there, left alone"),
-            );
-            folded(console, &lingering, 3, "run", |id| console.field("", id));
-        }
         let worktrees = self.worktrees();
-        if !worktrees.is_empty() {
+        if lingering.len() + worktrees.len() > 0 {
+            let what =
+                words::counts(&[(lingering.len(), "lingering run"), (worktrees.len(), "worktree")]);
             console.field(
-                "Worktrees",
-                format_args!("{} from runs, left alone", number(worktrees.len())),
+                "Left alone",
+                what + if console.is_brief() { " (-v lists them)" } else { "" },
             );
-            folded(console, &worktrees, 3, "worktree", |path| console.field("", path));
+        }
+        if !console.is_brief() {
+            lingering.iter().for_each(|id| {
+                console.field("", format_args!("{id} has ended, and its process has not"))
+            });
+            worktrees.iter().for_each(|path| console.field("", path));
         }
     }
 
     fn desktop(&self, console: &Console) {
         match &self.app {
+            Some(_) if console.is_brief() => console.field("Desktop app", "running"),
             Some(app) => {
                 console.field("Desktop app", format_args!("running ({})", words::sighting(app)))
             }
             None => console.field("Desktop app", "not running"),
         }
         if self.scan.data_dirs.is_empty() {
-            console.field("App data", "none found");
+            console.field("Data dir", "none found");
         }
-        for (data_dir, cowork) in self.scan.data_dirs.iter().zip(&self.cowork) {
-            console.field("App data", data_dir.path.display());
+        for data_dir in &self.scan.data_dirs {
             let ghosts = if data_dir.ours {
                 count(self.ghosts_in(data_dir), "ghost")
             } else {
                 "another Claude folder's".to_owned()
             };
-            console.field("", format_args!("{}, {ghosts}", count(data_dir.rows, "row")));
-            if !cowork.is_empty() {
-                console.field(
+            console.field(
+                "Data dir",
+                format_args!(
+                    "{} ({}, {ghosts})",
+                    data_dir.path.display(),
+                    count(data_dir.rows, "record")
+                ),
+            );
+        }
+    }
+
+    fn policy(&self, console: &Console) {
+        console.field("Policy", reasons::policy(&self.rules.general()));
+        let special = self.plan.routines.iter().filter(|routine| !routine.sections.is_empty());
+        match special.clone().count() {
+            own if own > 0 && console.is_brief() => {
+                return console.field(
                     "",
-                    format_args!("Cowork: {}, left alone", runs_and_size(cowork.iter().copied())),
+                    format_args!("other for {}; see routine-sweeper policy", count(own, "routine")),
                 );
             }
+            _ => console.field("", format_args!("from {}", self.policy_source())),
+        }
+        for routine in special {
+            console.field(
+                "",
+                format_args!(
+                    "{}: {}",
+                    words::routine(routine.name, routine.source),
+                    reasons::policy(&routine.policy)
+                ),
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::words::{self, HOW_TO_QUIT, count, runs_and_size, sighting};
-use super::{findings, fold, plan, plan_json};
+use super::{findings, fold, plan, plan_json, run_line};
 use crate::cli::Wait;
 use crate::diagnose::outcome::{Attempt, Ending, Failure, SweepOutcome, Tally};
 use crate::diagnose::{Finding, Weight};
@@ -31,7 +31,13 @@ pub fn announcer<'a>(
             console.say(format_args!("Sweeping {}: {}", claude_dir.display(), plan::due(plan)));
         }
         for swept in runs.iter().take(console.fold(FOLDED_IDS).saturating_sub(announced)) {
-            console.row(format_args!("deleted {}", swept.run.id));
+            run_line::done(
+                console,
+                "deleted",
+                &swept.run.id,
+                Some(swept.run.account.ran_at),
+                &swept.run.routine,
+            );
         }
         announced += runs.len();
         console.flush();
@@ -54,7 +60,7 @@ impl SweepReport<'_> {
             Some(Failure::Moving(run) | Failure::Tidying(run)) => {
                 format!("{}: {}", run.session_id, run.reason)
             }
-            Some(Failure::Finding(finding)) => findings::sentence(finding),
+            Some(Failure::Finding(finding)) => findings::sentence(self.console, finding),
         }
     }
 
@@ -63,11 +69,11 @@ impl SweepReport<'_> {
         let console = self.console;
         self.show_details();
         let mut asides = tidying(self.attempt.tidied);
-        asides.extend(findings::faults_in_a_line(health_faults));
-        for fault in findings::sentences(self.attempt.findings, Weight::Fault) {
+        asides.extend(findings::faults_in_a_line(console, health_faults));
+        for fault in findings::sentences(console, self.attempt.findings, Weight::Fault) {
             console.warn(fault);
         }
-        let notes = findings::sentences(self.attempt.findings, Weight::Note);
+        let notes = findings::sentences(console, self.attempt.findings, Weight::Note);
         let line = [&[self.gist()], &asides[..]].concat().join(" ");
         match self.outcome.ending {
             Ending::Idle => console.say([&[line], &notes[..]].concat().join(" ")),
@@ -229,12 +235,12 @@ pub fn document(
         purged: &tally.purged,
         worktrees: tally.worktrees.iter().map(|path| words::path(path)).collect(),
     };
-    console.document(&plan_json::document(claude_dir, plan, findings, more));
+    console.document(&plan_json::document(console, claude_dir, plan, findings, more));
 }
 
 /// For a sweep that ends with no plan.
 pub fn ended_early(console: &Console, claude_dir: &Path, why: Finding, tally: &Tally) {
-    console.say(findings::sentence(&why));
+    console.say(findings::sentence(console, &why));
     document(
         console,
         claude_dir,

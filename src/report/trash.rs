@@ -4,17 +4,22 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::findings::{self, FindingsJson};
-use super::fold::folded;
+use super::fold::{self, folded};
+use super::run_line::{self, SummaryOf};
 use super::words::{self, Lazy, count, runs_and_size};
 use crate::diagnose::Finding;
 use crate::execute::NotDone;
 use crate::execute::purge::Purged;
+use crate::run::{Outcome, Source};
 use crate::state::trash::{Entry, Stage, Trash};
 
 #[derive(Serialize)]
 struct Row<'a> {
     session_id: &'a str,
     routine: &'a str,
+    source: Source,
+    ran_at: Option<String>,
+    outcome: Option<Outcome>,
     bytes: u64,
     deleted_at: String,
     expires_at: Option<String>,
@@ -24,6 +29,9 @@ fn row(entry: &Entry) -> Row<'_> {
     Row {
         session_id: &entry.run.session_id,
         routine: &entry.run.routine,
+        source: entry.run.source(),
+        ran_at: entry.ran_at().map(words::instant),
+        outcome: entry.run.outcome,
         bytes: entry.run.bytes,
         deleted_at: words::instant(entry.sweep.deleted_at),
         expires_at: entry.expires_at().map(words::instant),
@@ -49,7 +57,7 @@ fn document(console: &Console, trash: &Trash, findings: &[Finding], emptying: Op
     }
     console.document(&Document {
         runs: Lazy(trash.restorable().map(row)),
-        findings: FindingsJson::of(findings),
+        findings: FindingsJson::of(console, findings),
         emptying,
     });
 }
@@ -67,37 +75,76 @@ pub fn fate(console: &Console, entry: &Entry) -> String {
     }
 }
 
-fn list(console: &Console, trash: &Trash) {
+fn list(console: &Console, trash: &Trash, summary_of: SummaryOf) {
     let entries: Vec<_> = trash.restorable().collect();
     let sweeps: Vec<_> = entries.chunk_by(|a, b| a.sweep.number == b.sweep.number).collect();
-    folded(console, &sweeps, 7, "sweep", |entries| {
+    folded(console, &sweeps, 3, "sweep", |entries| {
         let all = runs_and_size(entries.iter().map(|entry| entry.run.bytes));
         console
             .heading(format_args!("Swept {}: {all}", console.minute(entries[0].sweep.deleted_at)));
-        let routines: Vec<_> = entries.chunk_by(|a, b| a.run.routine == b.run.routine).collect();
-        folded(console, &routines, 5, "routine", |entries| {
-            console.row(format_args!("  {}", entries[0].run.routine));
-            folded(console, entries, 3, "run", |entry| {
-                let id = &entry.run.session_id;
-                let size = words::size(entry.run.bytes);
-                console.row(format_args!("    {id}  {size:>8}  {}", fate(console, entry)));
-            });
+        let is_alike = |a: &&Entry, b: &&Entry| {
+            (&a.run.routine, a.run.source(), a.stage) == (&b.run.routine, b.run.source(), b.stage)
+        };
+        let groups: Vec<_> = entries.chunk_by(is_alike).collect();
+        folded(console, &groups, 5, "routine", |entries| {
+            list_one_routine(console, entries, summary_of)
         });
         console.blank();
     });
 }
 
-pub fn show(console: &Console, trash: &Trash, findings: &[Finding], undo_command: &str) {
+fn list_one_routine(console: &Console, entries: &[&Entry], summary_of: SummaryOf) {
+    let first = entries[0];
+    console.clipped_row(format_args!(
+        "  {}, {}",
+        words::routine(&first.run.routine, first.run.source()),
+        fate(console, first)
+    ));
+    let shown = fold::shown(console, entries, 3);
+    let summaries = run_line::summaries(shown, |entry| entry.main_transcript(), summary_of);
+    for (entry, summary) in shown.iter().zip(summaries) {
+        let time = entry.ran_at().map(|time| console.minute(time)).unwrap_or_default();
+        // 0.2.0 did not record how a run ended.
+        let outcome = if entry.run.ran_at.is_some() {
+            run_line::outcome(entry.run.outcome, false)
+        } else {
+            ""
+        };
+        let id = run_line::id(console, &entry.run.session_id);
+        console.clipped_row(format_args!(
+            "    {id}  {time}  {:>8}  {outcome:7}  {summary}",
+            words::size(entry.run.bytes)
+        ));
+    }
+    fold::more(console, entries.len() - shown.len(), "run");
+}
+
+pub fn show(
+    console: &Console,
+    trash: &Trash,
+    summary_of: SummaryOf,
+    findings: &[Finding],
+    undo_command: &str,
+) {
     document(console, trash, findings, None);
-    list_or_say_empty(console, trash, findings, || {
-        console.say(format_args!("{} can be restored.", contents(trash)));
+    list_or_say_empty(console, trash, summary_of, findings, || {
+        console.say(format_args!(
+            "{} can be restored. The runs command finds one by its date or text.",
+            contents(trash)
+        ));
         console.suggest("To undo the latest sweep", undo_command);
     });
 }
 
-pub fn would_empty(console: &Console, trash: &Trash, findings: &[Finding], command: &str) {
+pub fn would_empty(
+    console: &Console,
+    trash: &Trash,
+    summary_of: SummaryOf,
+    findings: &[Finding],
+    command: &str,
+) {
     document(console, trash, findings, Some(Emptying { dry_run: true, purged: &[], failed: &[] }));
-    list_or_say_empty(console, trash, findings, || {
+    list_or_say_empty(console, trash, summary_of, findings, || {
         console.say(format_args!(
             "This was a dry run. Emptying the trash deletes {} for good.",
             contents(trash)
@@ -109,6 +156,7 @@ pub fn would_empty(console: &Console, trash: &Trash, findings: &[Finding], comma
 fn list_or_say_empty(
     console: &Console,
     trash: &Trash,
+    summary_of: SummaryOf,
     findings: &[Finding],
     closing: impl FnOnce(),
 ) {
@@ -119,10 +167,10 @@ fn list_or_say_empty(
             "Nothing in the trash can be read."
         });
     } else if !console.json {
-        list(console, trash);
+        list(console, trash, summary_of);
         closing();
     }
-    findings::notes(console, findings);
+    findings::all_notes(console, findings);
     findings::problems(console, findings);
 }
 
@@ -135,7 +183,7 @@ pub fn emptied(console: &Console, trash: &Trash, purged: &Purged, findings: &[Fi
         Some(Emptying { dry_run: false, purged: &purged.ids, failed: &purged.failed }),
     );
     findings::not_done(console, "failed", &purged.failed);
-    findings::notes(console, findings);
+    findings::all_notes(console, findings);
     findings::problems(console, findings);
     if purged.ids.is_empty() && trash.entries.is_empty() && trash.problems.is_empty() {
         return console.say("The trash is empty.");

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::Serializer;
 
 use crate::live::app::Sighting;
+use crate::run::Source;
 
 pub fn number(count: usize) -> String {
     indicatif::HumanCount(count as u64).to_string()
@@ -29,14 +30,61 @@ pub fn amount(amount: f64, unit: &str) -> String {
 
 /// A routine's name, cut to a length that no table or sentence minds.
 pub fn name(name: &str) -> String {
-    clip(name, 100)
+    fit(name, 100)
 }
 
-pub fn clip(text: &str, most_characters: usize) -> String {
-    if text.chars().nth(most_characters).is_none() {
-        return text.to_owned();
+/// With its source, as a Cowork routine may have the name of another.
+pub fn routine(name: &str, source: Source) -> String {
+    match source {
+        Source::Code => self::name(name),
+        Source::Cowork => format!("{} (Cowork)", self::name(name)),
     }
-    text.chars().take(most_characters.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// Cut to so many columns of a terminal.
+pub fn fit(text: &str, columns: usize) -> String {
+    let mut used = 0;
+    let mut last_cut = 0;
+    for (at, character) in text.char_indices() {
+        if used < columns {
+            last_cut = at;
+        }
+        used += width(character.encode_utf8(&mut [0; 4])).max(1);
+        if used > columns {
+            return format!("{}…", &text[..last_cut]);
+        }
+    }
+    text.to_owned()
+}
+
+pub fn width(text: &str) -> usize {
+    textwrap::core::display_width(text)
+}
+
+/// "950", "12.3k", "59.1M"
+pub fn tokens(tokens: u64) -> String {
+    let units = [(1e9, 'B'), (1e6, 'M'), (1e3, 'k')];
+    match units.into_iter().find(|(size, _)| tokens as f64 >= *size) {
+        Some((size, unit)) => format!("{:.1}{unit}", tokens as f64 / size),
+        None => tokens.to_string(),
+    }
+}
+
+pub fn cost(usd: Option<f64>) -> String {
+    match usd {
+        None => "-".to_owned(),
+        Some(usd) if usd > 0.0 && usd < 0.005 => "<$0.01".to_owned(),
+        Some(usd) => format!("${usd:.2}"),
+    }
+}
+
+/// "12 hours", "7 days"
+pub fn days(days: f64) -> String {
+    if days > 0.0 && days < 1.0 {
+        amount((days * 24_000.0).round() / 1000.0, "hour")
+    } else {
+        amount((days * 1000.0).round() / 1000.0, "day")
+    }
 }
 
 pub fn size(bytes: u64) -> String {
@@ -67,6 +115,13 @@ pub fn path(path: &Path) -> String {
 /// For JSON: RFC 3339 in whole seconds, which every parser takes.
 pub fn instant(time: Timestamp) -> String {
     format!("{time:.0}")
+}
+
+pub fn serialize_instant<S: Serializer>(
+    time: &Option<Timestamp>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&time.map(instant), serializer)
 }
 
 pub fn sighting(app: &Sighting) -> String {

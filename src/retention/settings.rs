@@ -191,6 +191,7 @@ mod tests {
             environment: Environment::fake(Os::CURRENT, home.path(), &[]),
             claude: home.path().to_owned(),
             data_dirs: Vec::new(),
+            keeps_history: true,
         };
         let managed = home.path().join("managed");
         std::fs::create_dir_all(managed.join("managed-settings.d")).unwrap();

@@ -4,12 +4,15 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
+use super::account::Account;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
+use super::desktop::tasks::TaskState;
 use super::group::Group;
 use super::is_run::{Beginning, is_run};
 use super::part::{Part, PartReader};
 use super::side_files::SideFiles;
+use super::transcript::Detail;
 use super::{records, worktrees};
 use crate::evidence::{self, Evidence, Meaning, Sign};
 use crate::layout;
@@ -20,6 +23,7 @@ use crate::run::{Ordinary, Outcome, Run, RunFile, RunKind};
 pub struct Judge<'a> {
     pub desktop: &'a Desktop,
     pub registry: &'a Registry,
+    pub detail: Detail,
     /// Evidence from our own files, by session id.
     pub own_evidence: &'a HashMap<String, Evidence>,
     /// An unreadable file that might concern any run.
@@ -96,11 +100,15 @@ impl Judge<'_> {
         let last_write = parts.iter().map(|part| part.file.stamp.modified).max();
         let modified = last_write.or(last_activity).unwrap_or(Timestamp::UNIX_EPOCH);
         let subagents_write = sides.subagents.iter().map(|part| part.file.stamp.modified).max();
-        let ran_at = parts.iter().map(Part::ran_at).max().unwrap_or(modified);
-        let outcome = parts.last().map_or(Outcome::Finished, |part| part.reading.outcome());
-        let never_started =
-            evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived);
+        let mut account =
+            Account::of(parts, &sides.subagents, self.detail).unwrap_or(Account::at(modified));
+        if evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived) {
+            account.outcome = Outcome::Failed;
+        }
         let task = self.desktop.tasks.get(group.task().map_or(routine, String::as_str));
+        // A script's run is none of the app's task, whatever its name.
+        let is_from_app =
+            !group.records.is_empty() || parts.iter().any(|part| part.reading.is_from_desktop);
         let (files, bytes) = self.files(group, parts, sides);
         let id = main_id(group, parts);
         Run {
@@ -114,12 +122,13 @@ impl Judge<'_> {
             bytes,
             modified,
             active: last_activity.into_iter().chain(subagents_write).fold(modified, Timestamp::max),
-            ran_at,
-            began: parts.iter().filter_map(|part| part.reading.began).min().unwrap_or(ran_at),
+            account,
+            is_task_finished: is_from_app
+                && task.is_some_and(|task| task.state == TaskState::Finished),
             display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
             human_replies,
             unknown_tag: parts.iter().find_map(|part| part.reading.unknown_tag.clone()),
-            outcome: if never_started { Outcome::Failed } else { outcome },
+
             evidence,
             worktrees: worktrees::of(group, parts, &self.desktop.leases),
         }

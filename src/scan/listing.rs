@@ -54,14 +54,22 @@ pub fn has_transcript(found: &[Found]) -> bool {
     found.iter().any(|file| file.kind == FileKind::Transcript)
 }
 
-pub fn list(claude_dir: &Path) -> Listing {
+/// Only what belongs to ids with this start, which may be empty.
+pub fn list(claude_dir: &Path, id_start: &str) -> Listing {
     let mut listing = Listing::default();
     let projects = subfolders(&claude_dir.join(PROJECTS), &mut listing.unlisted_projects);
     let (in_projects, in_sides): (Vec<_>, Vec<_>) = rayon::join(
-        || projects.par_iter().map(|dir| owned_entries(dir, layout::in_project)).collect(),
+        || {
+            projects
+                .par_iter()
+                .map(|dir| owned_entries(dir, id_start, layout::in_project))
+                .collect()
+        },
         || {
             let list = |side| {
-                owned_entries(&claude_dir.join(side), |name| layout::in_side_folder(side, name))
+                owned_entries(&claude_dir.join(side), id_start, |name| {
+                    layout::in_side_folder(side, name)
+                })
             };
             SIDE_FOLDERS.into_par_iter().map(list).collect()
         },
@@ -84,6 +92,7 @@ pub fn list(claude_dir: &Path) -> Listing {
 /// `owner` gives the session that a name belongs to.
 pub fn owned_entries(
     folder: &Path,
+    name_start: &str,
     owner: impl Fn(&str) -> Option<(&str, FileKind)>,
 ) -> Result<Entries, Problem> {
     let list = || -> io::Result<_> {
@@ -92,6 +101,9 @@ pub fn owned_entries(
             let entry = entry?;
             let name = entry.file_name();
             let name = name.to_string_lossy();
+            if !name.starts_with(name_start) {
+                continue;
+            }
             if let Some(id) = layout::copy_of(&name) {
                 entries.sync_copies.push((id.to_owned(), entry.path().into()));
             } else if let Some((id, kind)) = owner(&name) {

@@ -36,7 +36,7 @@ impl LostLink {
 pub fn protect_unclaimed_runs(runs: &mut [Run], mut links: Vec<LostLink>) {
     links.sort_by(|a, b| (&a.task, a.created_at).cmp(&(&b.task, b.created_at)));
     for run in runs.iter_mut().filter(|run| run.desktop_id.is_none()) {
-        let offset = |link: &LostLink| link.created_at.duration_since(run.began);
+        let offset = |link: &LostLink| link.created_at.duration_since(run.account.began);
         let first =
             links.partition_point(|link| (&link.task, offset(link)) < (&run.routine, -MARGIN));
         let near = links[first..]

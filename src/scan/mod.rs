@@ -1,5 +1,6 @@
 //! Reads Claude's folders, and gathers what it finds into runs with evidence. Nothing here writes.
 
+mod account;
 pub mod desktop;
 mod group;
 mod is_run;
@@ -21,21 +22,22 @@ use indicatif::ProgressBar;
 use jiff::SignedDuration;
 use rayon::prelude::*;
 
-use self::desktop::tasks::Tasks;
+pub use self::account::Account;
+use self::desktop::tasks::{TaskState, Tasks};
 use self::desktop::{Desktop, ReadLists, ScannedDataDir};
 use self::group::Group;
 use self::judge::{Judge, Session};
 use self::lost_links::LostLink;
-pub use self::part::Memory;
-use self::part::PartReader;
+pub use self::part::{Memory, PartReader};
 pub use self::side_files::release_reason;
 use self::transcript::Speaker;
+pub use self::transcript::{Detail, closing};
 pub use self::worktrees::Leases;
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::layout::PROJECTS;
 use crate::live::registry::Registry;
-use crate::run::{FileKind, Ordinary, Run};
+use crate::run::{FileKind, Ordinary, Run, Source};
 use crate::state::restored;
 
 pub struct Scan {
@@ -51,6 +53,10 @@ pub struct Scan {
 }
 
 impl Scan {
+    pub fn task_state(&self, routine: &str, _source: Source) -> TaskState {
+        self.tasks.get(routine).map_or(TaskState::Unknown, |task| task.state)
+    }
+
     /// The sign's evidence in each ordinary session that shows it.
     pub fn ordinary_with(&self, sign: Sign) -> impl Iterator<Item = &Evidence> {
         let all_evidence = self.ordinary.iter().map(|session| &session.evidence);
@@ -68,16 +74,26 @@ struct Sessions {
     problems: Vec<Problem>,
 }
 
+#[derive(Default)]
+pub struct Options<'a> {
+    pub detail: Detail,
+    pub memory: Option<&'a Memory>,
+    /// Read only the sessions whose id starts with this. Such a scan is no basis for a plan.
+    pub id_start: &'a str,
+}
+
 /// `half_moved` names the sessions that an interrupted sweep or restore left partly in the trash.
 pub fn scan(
     folders: &Folders,
     live_window: SignedDuration,
     half_moved: HashMap<String, Evidence>,
-    memory: Option<&Memory>,
+    options: &Options,
     progress: &ProgressBar,
 ) -> Result<(Scan, Registry)> {
-    let (listing, registry) =
-        rayon::join(|| listing::list(&folders.claude), || Registry::read(folders, live_window));
+    let (listing, registry) = rayon::join(
+        || listing::list(&folders.claude, options.id_start),
+        || Registry::read(folders, live_window),
+    );
     let registry = registry?;
     let mut desktop = desktop::read(folders, &listing);
     desktop.add_sync_copies(listing.sync_copies);
@@ -98,6 +114,7 @@ pub fn scan(
     let judge = Judge {
         desktop: &desktop,
         registry: &registry,
+        detail: options.detail,
         own_evidence: &own_evidence,
         holds_all: problems.first().map(Problem::evidence),
         holds_ghosts: unlisted.map(|path| Evidence::new(Sign::ProjectsUnlisted, &path)),
@@ -108,7 +125,7 @@ pub fn scan(
     let all = Mutex::new(Sessions::default());
     // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
     groups.par_iter().for_each_init(
-        || PartReader::new(memory),
+        || PartReader::new(options.detail, options.memory),
         |reader, group| {
             read_group(group, &judge, reader, &all);
             progress.inc(1);

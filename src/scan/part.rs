@@ -8,7 +8,7 @@ use std::sync::{Arc, RwLock};
 
 use jiff::Timestamp;
 
-use super::transcript::{self, Reading, Speaker};
+use super::transcript::{self, Detail, Reading, Speaker};
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::layout;
 use crate::run::{FileKind, Root, RunFile, Stamp};
@@ -41,13 +41,14 @@ impl Memory {
 /// Each thread has one.
 pub struct PartReader<'a> {
     memory: Option<&'a Memory>,
+    pub detail: Detail,
     buffer: Vec<u8>,
     pub problems: Vec<Problem>,
 }
 
 impl<'a> PartReader<'a> {
-    pub fn new(memory: Option<&'a Memory>) -> Self {
-        PartReader { memory, buffer: Vec::new(), problems: Vec::new() }
+    pub fn new(detail: Detail, memory: Option<&'a Memory>) -> Self {
+        PartReader { memory, detail, buffer: Vec::new(), problems: Vec::new() }
     }
 
     pub fn read(&mut self, path: Arc<Path>, speaker: Speaker) -> Part {
@@ -71,8 +72,12 @@ impl<'a> PartReader<'a> {
         } else if let Some(reading) = self.memory.and_then(|memory| memory.recall(&part.file)) {
             part.reading = reading;
         } else {
-            part.reading =
-                transcript::read(File::open(&part.file.path)?, speaker, &mut self.buffer)?;
+            part.reading = transcript::read(
+                File::open(&part.file.path)?,
+                speaker,
+                self.detail,
+                &mut self.buffer,
+            )?;
             self.memory.inspect(|memory| memory.keep(part));
         }
         Ok(())

@@ -67,7 +67,7 @@ pub fn release_reason(marker: &Path) -> Option<String> {
     Some(files::read_json::<Marker>(marker).ok()??.reason)
 }
 
-fn read_subagents(
+pub fn read_subagents(
     folder: &Path,
     tree: Tree,
     reader: &mut PartReader,

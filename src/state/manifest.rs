@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{self, PROJECTS, RECORDS};
-use crate::run::{FileKind, Root, Run, RunFile};
+use crate::run::{FileKind, Outcome, Root, Run, RunFile, Source};
 
 pub const FILE_NAME: &str = "manifest.json";
 
@@ -26,6 +26,9 @@ pub struct TrashedRun {
     pub routine: String,
     pub bytes: u64,
     pub expires_at: Timestamp,
+    /// 0.2.0 wrote neither this nor the outcome, which a ghost lacks too.
+    pub ran_at: Option<Timestamp>,
+    pub outcome: Option<Outcome>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub worktrees: Vec<PathBuf>,
     /// In the order in which they were moved.
@@ -55,6 +58,8 @@ impl TrashedRun {
             routine: run.routine.clone(),
             bytes: run.bytes,
             expires_at,
+            ran_at: Some(run.account.ran_at),
+            outcome: run.has_content().then_some(run.account.outcome),
             worktrees: run.worktrees.clone(),
             files: files.collect::<Option<_>>()?,
         };
@@ -63,6 +68,10 @@ impl TrashedRun {
 
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.session_id).chain(&self.other_ids).map(String::as_str)
+    }
+
+    pub fn source(&self) -> Source {
+        Source::Code
     }
 
     /// `None` unless every path is one that a scan could have found for this run's ids.

@@ -1,6 +1,7 @@
 //! Our own stored formats, all under `<Claude folder>/routine-sweeper/`. They are read here and
 //! written by `execute`. `docs/stored-formats.md` describes them.
 
+pub mod history;
 pub mod job;
 pub mod last_sweep;
 pub mod manifest;
@@ -36,6 +37,10 @@ impl OwnDir {
 
     pub fn last_sweep(&self) -> PathBuf {
         self.0.join("last-sweep.json")
+    }
+
+    pub fn history(&self) -> PathBuf {
+        self.0.join("history.jsonl")
     }
 
     pub fn job(&self) -> PathBuf {

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde_json::value::RawValue;
 
 use super::OwnDir;
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
 use crate::evidence::Problem;
+use crate::run::FileKind;
 use crate::{files, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +78,17 @@ impl Entry {
         let folder = self.folder();
         let files = self.run.files.iter().enumerate();
         files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
+    }
+
+    /// Where the transcript with its closing answer is now.
+    pub fn main_transcript(&self) -> Option<PathBuf> {
+        let (file, stored) = self.files().next_back()?;
+        (file.kind == FileKind::Transcript).then_some(stored)
+    }
+
+    /// For a run that 0.2.0 swept, the mtime of its last file has to do.
+    pub fn ran_at(&self) -> Option<Timestamp> {
+        self.run.ran_at.or_else(|| Some(files::stamp(&self.files().next_back()?.1).ok()?.modified))
     }
 
     pub fn is_restorable(&self) -> bool {
@@ -146,6 +159,30 @@ pub fn read_one_sweep(own: &OwnDir, number: u64) -> Trash {
     trash
 }
 
+/// The runs whose entry in a manifest contains this text, latest sweep first. It lists no sweep's
+/// folder and parses no other run, and passes over what it cannot read.
+pub fn find(own: &OwnDir, text: &str) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for number in sweep_numbers(own).unwrap_or_default() {
+        let folder = sweep_folder(own, number);
+        let Ok(Some(manifest)) =
+            super::read::<Manifest<Vec<Box<RawValue>>>>(&folder.join(manifest::FILE_NAME))
+        else {
+            continue;
+        };
+        let sweep = Arc::new(Sweep { number, folder, deleted_at: manifest.deleted_at });
+        let matching = manifest.runs.iter().enumerate().filter(|(_, run)| run.get().contains(text));
+        entries.extend(matching.filter_map(|(index, run)| {
+            let run = serde_json::from_str::<TrashedRun>(run.get()).ok()?.checked()?;
+            let stage = Stage::ALL
+                .into_iter()
+                .find(|&stage| sweep.folder.join(folder_name(index, stage)).is_dir())?;
+            Some(Entry { sweep: sweep.clone(), index, stage, run })
+        }));
+    }
+    entries
+}
+
 /// One more than that of any sweep in the trash.
 pub fn next_number(own: &OwnDir) -> u64 {
     sweep_numbers(own).unwrap_or_default().into_iter().max().unwrap_or(0).saturating_add(1)
@@ -153,22 +190,23 @@ pub fn next_number(own: &OwnDir) -> u64 {
 
 fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
     let mut trash = Trash::default();
-    let mut numbers = sweep_numbers(own).unwrap_or_else(|error| {
+    let numbers = sweep_numbers(own).unwrap_or_else(|error| {
         trash.problems.push(Problem::new(&own.trash(), error));
         Vec::new()
     });
-    numbers.sort_unstable_by(|a, b| b.cmp(a));
     for number in numbers {
         trash.add_sweep(own, number, is_wanted);
     }
     trash
 }
 
+/// The latest first.
 fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
     let mut numbers = Vec::new();
     for entry in files::list(&own.trash())? {
         numbers.extend(sweep_number(&entry?.file_name()));
     }
+    numbers.sort_unstable_by(|a, b| b.cmp(a));
     Ok(numbers)
 }
 

@@ -13,6 +13,11 @@ use crate::exit::Exit;
 pub const SWEEP: &str = "sweep --yes --keep 0";
 const RUNS: [&str; 2] = ["one", "two"];
 
+thread_local! {
+ /// Whether the interruption being checked was a kill, or an error after which the program went on.
+ static IS_KILL: Cell<bool> = const { Cell::new(false) };
+}
+
 pub fn filled(home: Home) -> Home {
     home.tasks(json!({}));
     for (age, id) in [1.0, 2.0].into_iter().zip(RUNS) {
@@ -67,6 +72,7 @@ fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tre
                     break;
                 }
                 println!("change {at}, kill: {is_kill}");
+                IS_KILL.set(is_kill);
                 check(&home, &original);
             }
         }
@@ -149,6 +155,16 @@ fn an_interrupted_purge_leaves_each_run_whole_or_gone() {
                 let files = files_of(&home.tree(), id);
                 assert!(files.is_empty() || files == files_of(original, id), "{id}");
             }
+            let known =
+                serde_json::from_str::<Value>(&run(home, "runs --json").1).unwrap()["runs"].take();
+            let known: Vec<_> = known
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|run| run["session_id"].as_str().unwrap())
+                .collect();
+            // A history that cannot be written stops no purge, but a kill must cost no line.
+            assert!(known == RUNS || (known.is_empty() && !IS_KILL.get()), "{known:?}");
             assert_eq!(std::fs::read_dir(home.own().join("trash")).map_or(0, Iterator::count), 0);
         });
     }

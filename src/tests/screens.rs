@@ -16,10 +16,20 @@ use crate::report::console::Console;
 /// In the order in which they run, each on what the one before has left.
 const COMMANDS: &[&str] = &[
     "scan",
+    "scan -v --routine nightly-report",
     "sweep",
     "status",
     "explain 0a000016",
+    "policy set nightly-report --keep 3 --undo-days 1y",
+    "policy set nightly-report --keep 3 --undo-days 1y --yes",
+    "keep 0a00001d",
+    "policy",
     "sweep --yes",
+    "runs",
+    "runs --routine nightly-report --on 2026-06-03",
+    "show 0c00000b",
+    "stats",
+    "status",
     "trash",
     "trash --empty",
     "restore 0a00001c",
@@ -28,6 +38,9 @@ const COMMANDS: &[&str] = &[
     "schedule show",
     "schedule remove",
     "trash --empty --yes",
+    "show 0c00000b",
+    "stats --export-usage ~/usage",
+    "policy unset nightly-report",
     "explain nothing",
 ];
 const ROUTINES: [(&str, i64); 8] = [
@@ -48,7 +61,12 @@ fn noon() -> Timestamp {
 /// Eight routines. The first has been failing, and has a run with a reply and one with a pin.
 fn busy_home() -> Home {
     let home = Home::new();
-    home.tasks(json!({"id": ROUTINES[0].0}));
+    let mut tasks = ROUTINES.map(|(id, _)| json!({"id": id, "cronExpression": "0 * * * *"}));
+    tasks[7] = json!({"id": ROUTINES[7].0, "fireAt": 0});
+    write(
+        &home.org("account").join("scheduled-tasks.json"),
+        json!({"scheduledTasks": tasks}).to_string(),
+    );
     for (routine_index, (routine, runs)) in ROUTINES.into_iter().enumerate() {
         for index in 0..runs {
             let id = format!("{:02x}{index:06x}-52c1-4e0b-9d6a-7f3b8c41e2a9", routine_index + 10);
@@ -64,6 +82,9 @@ fn busy_home() -> Home {
                     saying(&format!("Checked {} things; all is well.\nDetails follow.", index + 3))
                 }
             });
+            lines[1]["message"]["usage"] =
+                json!({"input_tokens": 1500, "cache_read_input_tokens": 40_000});
+            lines.push(json!({"type": "cost-state", "totalCostUSD": 0.07}));
             if (routine_index, index) == (0, 22) {
                 lines.extend([user("Why?"), answer()]);
             }
@@ -92,6 +113,11 @@ fn screens() {
     for command in COMMANDS {
         let (exit, output) = run_in(at_noon(&home), command, Console::pretend_terminal);
         let output = anstream::adapter::strip_str(&output);
+        if ["scan", "sweep", "status"].contains(command) {
+            assert!(output.to_string().lines().count() < 24, "{output}");
+        }
+        // Only a variable's value and a quoted path keep the scratch home's name.
+        let output = output.to_string().replace(home.path.to_str().unwrap(), "HOME");
         screens += &format!("$ routine-sweeper {command}\n{output}[exit {}]\n\n", exit as u8);
     }
     insta::assert_snapshot!(screens);

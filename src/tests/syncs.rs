@@ -70,3 +70,18 @@ fn what_is_appended_during_a_copy_is_synced_too() {
     run_hooked(&home, SWEEP, reply_once_copied);
     assert_eq!(times_synced(&copy), 2);
 }
+
+#[test]
+fn the_history_is_synced_before_a_purge_deletes_anything() {
+    let home = filled(Home::new());
+    super::run(&home, SWEEP);
+    SYNCED.take();
+    let own = home.own();
+    let check = move |_| {
+        if !own.join("trash/sweep-1/run-0").exists() {
+            assert!(times_synced(&own.join("history.jsonl")) > 0 && times_synced(&own) > 0);
+        }
+        Ok(())
+    };
+    assert_eq!(run_hooked(&home, "trash --empty --yes", check).0, Exit::Done);
+}

@@ -5,6 +5,16 @@ use serde_json::json;
 use crate::home::*;
 use crate::sandbox::*;
 
+fn epoch_of(path: &std::path::Path) -> i64 {
+    path.metadata()
+        .unwrap()
+        .modified()
+        .unwrap()
+        .duration_since(std::time::UNIX_EPOCH)
+        .unwrap()
+        .as_millis() as i64
+}
+
 #[test]
 fn the_first_reason_that_fits_is_the_bucket() {
     let home = Home::new();
@@ -48,6 +58,7 @@ fn the_json_has_the_documented_fields() {
     let row = json!({
         "session_id": "d1", "routine": "x", "project": "p", "age": "12d", "human_replies": 0,
         "size": path.metadata().unwrap().len(), "bytes": path.metadata().unwrap().len(), "path": path,
+        "source": "code", "ran_at": format!("{:.0}", jiff::Timestamp::from_millisecond(epoch_of(&path)).unwrap()),
         "outcome": "cut-off", "desktop_session_id": null, "ghost": false,
     });
     assert_eq!(document["sweep"], json!([row]));
@@ -74,6 +85,11 @@ fn nothing_changes_without_yes_and_dry_run_beats_yes() {
         "explain a",
         "retention --set 5",
         "schedule show",
+        "runs",
+        "show a",
+        "stats",
+        "policy",
+        "policy set --keep 3",
     ] {
         home.ok(reading);
     }
@@ -143,7 +159,7 @@ fn numbers_that_would_switch_a_guard_off_are_refused() {
     for flag in
         ["keep", "keep-daily", "keep-failed", "older-than", "live-window-minutes", "undo-days"]
     {
-        for value in ["-1", "nan", "inf", "7w"] {
+        for value in ["-1", "nan", "inf", "7m"] {
             home.exits(2, &format!("sweep --yes --{flag} {value}")).warns("0 or more");
         }
     }

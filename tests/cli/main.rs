@@ -19,8 +19,10 @@ mod output;
 #[cfg(unix)]
 mod permissions;
 mod policy;
+mod policy_edits;
 mod programs;
 mod retention;
+mod runs;
 mod sandbox;
 #[cfg(unix)]
 mod schedule;

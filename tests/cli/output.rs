@@ -85,7 +85,18 @@ fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
 fn text_from_a_transcript_stays_text() {
     let home = Home::new();
     home.run("a", "x\u{1b}[2J\u{9b}\ndeleted b\u{202e}", DAY);
-    for command in ["scan", "sweep --keep 0", "explain a", "sweep --yes --keep 0", "trash"] {
+    for command in [
+        "scan",
+        "sweep --keep 0",
+        "explain a",
+        "runs",
+        "show a",
+        "stats",
+        "policy",
+        "status",
+        "sweep --yes --keep 0",
+        "trash",
+    ] {
         let out = home.ok(command).out;
         assert!(
             !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !out.contains("\ndeleted b"),

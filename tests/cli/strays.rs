@@ -83,6 +83,8 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
         "job.json",
         "restored.json",
         "task.xml",
+        "history.jsonl",
+        "notified.json",
         "log",
         "trash",
         "trash/sweep-1/manifest.json",
@@ -95,10 +97,12 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
         let path = home.own().join(name);
         let _ = std::fs::remove_dir_all(&path).or_else(|_| std::fs::remove_file(&path));
         exits(0, home.program("/usr/bin/mkfifo").arg(&path));
-        let sweep = "sweep --yes --wait forever --log .claude/routine-sweeper/log";
+        let sweep = "sweep --yes --wait forever --notify --log .claude/routine-sweeper/log";
         for command in [
             "status",
             "trash",
+            "runs",
+            "show a",
             sweep,
             "restore a",
             "schedule install --with schtasks --yes",

@@ -18,8 +18,9 @@ struct Record {
 /// The disk use of each scheduled run.
 pub fn run_sizes(data_dir: &Path) -> Vec<u64> {
     let orgs = super::orgs(&data_dir.join("local-agent-mode-sessions"), &mut Vec::new());
-    let found =
-        orgs.iter().flat_map(|org| owned_entries(org, layout::in_org).unwrap_or_default().owned);
+    let found = orgs
+        .iter()
+        .flat_map(|org| owned_entries(org, "", layout::in_org).unwrap_or_default().owned);
     let records: Vec<_> = found.filter(|(_, found)| found.kind == FileKind::Record).collect();
     let sizes = records.par_iter().filter_map(|(id, found)| {
         files::read_json::<Record>(&found.path)

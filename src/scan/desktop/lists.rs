@@ -34,16 +34,23 @@ pub struct ListedTask {
     /// `<Claude folder>/scheduled-tasks/<id>/SKILL.md`
     pub file_path: Option<PathBuf>,
     pub notify_session_id: Option<String>,
+    #[serde(default)]
+    pub enabled: Value,
+    #[serde(default)]
+    pub cron_expression: Value,
+    /// For a one-off task, in milliseconds.
+    #[serde(default)]
+    pub fire_at: Value,
 }
 
-/// From an org's `scheduled-tasks.json`.
-pub fn tasks(path: &Path) -> io::Result<Vec<ListedTask>> {
+/// From an org's `scheduled-tasks.json`. `None` if there is no list.
+pub fn tasks(path: &Path) -> io::Result<Option<Vec<ListedTask>>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct List {
         scheduled_tasks: Option<Vec<ListedTask>>,
     }
-    Ok(files::read_json::<List>(path)?.and_then(|list| list.scheduled_tasks).unwrap_or_default())
+    Ok(files::read_json::<List>(path)?.and_then(|list| list.scheduled_tasks))
 }
 
 /// From `claude_desktop_config.json`. That file can hold API keys, so only the pins are taken.

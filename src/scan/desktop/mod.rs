@@ -14,10 +14,9 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use self::data_dir::ScannedDataDir;
-use self::lists::ListedTask;
 pub use self::lists::ReadLists;
 use self::record::{NotRead, Record};
-use self::tasks::Tasks;
+use self::tasks::{TaskLists, Tasks};
 use super::Leases;
 use super::listing::{Found, Listing, owned_entries, subfolders};
 use crate::evidence::{Evidence, Problem, Sign};
@@ -60,7 +59,7 @@ impl Desktop {
         let orgs = orgs(&data_dir.path.join(layout::RECORDS), &mut unreadable_lists);
         let mut found = Vec::new();
         for org in &orgs {
-            match owned_entries(org, layout::in_org) {
+            match owned_entries(org, "", layout::in_org) {
                 Ok(entries) => {
                     found.extend(entries.owned);
                     self.tombstones.extend(entries.tombstones);
@@ -76,11 +75,11 @@ impl Desktop {
         let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
 
         let records = &self.records[first_record..];
-        tasks::add(&mut self.tasks, &tasks, records);
+        tasks::add(&mut self.tasks, &tasks, records, folders.now());
         self.data_dirs.push(ScannedDataDir::new(
             data_dir,
             folders,
-            &tasks,
+            &tasks.tasks,
             records,
             listing,
             unreadable_lists,
@@ -116,7 +115,7 @@ impl Desktop {
         data_dir: &Path,
         orgs: &[PathBuf],
         unreadable: &mut Vec<Problem>,
-    ) -> Vec<ListedTask> {
+    ) -> TaskLists {
         let config: Arc<Path> = data_dir.join("claude_desktop_config.json").into();
         self.lists.add(&config);
         match lists::pins(&config) {
@@ -126,15 +125,17 @@ impl Desktop {
         for (id, path) in lists::worktrees(&data_dir.join("git-worktrees.json")) {
             self.leases.add(id, path);
         }
-        let mut all_tasks = Vec::new();
+        let mut all = TaskLists::default();
         for org in orgs {
             let list: Arc<Path> = org.join("scheduled-tasks.json").into();
             self.lists.add(&list);
             match lists::tasks(&list) {
-                Ok(tasks) => {
+                Ok(None) => {}
+                Ok(Some(tasks)) => {
                     let notified = tasks.iter().filter_map(|task| task.notify_session_id.clone());
                     self.mention(notified.collect(), Sign::NotifyTarget, &list);
-                    all_tasks.extend(tasks);
+                    all.tasks.extend(tasks);
+                    all.are_complete = true;
                 }
                 Err(error) => unreadable.push(Problem::new(&list, error)),
             }
@@ -142,11 +143,12 @@ impl Desktop {
                 unreadable.push(problem);
             }
         }
-        all_tasks
+        all.are_complete &= unreadable.is_empty();
+        all
     }
 
     fn add_staged(&mut self, staging: &Path) -> Result<(), Problem> {
-        for (id, found) in owned_entries(staging, layout::in_project)?.owned {
+        for (id, found) in owned_entries(staging, "", layout::in_project)?.owned {
             if found.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
                 self.add_staged(&found.path)?;
             }

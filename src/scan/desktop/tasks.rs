@@ -1,7 +1,9 @@
 //! The scheduled tasks that the data dirs know, from a task list or from a record.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 use super::lists::ListedTask;
 use super::record::Record;
@@ -9,21 +11,58 @@ use super::record::Record;
 /// By id.
 pub type Tasks = HashMap<String, Task>;
 
-#[derive(Default)]
 pub struct Task {
     pub display_names: Arc<[String]>,
+    pub state: TaskState,
 }
 
-pub(super) fn add(tasks: &mut Tasks, listed: &[ListedTask], records: &[Record]) {
-    for listed in listed {
-        let Some(id) = &listed.id else { continue };
-        let task = tasks.entry(id.clone()).or_default();
-        task.display_names =
-            task.display_names.iter().chain(&listed.display_name).cloned().collect();
-    }
-    for id in records.iter().filter_map(|record| record.task.as_ref()) {
-        if !tasks.contains_key(id) {
-            tasks.insert(id.clone(), Task::default());
+/// Where accounts or data dirs disagree, the later one here holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TaskState {
+    /// A one-off that has fired, or a task that has been deleted.
+    Finished,
+    Unknown,
+    Paused,
+    Active,
+}
+
+/// One data dir's task lists.
+#[derive(Default)]
+pub struct TaskLists {
+    pub tasks: Vec<ListedTask>,
+    /// There is at least one, and nothing that could hide another.
+    pub are_complete: bool,
+}
+
+pub(super) fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timestamp) {
+    let mut add_one = |id: &str, display_name: Option<&String>, state: TaskState| {
+        let task =
+            tasks.entry(id.to_owned()).or_insert(Task { display_names: Arc::default(), state });
+        task.display_names = task.display_names.iter().chain(display_name).cloned().collect();
+        task.state = task.state.max(state);
+    };
+    let mut only_in_records: HashSet<_> =
+        records.iter().filter_map(|record| record.task.as_ref()).collect();
+    for listed in &lists.tasks {
+        if let Some(id) = &listed.id {
+            only_in_records.remove(id);
+            add_one(id, listed.display_name.as_ref(), state(listed, now));
         }
+    }
+    let shows_deletion = lists.are_complete && lists.tasks.iter().all(|listed| listed.id.is_some());
+    for id in only_in_records {
+        add_one(id, None, if shows_deletion { TaskState::Finished } else { TaskState::Unknown });
+    }
+}
+
+fn state(listed: &ListedTask, now: Timestamp) -> TaskState {
+    let is_past =
+        listed.fire_at.as_f64().is_some_and(|fire_at| fire_at <= now.as_millisecond() as f64);
+    if is_past && listed.cron_expression.is_null() {
+        TaskState::Finished
+    } else if listed.enabled == false {
+        TaskState::Paused
+    } else {
+        TaskState::Active
     }
 }

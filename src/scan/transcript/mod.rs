@@ -1,11 +1,13 @@
 //! Reads one transcript: is it a routine's run, did a person take part, and how did it end?
 
 mod abridge;
+pub mod closing;
 mod lines;
 mod outline;
 mod prose;
 mod queue;
 mod reader;
+mod spending;
 #[cfg(test)]
 mod tests;
 mod tool_result;
@@ -18,9 +20,19 @@ use jiff::Timestamp;
 use self::lines::{Lines, RawLine};
 use self::outline::Outline;
 use self::reader::{Damaged, Reader};
+use self::spending::Spending;
 use crate::evidence::Sign;
 use crate::files::SIZE_LIMIT;
 use crate::run::Outcome;
+
+/// How much to take from a transcript.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    Evidence,
+    /// Also its tokens and cost.
+    Usage,
+}
 
 /// Whose transcript it is.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,6 +58,10 @@ pub struct Reading {
     pub is_blank: bool,
     pub last_message: Option<Timestamp>,
     pub cwd: Option<String>,
+    /// The kind of the latest API error.
+    pub api_error: Option<Box<str>>,
+    /// Empty unless read with [`Detail::Usage`].
+    pub spending: Spending,
 }
 
 impl Reading {
@@ -58,16 +74,28 @@ impl Reading {
             _ => Outcome::Finished,
         }
     }
+
+    /// The kind of error with which it failed, if it did.
+    pub fn error(&self) -> Option<Box<str>> {
+        match self.signs.last()?.0 {
+            Sign::ApiError => self.api_error.clone().or(Some("api_error".into())),
+            Sign::KickoffNeverArrived => Some("never_started".into()),
+            Sign::UnansweredPrompt => Some("unanswered_prompt".into()),
+            _ => None,
+        }
+    }
 }
 
 /// Parses every line of a run, and stops as soon as a session is known to be none.
 pub fn read(
     source: impl Read + Seek,
     speaker: Speaker,
+    detail: Detail,
     buffer: &mut Vec<u8>,
 ) -> io::Result<Reading> {
     let mut lines = Lines::new(source, buffer, SIZE_LIMIT);
     let mut reader = Reader::new(speaker);
+    let mut spending = Spending::default();
     let mut scratch = String::new();
     while !reader.is_no_run {
         let Some(raw) = lines.next()? else { break };
@@ -76,13 +104,17 @@ pub fn read(
             reader.note(Sign::OverlongLine);
             continue;
         };
-        let taken =
-            parse(bytes, &mut scratch).and_then(|(outline, line)| reader.take(&outline, line));
+        let taken = parse(bytes, &mut scratch).and_then(|(outline, line)| {
+            if detail == Detail::Usage {
+                spending.take(&outline);
+            }
+            reader.take(&outline, line)
+        });
         if taken.is_err() {
             reader.note(Sign::DamagedLine);
         }
     }
-    Ok(reader.finish())
+    Ok(Reading { spending, ..reader.finish() })
 }
 
 /// A line's outline, and the line as text.

@@ -20,6 +20,7 @@ pub enum Kind {
     Attachment,
     QueueOperation,
     System,
+    CostState,
     #[default]
     #[serde(other)]
     Other,
@@ -34,7 +35,11 @@ pub struct Outline<'a> {
     pub message: Option<Message<'a>>,
     pub attachment: Option<Attachment<'a>>,
     pub operation: Option<Word<'a>>,
-    pub timestamp: Option<Time<'a>>,
+    pub timestamp: Option<Unparsed<'a>>,
+    pub request_id: Option<Unparsed<'a>>,
+    pub error: Option<Unparsed<'a>>,
+    #[serde(rename = "totalCostUSD")]
+    pub total_cost: Option<Unparsed<'a>>,
     pub entrypoint: Option<Word<'a>>,
     origin: Option<Origin<'a>>,
     pub prompt_source: Option<Word<'a>>,
@@ -56,6 +61,8 @@ pub struct Message<'a> {
     #[serde(borrow)]
     pub model: Option<Word<'a>>,
     pub stop_reason: Option<Word<'a>>,
+    pub id: Option<Unparsed<'a>>,
+    pub usage: Option<Unparsed<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -99,12 +106,13 @@ impl Flag {
     }
 }
 
-/// Left unparsed, since of all a run's times only the first and the last matter.
+/// A short field that is seldom needed, and whose shape must not make a line count as damaged.
 #[derive(Deserialize)]
-pub struct Time<'a>(#[serde(borrow)] &'a RawValue);
+pub struct Unparsed<'a>(#[serde(borrow)] &'a RawValue);
 
-impl Time<'_> {
-    pub fn get(&self) -> Option<jiff::Timestamp> {
+impl<'a> Unparsed<'a> {
+    /// `None` for another shape, and for a text that was abridged.
+    pub fn parse<T: Deserialize<'a>>(&self) -> Option<T> {
         serde_json::from_str(self.0.get()).ok()
     }
 }
@@ -114,7 +122,7 @@ impl Time<'_> {
 pub struct LastTime(String);
 
 impl LastTime {
-    pub fn set(&mut self, time: &Time) {
+    pub fn set(&mut self, time: &Unparsed) {
         time.0.get().clone_into(&mut self.0);
     }
 
@@ -166,7 +174,8 @@ impl<'a> Outline<'a> {
         let abridged = Abridged::of(line, scratch).and_then(Abridged::into_outline);
         abridged.or_else(|| serde_json::from_str(line).ok()).or_else(|| {
             let KindOnly { kind } = serde_json::from_str(line).ok()?;
-            matches!(kind, Kind::Assistant | Kind::System | Kind::Other).then(Outline::default)
+            matches!(kind, Kind::Assistant | Kind::System | Kind::CostState | Kind::Other)
+                .then(Outline::default)
         })
     }
 
@@ -182,6 +191,11 @@ impl<'a> Outline<'a> {
 
     pub fn permission_source(&self) -> Option<&str> {
         self.permission_decision.as_ref()?.source.as_deref()
+    }
+
+    /// One answer is written as several lines, which repeat this id.
+    pub fn answer_id(&self) -> Option<&'a str> {
+        self.message.as_ref()?.id.as_ref()?.parse()
     }
 
     pub fn shape(&self) -> Option<Shape> {

@@ -37,6 +37,16 @@ impl<'a> Prose<'a> {
         prompt_text(self.message.as_ref()?.content?)
     }
 
+    /// Only the text blocks, without thinking or calls of tools.
+    pub fn answer(&self) -> Option<String> {
+        Some(match Content::parse(self.message.as_ref()?.content?)? {
+            Content::Text(text) => text,
+            Content::Blocks(blocks) => {
+                blocks.iter().filter_map(Block::text).collect::<Vec<_>>().join("\n")
+            }
+        })
+    }
+
     pub fn attached_prompt(&self) -> Option<String> {
         prompt_text(self.attachment.as_ref()?.prompt?)
     }

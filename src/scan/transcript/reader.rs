@@ -1,6 +1,6 @@
 //! Follows a transcript line by line, and notes each sign that it shows.
 
-use super::outline::{Kind, LastTime, Outline, Time};
+use super::outline::{Kind, LastTime, Outline, Unparsed};
 use super::prose::Prose;
 use super::queue::Queue;
 use super::tool_result;
@@ -55,7 +55,7 @@ impl Reader {
             Kind::Attachment => self.attachment_line(outline, line)?,
             Kind::QueueOperation => self.queue_line(outline, line)?,
             Kind::System => self.system_line(line),
-            Kind::Other => {}
+            Kind::CostState | Kind::Other => {}
         }
         if let (Kind::User | Kind::Assistant, Some(time)) = (outline.kind, &outline.timestamp) {
             self.last_message.set(time);
@@ -80,7 +80,7 @@ impl Reader {
             self.is_interactive |= !is_desktop(entrypoint) && !entrypoint.starts_with("sdk-");
         }
         if self.reading.began.is_none() {
-            self.reading.began = outline.timestamp.as_ref().and_then(Time::get);
+            self.reading.began = outline.timestamp.as_ref().and_then(Unparsed::parse);
         }
     }
 
@@ -161,6 +161,8 @@ impl Reader {
         }
         if outline.is_api_error_message.is_set() {
             self.ending = Some((Sign::ApiError, self.line_number));
+            self.reading.api_error =
+                outline.error.as_ref().and_then(Unparsed::parse).filter(is_keyword).map(Box::from);
         } else if !outline.is_synthetic() {
             self.ending = outline.calls_tool().then_some((Sign::NoClosingAnswer, self.line_number));
         }
@@ -256,4 +258,9 @@ impl Reader {
         }
         self.reading
     }
+}
+
+/// Such as `rate_limit`. Anything longer could be words of an answer, which the history must not hold.
+fn is_keyword(text: &&str) -> bool {
+    text.len() <= 40 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -36,7 +36,7 @@ fn result(fields: Value) -> String {
 }
 
 fn reading(bytes: impl AsRef<[u8]>) -> Reading {
-    read(io::Cursor::new(bytes), Speaker::Session, &mut Vec::new()).unwrap()
+    read(io::Cursor::new(bytes), Speaker::Session, Detail::Evidence, &mut Vec::new()).unwrap()
 }
 
 fn class(bytes: impl AsRef<[u8]>) -> &'static str {
@@ -243,9 +243,53 @@ fn the_last_answer_decides_the_outcome() {
 }
 
 #[test]
+fn the_closing_answer_is_the_text_of_the_last_message() {
+    let answer = |id: &str, block: Value| {
+        json!({"type": "assistant", "message": {"id": id, "content": [block]}}).to_string()
+    };
+    let text = |id, text: &str| answer(id, json!({"type": "text", "text": text}));
+    let long = "x".repeat(200_000);
+    let filler = json!({"type": "assistant", "message": {"model": "<synthetic>", "content": "No response."}}).to_string();
+    let log = json!({"type": "api-request", "body": long}).to_string();
+    let thinking = answer("b", json!({"type": "thinking", "thinking": "hm"}));
+    let cases = [
+        (
+            vec![
+                text("a", "early"),
+                thinking,
+                text("b", "one"),
+                log.clone(),
+                text("b", "two"),
+                log,
+            ],
+            Some("one\ntwo"),
+        ),
+        (
+            vec![text("a", &long), said("<command-name>/rename</command-name>"), filler],
+            Some(&*long),
+        ),
+        (
+            vec![
+                text("a", "Let me look."),
+                answer("a", json!({"type": "tool_use"})),
+                result(json!({})),
+            ],
+            None,
+        ),
+        (vec![], None),
+    ];
+    for (lines, expected) in cases {
+        assert_eq!(
+            closing::read(io::Cursor::new(after_kickoff(&lines))).unwrap().as_deref(),
+            expected
+        );
+    }
+}
+
+#[test]
 fn an_ordinary_session_is_not_read_past_its_first_prompt() {
     let mut source = io::Cursor::new(format!("{}\n{}", said("hello"), "{}\n".repeat(1 << 20)));
-    read(&mut source, Speaker::Session, &mut Vec::new()).unwrap();
+    read(&mut source, Speaker::Session, Detail::Evidence, &mut Vec::new()).unwrap();
     assert!(source.position() <= 8 << 10);
 }
 

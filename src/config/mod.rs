@@ -1,6 +1,8 @@
 //! `<Claude folder>/routine-sweeper.json`. Whatever is not understood is an error, since ignoring
 //! it could drop a protection.
 
+pub mod edit;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use crate::files;
-use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount};
+use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount, parse_days};
 use crate::suggest::nearest;
 
 const FILE_NAME: &str = "routine-sweeper.json";
@@ -31,7 +33,7 @@ const NEAR_NAMES: [&str; 14] = [
     "routine-sweeper/routine-sweeper.json",
 ];
 const FORMAT_VERSION: usize = 1;
-const TOP_LEVEL_KEYS: [&str; 3] = ["routines", "desktop_dirs", "version"];
+const TOP_LEVEL_KEYS: [&str; 4] = ["routines", "desktop_dirs", "history", "version"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Config {
@@ -42,6 +44,7 @@ pub struct Config {
     /// them. One counts only if a routine has exactly that name.
     pub possible_sections: Vec<(String, Result<Settings, String>)>,
     pub desktop_dirs: Vec<PathBuf>,
+    pub history: Option<bool>,
 }
 
 pub fn path(claude_dir: &Path) -> PathBuf {
@@ -66,7 +69,7 @@ pub fn read(claude_dir: &Path) -> Result<Config> {
     Ok(Config::default())
 }
 
-fn parse(bytes: &[u8]) -> Result<Config> {
+pub fn parse(bytes: &[u8]) -> Result<Config> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     ensure!(!malformed && !text.contains('\0'), "it is not UTF-8 text; save it as UTF-8");
     let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
@@ -83,6 +86,7 @@ fn parse(bytes: &[u8]) -> Result<Config> {
             "desktop_dirs" => {
                 config.desktop_dirs = texts(value)?.into_iter().map(Into::into).collect()
             }
+            "history" => config.history = Some(switch(value)?),
             "version" => ensure!(
                 count(value)? == FORMAT_VERSION,
                 "this routine-sweeper reads version {FORMAT_VERSION} only; upgrade it"
@@ -153,8 +157,9 @@ fn set(settings: &mut Settings, key: &str, value: &Value, other_keys: &[&str]) -
     };
     let value = match setting.unit {
         Unit::Count => setting::Value::Count(count(value)?),
-        Unit::OptionalDays if value.as_null_keyword().is_some() => setting::Value::Amount(0.0),
-        Unit::Days | Unit::OptionalDays | Unit::Minutes => setting::Value::Amount(amount(value)?),
+        Unit::OptionalDays if value.as_null_keyword().is_some() => (setting.default)(),
+        Unit::Days | Unit::OptionalDays => setting::Value::Amount(days(value)?),
+        Unit::Minutes => setting::Value::Amount(amount(value)?),
         Unit::Switch => setting::Value::Switch(switch(value)?),
     };
     (setting.set)(settings, value);
@@ -164,6 +169,13 @@ fn set(settings: &mut Settings, key: &str, value: &Value, other_keys: &[&str]) -
 fn amount(value: &Value) -> Result<f64> {
     let number = value.as_number_lit().and_then(|number| parse_amount(number.value));
     number.context("must be a number, 0 or more, without quotes or a unit")
+}
+
+fn days(value: &Value) -> Result<f64> {
+    let text =
+        value.as_string_lit().map(|text| &*text.value).filter(|text| parse_amount(text).is_none());
+    let days = text.and_then(parse_days).or_else(|| amount(value).ok());
+    days.context("must be a number of days, 0 or more, without quotes, or an age like \"12h\", \"2w\" or \"1y\"")
 }
 
 fn count(value: &Value) -> Result<usize> {

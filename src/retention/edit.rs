@@ -1,4 +1,4 @@
-//! Changes one key of the client's `settings.json`.
+//! Changes one key in the text of Claude Code's `settings.json`.
 
 use std::path::Path;
 
@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
-use super::disk;
 use crate::files;
 use crate::retention::settings::PERIOD_KEY;
 
@@ -34,11 +33,4 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
     };
     edit()
         .with_context(|| format!("cannot read or parse {}, so it is left as it is", path.display()))
-}
-
-/// Writes through a link, so that it stays one.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let target = files::real_path(path);
-    disk::make_folder(target.parent().unwrap_or(&target))?;
-    disk::write(&target, |file| file.write_all(text.as_bytes()))
 }

@@ -1,0 +1,49 @@
+//! `keep`.
+
+use anyhow::Result;
+
+use super::context::Context;
+use super::setup::Setup;
+use crate::config::edit::{self, Edit};
+use crate::execute::{NotDone, user_files};
+use crate::exit::Exit;
+use crate::ids::Ids;
+use crate::plan::policy::Settings;
+use crate::state::trash;
+use crate::{config, files, report};
+
+pub fn run(context: &Context, typed_ids: &[String]) -> Result<Exit> {
+    context.folders()?;
+    // A sweep that is under way has read the old whitelist.
+    let _lock = context.lock()?;
+    let (scan, _) = Setup::read(context, &Settings::default(), &[])?.scan(context)?;
+    let by_id = Ids::new(scan.runs.iter().map(|run| (run.ids(), run)));
+    let mut kept = Vec::new();
+    let mut failed = Vec::new();
+    for typed in typed_ids {
+        match by_id.find(typed)? {
+            Some(run) => kept.push(run),
+            None if trash::find(&context.own(), &format!("\"{typed}")).is_empty() => {
+                failed.push(NotDone::new(
+                    typed,
+                    "no run in place has that id; routine-sweeper runs lists them",
+                ));
+            }
+            None => failed.push(NotDone::new(
+                typed,
+                "it is in the trash; restore brings it back, and keeps it",
+            )),
+        }
+    }
+    let file = config::path(&context.claude_dir);
+    if !kept.is_empty() {
+        let settings = Settings {
+            whitelist: kept.iter().map(|run| run.id.clone()).collect(),
+            ..Settings::default()
+        };
+        let text = edit::apply(files::read(&file)?.as_deref(), None, &Edit::Set(&settings))?;
+        user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
+    }
+    report::policy::kept(context.console, &file, &kept, &failed);
+    Ok(Exit::Done.or_failed(!failed.is_empty()))
+}

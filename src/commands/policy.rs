@@ -1,0 +1,67 @@
+//! `policy`, `policy set` and `policy unset`.
+
+use anyhow::Result;
+
+use super::context::Context;
+use super::setup::Setup;
+use crate::cli::PolicyCommand;
+use crate::config::{self, edit};
+use crate::diagnose;
+use crate::diagnose::policy::{Effect, refuse_new_near_miss};
+use crate::execute::user_files;
+use crate::exit::Exit;
+use crate::files;
+use crate::plan::policy::Settings;
+use crate::report::policy::{self as report, Change};
+
+pub fn show(context: &Context) -> Result<Exit> {
+    let mut setup = Setup::read(context, &Settings::default(), &[])?;
+    let (scan, _) = setup.scan(context)?;
+    let plan = setup.plan(&scan)?;
+    let findings = diagnose::plan::unknown_names(&scan, &plan, &setup.rules);
+    let file = config::path(&context.claude_dir);
+    let next_command = context.command("policy set [ROUTINE] --keep N", &[]);
+    report::show(
+        context.console,
+        setup.has_config.then_some(&file),
+        &setup.rules,
+        &plan,
+        &findings,
+        &next_command,
+    );
+    Ok(Exit::Done)
+}
+
+pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
+    let target = command.target();
+    context.folders()?;
+    // So that no sweep goes on by the old policy, and no other edit is lost.
+    let _lock = target.yes.then(|| context.lock()).transpose()?;
+    let mut before = Setup::read(context, &Settings::default(), &[])?;
+    let file = config::path(&context.claude_dir);
+    let old_text = files::read(&file)?;
+    let text = edit::apply(old_text.as_deref(), target.routine.as_deref(), &command.edit())
+        .map_err(|error| Exit::Usage.because(error))?;
+    let mut after =
+        Setup::with_config(context, config::parse(text.as_bytes())?, &Settings::default(), &[])?;
+
+    let (scan, _) = after.scan(context)?;
+    let plan_before = before.plan(&scan)?;
+    let plan_after = after.plan(&scan)?;
+    refuse_new_near_miss(&plan_before, &plan_after)?;
+    if target.yes {
+        user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
+    }
+    let change = Change {
+        file: &file,
+        is_preview: !target.yes,
+        routine: target.routine.as_deref(),
+        effect: Effect::of(&plan_before, &plan_after),
+        rules: &after.rules,
+        plan: &plan_after,
+        findings: diagnose::plan::unknown_names(&scan, &plan_after, &after.rules),
+        next_command: context.command("policy", &command.to_arguments()),
+    };
+    change.show(context.console);
+    Ok(Exit::Done)
+}

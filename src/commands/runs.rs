@@ -1,0 +1,136 @@
+//! `runs`, `show` and `stats`. They plan nothing, so they work with a bad config too.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use rayon::prelude::*;
+
+use super::context::Context;
+use super::setup::Setup;
+use crate::cli::{RunsArgs, StatsArgs};
+use crate::diagnose::{self, Finding};
+use crate::execute::user_files;
+use crate::exit::Exit;
+use crate::ids::Ids;
+use crate::layout::PROJECTS;
+use crate::overview::filter::Filter;
+use crate::overview::{KnownRun, Past, export};
+use crate::scan::{Detail, Options, closing};
+use crate::state::trash;
+use crate::{files, report};
+
+pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
+    let detail = if context.console.json { Detail::Usage } else { Detail::Evidence };
+    let (mut runs, findings) = read(context, detail, &args.filter())?;
+    runs.sort_unstable_by(|a, b| {
+        (Reverse(a.account.ran_at), &a.id).cmp(&(Reverse(b.account.ran_at), &b.id))
+    });
+    report::runs::list(
+        context.console,
+        &runs,
+        closing::summary,
+        &findings,
+        &context.command("show ID", &[]),
+    );
+    Ok(diagnose::exit_of_reading(&findings))
+}
+
+pub fn stats(context: &Context, args: &StatsArgs) -> Result<Exit> {
+    let (mut runs, findings) = read(context, Detail::Usage, &args.range.filter())?;
+    match &args.export_usage {
+        None => report::stats::show(context.console, &runs, &findings),
+        Some(folder) => {
+            let folder = std::path::absolute(context.environment.expand_home(folder))?;
+            refuse_among_transcripts(context, &folder)?;
+            runs.retain(export::includes);
+            user_files::replace(&export::file_in(&folder), |file| export::write(&runs, file))?;
+            report::stats::exported(
+                context.console,
+                &runs,
+                &context.claude_dir,
+                &folder,
+                &findings,
+            );
+        }
+    }
+    Ok(diagnose::exit_of_reading(&findings))
+}
+
+/// There Claude Code would take the export for a session, and clean it up.
+fn refuse_among_transcripts(context: &Context, folder: &Path) -> Result<()> {
+    let projects = files::real_path(&context.claude_dir.join(PROJECTS));
+    if export::file_in(folder)
+        .ancestors()
+        .any(|parent| files::real_path(parent).starts_with(&projects))
+    {
+        return Err(Exit::Usage.because(format!(
+            "the export would land in {}; name a folder of its own",
+            projects.display()
+        )));
+    }
+    Ok(())
+}
+
+pub fn show(context: &Context, typed: &str) -> Result<Exit> {
+    let mut runs = read_by_id(context, typed)?;
+    // An id in the app, or that of a later transcript, takes the app's records to find.
+    if find(&runs, typed)?.is_none() {
+        runs = read(context, Detail::Usage, &Filter::default())?.0;
+    }
+    let run = find(&runs, typed)?.with_context(|| {
+        format!("no run has an id that starts with \"{typed}\"; routine-sweeper runs lists them")
+    })?;
+    let answer = run.transcript.as_deref().and_then(closing::closing_answer);
+    report::runs::show(
+        context.console,
+        run,
+        answer.as_deref(),
+        &context.command("restore", std::slice::from_ref(&run.id)),
+    );
+    Ok(Exit::Done)
+}
+
+fn find<'a>(runs: &'a [KnownRun], typed: &str) -> Result<Option<&'a KnownRun>> {
+    Ids::new(runs.iter().map(|run| (run.ids(), run))).find(typed)
+}
+
+/// Opens no other run's files, and none of the app's.
+fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
+    let mut setup = Setup::without_policy(context)?;
+    setup.folders.data_dirs.clear();
+    let (scan, _) = setup.scan_with(
+        context,
+        &Options { detail: Detail::Usage, id_start: typed, ..Options::default() },
+    )?;
+    let quoted_start = format!("\"{typed}");
+    let trashed = trash::find(&context.own(), &quoted_start);
+    let mut runs =
+        Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, &quoted_start).runs;
+    runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
+    Ok(runs)
+}
+
+fn read(
+    context: &Context,
+    detail: Detail,
+    filter: &Filter,
+) -> Result<(Vec<KnownRun>, Vec<Finding>)> {
+    let (scan, _) = Setup::without_policy(context)?
+        .scan_with(context, &Options { detail, ..Options::default() })?;
+    let trash = trash::read(&context.own());
+    let Past { mut runs, history_problem } =
+        Past::read(&context.own(), &scan.runs, &trash.entries, detail, "");
+    let mut findings = Finding::of_problems(&[scan.problems, trash.problems].concat());
+    findings.extend(history_problem.map(Finding::HistoryNotRead));
+    drop(trash.entries);
+    runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
+    findings
+        .extend(diagnose::unknown_routines(filter.routines, runs.iter().map(|run| &*run.routine)));
+
+    let now = context.local_now();
+    let mut accepted =
+        runs.par_iter().map(|run| filter.accepts(run, &now)).collect::<Vec<_>>().into_iter();
+    runs.retain(|_| accepted.next() == Some(true));
+    Ok((runs, findings))
+}

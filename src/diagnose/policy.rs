@@ -1,0 +1,49 @@
+//! What a change to the config would do.
+
+use anyhow::Result;
+
+use crate::exit::Exit;
+use crate::plan::{Plan, Routine};
+
+pub struct Effect<'a> {
+    pub due_before: usize,
+    pub due_after: usize,
+    /// Runs that the old policy keeps and the new one does not.
+    pub newly_due: usize,
+    /// The routines whose policy changes, as they are afterwards.
+    pub changed: Vec<&'a Routine<'a>>,
+    pub changes_undo_time: bool,
+}
+
+impl<'a> Effect<'a> {
+    pub fn of(before: &Plan, after: &'a Plan<'a>) -> Self {
+        let old_policy =
+            |routine: &Routine| before.routine(routine.name, routine.source).map(|old| &old.policy);
+        let changed: Vec<_> = after
+            .routines
+            .iter()
+            .filter(|routine| old_policy(routine) != Some(&routine.policy))
+            .collect();
+        let was_due: std::collections::HashSet<_> = before.due().map(|(run, _)| &run.id).collect();
+        Effect {
+            due_before: before.due().count(),
+            due_after: after.due().count(),
+            newly_due: after.due().filter(|(run, _)| !was_due.contains(&run.id)).count(),
+            changes_undo_time: changed.iter().any(|routine| {
+                old_policy(routine).is_some_and(|old| old.undo_days != routine.policy.undo_days)
+            }),
+            changed,
+        }
+    }
+}
+
+/// A name with a slip in it would protect nothing, so it must not get into the config.
+pub fn refuse_new_near_miss(before: &Plan, after: &Plan) -> Result<()> {
+    let new =
+        after.misses.iter().filter(|miss| !before.misses.iter().any(|old| old.text == miss.text));
+    match new.filter_map(|miss| Some((&miss.text, miss.near.first()?))).next() {
+        Some((typed, near)) => Err(Exit::Usage
+            .because(format!("no routine is named \"{typed}\"; did you mean \"{near}\"?"))),
+        None => Ok(()),
+    }
+}

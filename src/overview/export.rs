@@ -1,0 +1,63 @@
+//! The usage of swept runs, as a transcript that usage tools such as ccusage add up.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{KnownRun, Place};
+use crate::layout::PROJECTS;
+use crate::run::Source;
+
+pub fn file_in(folder: &Path) -> PathBuf {
+    folder.join(PROJECTS).join("swept-runs").join("usage.jsonl")
+}
+
+/// Such tools have never seen Cowork's runs, and still see those that are in place.
+pub fn includes(run: &KnownRun) -> bool {
+    run.place != Place::Kept && run.source == Source::Code
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "assistant", rename_all = "camelCase")]
+struct Line<'a> {
+    /// In milliseconds, as the client writes it.
+    timestamp: String,
+    session_id: &'a str,
+    message: Message<'a>,
+}
+
+#[derive(Serialize)]
+struct Message<'a> {
+    id: String,
+    model: &'a str,
+    usage: Counts,
+}
+
+#[derive(Serialize)]
+struct Counts {
+    input_tokens: u64,
+    output_tokens: u64,
+    cache_read_input_tokens: u64,
+    cache_creation_input_tokens: u64,
+}
+
+/// One line for each model of each run.
+pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
+    for run in runs {
+        for (index, used) in run.account.usage.iter().flat_map(|usage| &usage.models).enumerate() {
+            let usage = Counts {
+                input_tokens: used.tokens.input,
+                output_tokens: used.tokens.output,
+                cache_read_input_tokens: used.tokens.cache_read,
+                cache_creation_input_tokens: used.tokens.cache_creation,
+            };
+            let message =
+                Message { id: format!("swept-{}-{index}", run.id), model: &used.model, usage };
+            let timestamp = format!("{:.3}", run.account.ran_at);
+            serde_json::to_writer(&mut *file, &Line { timestamp, session_id: &run.id, message })?;
+            file.write_all(b"\n")?;
+        }
+    }
+    Ok(())
+}

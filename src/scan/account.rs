@@ -1,0 +1,99 @@
+//! When a run ran, how it ended and what it cost, from its transcripts: in place or in the trash.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use super::part::{Part, PartReader};
+use super::side_files::read_subagents;
+use super::transcript::{Detail, Speaker};
+use crate::files::Tree;
+use crate::layout;
+use crate::run::{FileKind, Outcome};
+use crate::state::trash::Entry;
+use crate::usage::{Usage, add_costs};
+
+#[derive(Clone, Debug)]
+pub struct Account {
+    /// When it ended, as far as that survives copying. Decides which run is newest.
+    pub ran_at: Timestamp,
+    pub began: Timestamp,
+    pub outcome: Outcome,
+    /// A keyword, such as `rate_limit`.
+    pub error: Option<Box<str>>,
+    /// Only if read with [`Detail::Usage`].
+    pub usage: Option<Box<Usage>>,
+}
+
+impl Account {
+    /// For a run of which only a time is known.
+    pub fn at(time: Timestamp) -> Account {
+        Account { ran_at: time, began: time, outcome: Outcome::Finished, error: None, usage: None }
+    }
+
+    /// The main part is last. `None` if there is none.
+    pub(super) fn of(parts: &[Part], subagents: &[Part], detail: Detail) -> Option<Account> {
+        let main = &parts.last()?.reading;
+        let ran_at = parts.iter().map(Part::ran_at).max()?;
+        Some(Account {
+            ran_at,
+            began: parts.iter().filter_map(|part| part.reading.began).min().unwrap_or(ran_at),
+            outcome: main.outcome(),
+            error: main.error(),
+            usage: (detail == Detail::Usage).then(|| Box::new(usage(parts, subagents))),
+        })
+    }
+
+    /// `None` for a ghost, and for a run whose transcripts cannot be read.
+    pub fn of_trashed(entry: &Entry, reader: &mut PartReader) -> Option<Account> {
+        let mut parts = Vec::new();
+        let mut subagents = Vec::new();
+        for (file, stored) in entry.files() {
+            match file.kind {
+                FileKind::Transcript => parts.push(reader.read(stored.into(), Speaker::Session)),
+                FileKind::Side
+                    if stored.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) =>
+                {
+                    subagents.extend(read_subagents(
+                        &stored,
+                        Tree::of(&stored),
+                        reader,
+                        &mut Vec::new(),
+                    ));
+                }
+                FileKind::Side | FileKind::Record | FileKind::RecordDraft => {}
+            }
+        }
+        parts.retain(|part| part.unread.is_none());
+        let account = Account::of(&parts, &subagents, reader.detail)?;
+        // The sweep also knew what the app's record said.
+        Some(Account { outcome: entry.run.outcome.unwrap_or(account.outcome), ..account })
+    }
+
+    pub fn seconds(&self) -> u64 {
+        self.ran_at.duration_since(self.began).as_secs().max(0).unsigned_abs()
+    }
+}
+
+/// An answer counts once, with its largest figures. A superseded transcript repeats the current one.
+fn usage(parts: &[Part], subagents: &[Part]) -> Usage {
+    let costs =
+        parts.iter().filter(|part| part.is_current()).map(|part| part.reading.spending.cost_usd);
+    let mut usage = Usage { models: Vec::new(), cost_usd: costs.fold(None, add_costs) };
+    let counted = parts.iter().chain(subagents).filter(|part| layout::is_jsonl(&part.file.path));
+    let mut by_key = HashMap::new();
+    for answer in counted.flat_map(|part| &part.reading.spending.answers) {
+        let Some(key) = &answer.key else {
+            usage.add(&answer.model, answer.tokens);
+            continue;
+        };
+        let largest = by_key.entry(key).or_insert(answer);
+        if answer.tokens.total() > largest.tokens.total() {
+            *largest = answer;
+        }
+    }
+    by_key.into_values().for_each(|answer| usage.add(&answer.model, answer.tokens));
+    usage.models.sort_by(|a, b| a.model.cmp(&b.model));
+    usage.models.shrink_to_fit();
+    usage
+}

@@ -1,0 +1,59 @@
+//! The tokens and the cost that a transcript records.
+
+use serde::Deserialize;
+
+use super::outline::{Kind, Outline, Unparsed};
+use crate::usage::Tokens;
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The message's id and the request's. Lines that share both are one answer, as for ccusage.
+    pub key: Option<(String, String)>,
+    pub model: String,
+    pub tokens: Tokens,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Spending {
+    pub answers: Vec<Answer>,
+    /// It adds up over resumes and subagents, so the last one counts.
+    pub cost_usd: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Counts {
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+}
+
+impl Spending {
+    pub(super) fn take(&mut self, outline: &Outline) {
+        match outline.kind {
+            Kind::Assistant => self.answers.extend(answer(outline)),
+            Kind::CostState => {
+                self.cost_usd =
+                    outline.total_cost.as_ref().and_then(Unparsed::parse).or(self.cost_usd)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn answer(outline: &Outline) -> Option<Answer> {
+    let message = outline.message.as_ref()?;
+    let counts: Counts = message.usage.as_ref()?.parse()?;
+    let tokens = Tokens {
+        input: counts.input_tokens.unwrap_or(0),
+        output: counts.output_tokens.unwrap_or(0),
+        cache_read: counts.cache_read_input_tokens.unwrap_or(0),
+        cache_creation: counts.cache_creation_input_tokens.unwrap_or(0),
+    };
+    let request = || outline.request_id.as_ref().and_then(Unparsed::parse).unwrap_or_default();
+    (tokens.total() > 0).then(|| Answer {
+        key: outline.answer_id().map(|id| (id.to_owned(), request())),
+        model: message.model.as_deref().unwrap_or("unknown").to_owned(),
+        tokens,
+    })
+}

@@ -1,0 +1,150 @@
+//! `policy`, `policy set`, `policy unset` and `keep`, and the settings that are off by default.
+
+use serde_json::json;
+
+use crate::home::*;
+use crate::sandbox::*;
+
+fn config(home: &Home) -> String {
+    std::fs::read_to_string(home.claude.join("routine-sweeper.json")).unwrap()
+}
+
+fn home_with_reports() -> Home {
+    let home = Home::new();
+    (1..=3)
+        .for_each(|age| drop(home.run(&format!("n{age}"), "nightly-report", f64::from(age) * DAY)));
+    home
+}
+
+#[test]
+fn set_previews_its_effect_then_edits_in_place_and_unset_undoes_it() {
+    let home = home_with_reports();
+    let original = "{\r\n\t// Why five.\r\n\t\"keep\": 5, /* inline */\r\n\t\"routines\": {\r\n\t\t\"other\": {\"keep\": 1}\r\n\t}\r\n}\r\n";
+    home.config(original);
+    let set = "policy set nightly-report --keep 1 --undo-days 1y";
+    home.ok(set)
+        .says("would take 2 runs (before: 0)")
+        .says("dry run")
+        .says("--undo-days 365 --yes");
+    assert_eq!(config(&home), original);
+    home.ok(&format!("{set} --yes"));
+    let row = home.json("policy")["routines"][0].take();
+    assert_eq!(
+        json!([row["routine"], row["policy"]["keep"], row["policy"]["undo_days"]]),
+        json!(["nightly-report", 1, 365.0])
+    );
+    home.ok("policy unset nightly-report --keep --yes");
+    assert_eq!(home.json("policy")["routines"][0]["policy"]["keep"], 5);
+    home.ok("policy unset nightly-report --yes");
+    assert_eq!(config(&home), original);
+    home.ok("policy set --keep 7 --yes");
+    assert_eq!(config(&home), original.replace('5', "7"));
+}
+
+#[test]
+fn a_config_in_utf16_or_none_at_all_can_be_edited() {
+    let home = home_with_reports();
+    home.ok("policy set --keep 2 --include-engaged --yes");
+    assert_eq!(
+        config(&home),
+        "{\n  \"version\": 1,\n  \"keep\": 2,\n  \"include_engaged\": true\n}\n"
+    );
+    home.config("\u{feff}{} // é".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    home.ok("policy set --keep 2 --yes");
+    assert!(config(&home).ends_with("// é") && home.json("policy")["policy"]["keep"] == 2);
+}
+
+#[test]
+fn a_slip_or_an_empty_change_is_refused_and_a_future_routine_is_not() {
+    let home = home_with_reports();
+    home.config("{}");
+    for command in [
+        "set Nightly-report --keep 99",
+        "set --whitelist nightly_report",
+        "set nightly-report",
+        "unset",
+        "unset nightly-report",
+        "unset --whitelist x",
+    ] {
+        home.exits(2, &format!("policy {command} --yes"));
+        assert_eq!(config(&home), "{}", "{command}");
+    }
+    home.exits(2, "policy set nightly-reprot --keep 9").warns("did you mean \"nightly-report\"");
+    home.ok(r#"policy set pay"roll\ --keep 99 --yes"#).says("matches no routine");
+    assert_eq!(home.json("policy")["routines"][1]["routine"], r#"pay"roll\"#);
+}
+
+#[test]
+fn keep_whitelists_single_runs_at_once() {
+    let home = home_with_reports();
+    home.run("long-id", "r", DAY);
+    home.ok("sweep --yes --keep 2");
+    home.exits(1, "keep long n2 n3 nothing")
+        .says("kept long-id")
+        .warns("n3: it is in the trash")
+        .warns("nothing: no run");
+    home.ok("keep n2");
+    assert_eq!(home.json("status")["policy"]["whitelist"], json!(["long-id", "n2"]));
+    assert_eq!(home.plan("--keep 0"), "long-id:whitelist n1:sweep n2:whitelist");
+    home.ok("policy unset --whitelist n2 --yes");
+    assert_eq!(ids(&home.json("scan --keep 0")["sweep"]), "n1 n2");
+}
+
+#[test]
+fn weeks_and_months_keep_their_last_runs() {
+    let home = Home::new();
+    // The 29th is a Sunday, and the week after it runs into the new year.
+    for day in ["2024-11-20", "2024-12-28", "2024-12-29", "2024-12-30", "2025-01-02"] {
+        let stamped = with(answer(), json!({"timestamp": format!("{day}T12:00:00Z")}));
+        home.session(&day[5..], DAY, &[user(kickoff("r")), stamped]);
+    }
+    let kept = |flags| ids(&home.json(&format!("scan --keep 0 {flags}"))["protected"]);
+    assert_eq!(kept("--keep-weekly 2"), "01-02 12-29");
+    assert_eq!(kept("--keep-monthly 3"), "01-02 11-20 12-30");
+}
+
+#[test]
+fn old_runs_of_finished_tasks_lose_the_counts_and_nothing_else() {
+    let home = Home::new();
+    for id in ["fired", "deleted", "paused", "active", "armed", "pinned", "young"] {
+        let age = if id == "young" { DAY } else { 40.0 * DAY };
+        home.run(id, id, age);
+        home.record(id, json!({"scheduledTaskId": id, "isStarred": id == "pinned"}));
+    }
+    home.run("scripted", "deleted", 41.0 * DAY);
+    let swept = |flags| ids(&home.json(&format!("scan {flags}"))["sweep"]);
+    let flag = "--finished-tasks-days 2w";
+    assert_eq!(swept(flag), "", "with no task list");
+    let tasks = json!({"scheduledTasks": [
+        {"id": "fired", "fireAt": epoch_ms(40.0 * DAY), "enabled": false},
+        {"id": "armed", "fireAt": epoch_ms(-DAY)},
+        {"id": "paused", "cronExpression": "0 9 * * *", "enabled": false},
+        {"id": "active", "cronExpression": "0 9 * * *"},
+    ]});
+    let list = home.org("account").join("scheduled-tasks.json");
+    write(&list, tasks.to_string());
+    assert_eq!((swept(""), swept(flag)), ("".into(), "deleted fired".into()));
+    write(&list, r#"{"tasksUnderANewName": []}"#);
+    assert_eq!(swept(flag), "");
+}
+
+#[test]
+fn ages_take_units_in_flags_and_in_the_config() {
+    let home = home_with_reports();
+    for (age, days) in [("12h", 0.5), ("3D", 3.0), ("2w", 14.0), ("1y", 365.0)] {
+        assert_eq!(
+            home.json(&format!("policy set --older-than {age}"))["policy"]["older_than_days"],
+            days
+        );
+        home.config(json!({"undo_days": age, "finished_tasks_days": null}).to_string());
+        assert_eq!(home.json("policy")["policy"]["undo_days"], days);
+    }
+    home.exits(2, "scan --older-than 1m").warns("12h");
+}
+
+#[test]
+fn rare_flags_are_only_in_the_long_help() {
+    let home = Home::new();
+    assert!(!home.ok("sweep -h").says("--keep ").out.contains("--include-unreadable"));
+    home.ok("sweep --help").says("--include-unreadable");
+}
