@@ -65,6 +65,7 @@ pub enum Sign {
     TranscriptsElsewhere,
     HalfMoved,
     SyncCopy,
+    SharedFolder,
 
     NoDataDir,
     GhostWithTurns,
@@ -77,6 +78,8 @@ pub enum Sign {
     UnreadableFile,
 
     Restored,
+
+    Output,
 }
 
 /// What a sign says about a session. Where two share a bucket, the earlier one explains it.
@@ -98,6 +101,8 @@ pub enum Meaning {
     /// A line after the kickoff cannot be read. It hides a reply at worst, so a flag may lift it.
     Damaged,
     Restored,
+    /// A Cowork run has made something to keep.
+    Deliverable,
 }
 
 impl Sign {
@@ -114,11 +119,12 @@ impl Sign {
             }
             Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
             NoKickoff | MissingPart | Remote | TwoRoutines | Undated | ProjectsUnlisted
-            | TranscriptsElsewhere | HalfMoved | SyncCopy => Meaning::Unverified,
+            | TranscriptsElsewhere | HalfMoved | SyncCopy | SharedFolder => Meaning::Unverified,
             NoDataDir | GhostWithTurns => Meaning::Unlinked,
             DamagedLine | OverlongLine => Meaning::Damaged,
             DamagedStart | NotAFile | UnreadableFile => Meaning::Unknown,
             Restored => Meaning::Restored,
+            Output => Meaning::Deliverable,
         }
     }
 }

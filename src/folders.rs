@@ -41,7 +41,9 @@ impl Folders {
 
     /// Whether the Claude folder is `~/.claude`.
     pub fn is_default(&self) -> bool {
-        files::same_place(&self.claude, &self.environment.default_claude_dir())
+        // Someone who uses only Cowork may not have one yet.
+        let default = self.environment.default_claude_dir();
+        self.claude == default || files::same_place(&self.claude, &default)
     }
 }
 

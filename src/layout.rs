@@ -15,6 +15,10 @@ pub const SIDE_FOLDERS: [&str; 7] =
     ["file-history", "session-env", "tasks", "image-cache", UPLOADS, "debug", "todos"];
 /// The folder of a data dir that holds the app's records, as `<account>/<org>/<record>`.
 pub const RECORDS: &str = "claude-code-sessions";
+/// The folder of a data dir that holds Cowork's records, each with a folder beside it.
+pub const COWORK: &str = "local-agent-mode-sessions";
+/// It lies among Cowork's accounts, and is none.
+pub const SKILLS_PLUGIN: &str = "skills-plugin";
 pub const RECORD_PREFIX: &str = "local_";
 /// In a session's folder.
 pub const SUBAGENTS: &str = "subagents";
@@ -74,6 +78,23 @@ pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
         _ => return None,
     };
     (id.starts_with(RECORD_PREFIX) && is_id(id)).then_some((id, kind))
+}
+
+/// The names that the folder of this Cowork record can have. It may be cut to eight digits.
+pub fn cowork_folder_names(record_id: &str) -> Vec<String> {
+    let mut names = vec![record_id.to_owned()];
+    if let Some(short) = short_id(record_id) {
+        names.extend([format!("{RECORD_PREFIX}{short}"), short.to_owned()]);
+    }
+    names.dedup();
+    names
+}
+
+pub fn short_id(record_id: &str) -> Option<&str> {
+    record_id
+        .strip_prefix(RECORD_PREFIX)?
+        .get(..8)
+        .filter(|short| short.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// The id of the transcript or record of which this is a sync tool's copy, such as

@@ -9,12 +9,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::{self, Evidence, Meaning};
+use crate::layout;
 use crate::scan::Account;
 
 /// One firing of a routine: everything that goes or stays together.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub kind: RunKind,
+    pub source: Source,
     pub id: String,
     /// The ids of its other transcripts and of its records in the app.
     pub other_ids: Vec<String>,
@@ -45,12 +47,12 @@ pub struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunKind {
-    /// It has a transcript in the Claude folder.
-    Code,
+    /// It has a transcript.
+    Transcribed,
     /// Only the app's record is left of it.
     Ghost,
-    /// The app's record is here, and the transcript is known to be somewhere else.
-    Remote,
+    /// The app's record is here, and the transcript may well be somewhere else.
+    Away,
 }
 
 /// The part of the app that ran it. Routines of the two count apart, whatever their names.
@@ -65,13 +67,23 @@ pub enum Source {
 }
 
 impl Run {
-    pub fn source(&self) -> Source {
-        Source::Code
+    /// The transcript that has its closing answer, and its size.
+    pub fn main_transcript(&self) -> Option<(PathBuf, u64)> {
+        let is_main =
+            |(inner, _): &&(PathBuf, Stamp)| layout::current_transcript_id(inner) == Some(&self.id);
+        self.files.iter().rev().find_map(|file| match file.kind {
+            FileKind::Transcript => Some((file.path.to_path_buf(), file.stamp.len)),
+            FileKind::CoworkFolder => file
+                .inner
+                .iter()
+                .find(is_main)
+                .map(|(inner, stamp)| (file.path.join(inner), stamp.len)),
+            FileKind::Side | FileKind::Record | FileKind::RecordDraft => None,
+        })
     }
 
-    /// The transcript that has its closing answer.
-    pub fn main_transcript(&self) -> Option<PathBuf> {
-        Some(self.transcript()?.path.to_path_buf())
+    pub fn transcript_path(&self) -> Option<PathBuf> {
+        self.main_transcript().map(|(path, _)| path)
     }
 
     pub fn is_ghost(&self) -> bool {
@@ -81,8 +93,8 @@ impl Run {
     /// Whether there is anything to read in it, beyond a row in the app.
     pub fn has_content(&self) -> bool {
         match self.kind {
-            RunKind::Code => true,
-            RunKind::Ghost | RunKind::Remote => false,
+            RunKind::Transcribed => true,
+            RunKind::Ghost | RunKind::Away => false,
         }
     }
 
@@ -96,10 +108,6 @@ impl Run {
             .chain(&self.task)
             .chain(&*self.display_names)
             .map(String::as_str)
-    }
-
-    pub fn transcript(&self) -> Option<&RunFile> {
-        self.files.last().filter(|file| file.kind == FileKind::Transcript)
     }
 
     pub fn shows(&self, meaning: Meaning) -> bool {
@@ -166,6 +174,8 @@ pub enum FileKind {
     #[default]
     Side,
     Transcript,
+    /// All of a Cowork run but its record.
+    CoworkFolder,
 }
 
 impl FileKind {
@@ -175,7 +185,7 @@ impl FileKind {
 
     /// Whether it is or holds a transcript.
     pub fn has_content(self) -> bool {
-        self == FileKind::Transcript
+        matches!(self, FileKind::Transcript | FileKind::CoworkFolder)
     }
 
     /// A sweep moves files in this order, and a restore in the opposite one. The app revives a
@@ -185,7 +195,7 @@ impl FileKind {
             FileKind::RecordDraft => 0,
             FileKind::Record => 1,
             FileKind::Side => 2,
-            FileKind::Transcript => 3,
+            FileKind::Transcript | FileKind::CoworkFolder => 3,
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::policy_flags::{self, flag_and_value};
 use super::{
-    Command, PlanArgs, PolicyCommand, PolicyTarget, RangeArgs, RestoreArgs, RunsArgs,
+    Command, CoworkArg, PlanArgs, PolicyCommand, PolicyTarget, RangeArgs, RestoreArgs, RunsArgs,
     ScheduleCommand, SweepArgs, Wait,
 };
 use crate::config::edit::Edit;
 use crate::overview::filter::Filter;
+use crate::plan::policy::Settings;
 use crate::plan::restore::Wanted;
 
 impl SweepArgs {
@@ -106,5 +107,11 @@ impl PolicyCommand {
         };
         let start = [verb.to_owned()].into_iter().chain(self.target().routine.clone());
         start.chain(flags).chain(["--yes".to_owned()]).collect()
+    }
+}
+
+impl CoworkArg {
+    pub fn settings(&self) -> Settings {
+        Settings { include_cowork: self.include_cowork.then_some(true), ..Settings::default() }
     }
 }

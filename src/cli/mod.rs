@@ -77,6 +77,8 @@ pub enum Command {
         /// Print only the faults, and exit 1 if there are any
         #[arg(long)]
         check: bool,
+        #[command(flatten)]
+        cowork: CoworkArg,
     },
     /// Sweep by itself, nightly and at login or boot
     #[command(subcommand)]
@@ -88,6 +90,8 @@ pub enum Command {
         /// A run's id, or the start of it
         #[arg(value_parser = NonEmptyStringValueParser::new())]
         id: String,
+        #[command(flatten)]
+        cowork: CoworkArg,
     },
     /// Add up each routine's runs, failures, tokens and cost
     Stats(StatsArgs),
@@ -101,6 +105,8 @@ pub enum Command {
         /// Runs' ids, or the start of each
         #[arg(value_name = "ID", required = true, value_parser = NonEmptyStringValueParser::new())]
         ids: Vec<String>,
+        #[command(flatten)]
+        cowork: CoworkArg,
     },
     /// Bring swept runs back from the trash
     Restore(RestoreArgs),
@@ -218,6 +224,13 @@ pub struct StatsArgs {
 }
 
 #[derive(Args)]
+pub struct CoworkArg {
+    /// Also read the runs of Cowork's scheduled tasks
+    #[arg(long, hide_short_help = true)]
+    pub include_cowork: bool,
+}
+
+#[derive(Args)]
 pub struct RangeArgs {
     /// Only this routine (repeatable)
     #[arg(long, value_name = "NAME")]
@@ -225,6 +238,8 @@ pub struct RangeArgs {
     /// Only runs since this date, or of at most this age: 2027-01-31, 12h, 2w
     #[arg(long, value_name = "WHEN", value_parser = values::since)]
     pub since: Option<Since>,
+    #[command(flatten)]
+    pub cowork: CoworkArg,
 }
 
 #[derive(Subcommand)]

@@ -1,7 +1,7 @@
 //! Reads what `diagnose` needs beyond a scan. None of it has a say in what a sweep takes.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::setup::Setup;
@@ -18,7 +18,8 @@ use crate::overview::Past;
 use crate::plan::Plan;
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
-use crate::run::Ordinary;
+use crate::run::{Ordinary, Run, Source};
+use crate::scan::cowork::pile::{self, Pile};
 use crate::scan::{Detail, Scan};
 use crate::schedule::Slot;
 use crate::state::trash::Trash;
@@ -93,6 +94,37 @@ pub fn failing(setup: &Setup, scan: &Scan, past: &Past) -> Vec<Finding> {
         .map(Finding::Failing)
         .chain(past.history_problem.clone().map(Finding::HistoryNotRead))
         .collect()
+}
+
+/// Cowork's runs in each data dir. Unless the scan has read them, that takes a look of its own.
+pub fn cowork_piles(setup: &Setup, scan: &Scan) -> Vec<Pile> {
+    let pile = |data_dir: &Path| {
+        if !setup.with_cowork {
+            return pile::measure(data_dir);
+        }
+        let is_there = |run: &&Run| {
+            run.source == Source::Cowork
+                && run.files.iter().any(|file| file.path.starts_with(data_dir))
+        };
+        scan.runs.iter().filter(is_there).map(|run| run.bytes).collect()
+    };
+    scan.data_dirs.iter().map(|data_dir| pile(&data_dir.path)).collect()
+}
+
+/// `piles` are those of [`cowork_piles`].
+pub fn cowork_left_alone(
+    setup: &Setup,
+    scan: &Scan,
+    plan: &Plan,
+    piles: &[Pile],
+) -> Option<Finding> {
+    let mut pile: Pile = plan.left_alone.iter().map(|run| run.bytes).collect();
+    for (_, unread) in
+        scan.data_dirs.iter().zip(piles).filter(|(data_dir, _)| data_dir.ours && !setup.with_cowork)
+    {
+        pile = Pile { runs: pile.runs + unread.runs, bytes: pile.bytes + unread.bytes };
+    }
+    (pile.runs > 0).then_some(Finding::CoworkPile(pile))
 }
 
 /// The worktrees that runs have left on disk, swept runs' included.

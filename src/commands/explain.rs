@@ -43,12 +43,12 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
         .find(typed)?
     {
         Some(Session::Run(verdict, policy)) => {
-            Explanation::of_run(verdict, policy, summary(verdict.run.main_transcript()))
+            Explanation::of_run(verdict, policy, summary(verdict.run.transcript_path()))
                 .show(console)
         }
         Some(Session::Ordinary(session)) => Explanation::of_ordinary(session).show(console),
         Some(Session::Trashed(entry)) => {
-            Explanation::of_trashed(console, entry, summary(entry.main_transcript())).show(console);
+            Explanation::of_trashed(console, entry, summary(entry.transcript_path())).show(console);
             console.blank();
             console.suggest(
                 "To restore it",

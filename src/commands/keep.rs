@@ -12,11 +12,11 @@ use crate::plan::policy::Settings;
 use crate::state::trash;
 use crate::{config, files, report};
 
-pub fn run(context: &Context, typed_ids: &[String]) -> Result<Exit> {
+pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<Exit> {
     context.folders()?;
     // A sweep that is under way has read the old whitelist.
     let _lock = context.lock()?;
-    let (scan, _) = Setup::read(context, &Settings::default(), &[])?.scan(context)?;
+    let (scan, _) = Setup::read(context, flags, &[])?.scan(context)?;
     let by_id = Ids::new(scan.runs.iter().map(|run| (run.ids(), run)));
     let mut kept = Vec::new();
     let mut failed = Vec::new();

@@ -11,7 +11,8 @@ use crate::retention::settings::{self, Layers};
 use crate::retention::{edit, expiry};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
-    let setup = Setup::without_policy(context)?;
+    let mut setup = Setup::without_policy(context, false)?;
+    setup.with_cowork = false;
     let (scan, _) = setup.scan(context)?;
     let expiring =
         |layers| expiry::expiring(scan.runs.iter(), &scan.ordinary, layers, context.now());

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::{RunsArgs, StatsArgs};
+use crate::cli::{CoworkArg, RunsArgs, StatsArgs};
 use crate::diagnose::{self, Finding};
 use crate::execute::user_files;
 use crate::exit::Exit;
@@ -22,7 +22,7 @@ use crate::{files, report};
 
 pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
     let detail = if context.console.json { Detail::Usage } else { Detail::Evidence };
-    let (mut runs, findings) = read(context, detail, &args.filter())?;
+    let (mut runs, findings) = read(context, detail, &args.filter(), &args.range.cowork)?;
     runs.sort_unstable_by(|a, b| {
         (Reverse(a.account.ran_at), &a.id).cmp(&(Reverse(b.account.ran_at), &b.id))
     });
@@ -31,13 +31,17 @@ pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
         &runs,
         closing::summary,
         &findings,
-        &context.command("show ID", &[]),
+        &context.command(
+            if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" },
+            &[],
+        ),
     );
     Ok(diagnose::exit_of_reading(&findings))
 }
 
 pub fn stats(context: &Context, args: &StatsArgs) -> Result<Exit> {
-    let (mut runs, findings) = read(context, Detail::Usage, &args.range.filter())?;
+    let (mut runs, findings) =
+        read(context, Detail::Usage, &args.range.filter(), &args.range.cowork)?;
     match &args.export_usage {
         None => report::stats::show(context.console, &runs, &findings),
         Some(folder) => {
@@ -72,11 +76,11 @@ fn refuse_among_transcripts(context: &Context, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn show(context: &Context, typed: &str) -> Result<Exit> {
+pub fn show(context: &Context, typed: &str, cowork: &CoworkArg) -> Result<Exit> {
     let mut runs = read_by_id(context, typed)?;
     // An id in the app, or that of a later transcript, takes the app's records to find.
     if find(&runs, typed)?.is_none() {
-        runs = read(context, Detail::Usage, &Filter::default())?.0;
+        runs = read(context, Detail::Usage, &Filter::default(), cowork)?.0;
     }
     let run = find(&runs, typed)?.with_context(|| {
         format!("no run has an id that starts with \"{typed}\"; routine-sweeper runs lists them")
@@ -97,7 +101,7 @@ fn find<'a>(runs: &'a [KnownRun], typed: &str) -> Result<Option<&'a KnownRun>> {
 
 /// Opens no other run's files, and none of the app's.
 fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
-    let mut setup = Setup::without_policy(context)?;
+    let mut setup = Setup::without_policy(context, false)?;
     setup.folders.data_dirs.clear();
     let (scan, _) = setup.scan_with(
         context,
@@ -115,8 +119,9 @@ fn read(
     context: &Context,
     detail: Detail,
     filter: &Filter,
+    cowork: &CoworkArg,
 ) -> Result<(Vec<KnownRun>, Vec<Finding>)> {
-    let (scan, _) = Setup::without_policy(context)?
+    let (scan, _) = Setup::without_policy(context, cowork.include_cowork)?
         .scan_with(context, &Options { detail, ..Options::default() })?;
     let trash = trash::read(&context.own());
     let Past { mut runs, history_problem } =

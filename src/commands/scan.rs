@@ -18,6 +18,12 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
+    findings.extend(checkup::cowork_left_alone(
+        &setup,
+        &scan,
+        &plan,
+        &checkup::cowork_piles(&setup, &scan),
+    ));
     let past = checkup::past(context, &scan, &trash::read(&context.own()));
     findings.extend(checkup::failing(&setup, &scan, &past));
     findings.extend(diagnose::plan::never_over_keep(&scan, &plan));
@@ -41,6 +47,12 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
+    findings.extend(checkup::cowork_left_alone(
+        &setup,
+        &scan,
+        &plan,
+        &checkup::cowork_piles(&setup, &scan),
+    ));
     findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     if plan.due().next().is_some() {
         let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };

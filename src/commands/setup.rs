@@ -21,6 +21,7 @@ pub struct Setup {
     pub folders: Folders,
     pub rules: Rules,
     pub has_config: bool,
+    pub with_cowork: bool,
     possible_sections: Vec<(String, Result<Settings, String>)>,
 }
 
@@ -50,7 +51,11 @@ impl Setup {
             sections: config.sections,
             routines: routines.to_vec(),
         };
+        let mut possible =
+            config.possible_sections.iter().filter_map(|(_, settings)| settings.as_ref().ok());
         Ok(Setup {
+            with_cowork: rules.mention_cowork()
+                || possible.any(|settings| settings.include_cowork == Some(true)),
             folders,
             rules,
             has_config: config.found,
@@ -59,9 +64,14 @@ impl Setup {
     }
 
     /// For a command that plans nothing, and so must work with a bad config too.
-    pub fn without_policy(context: &Context) -> Result<Setup> {
+    pub fn without_policy(context: &Context, include_cowork: bool) -> Result<Setup> {
+        let config = config::read(&context.claude_dir).unwrap_or_default();
+        let folders = context.folders_with(&config)?;
+        let rules =
+            Rules { config: config.settings, sections: config.sections, ..Rules::default() };
         Ok(Setup {
-            folders: context.folders()?,
+            folders,
+            with_cowork: include_cowork || rules.mention_cowork(),
             rules: Rules::default(),
             has_config: false,
             possible_sections: Vec::new(),
@@ -82,7 +92,13 @@ impl Setup {
         let seconds = self.rules.general().live_window_minutes * 60.0;
         let live_window = SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX);
         context.console.with_progress("Reading sessions", |progress| {
-            scan::scan(&self.folders, live_window, half_moved, options, progress)
+            scan::scan(
+                &self.folders,
+                live_window,
+                half_moved,
+                &Options { with_cowork: self.with_cowork, ..*options },
+                progress,
+            )
         })
     }
 
@@ -117,7 +133,7 @@ impl Setup {
 
     /// Tasks with no run in place, conversations, and runs that were swept.
     fn explain_by_other_names(&self, unmatched: &mut Unmatched, scan: &Scan) {
-        for (id, task) in &scan.tasks {
+        for (id, task) in scan.tasks.iter().chain(&scan.cowork_tasks) {
             task.display_names.iter().chain([id]).for_each(|name| unmatched.know_name(name));
         }
         scan.ordinary.iter().flat_map(|session| &session.ids).for_each(|id| unmatched.know_id(id));

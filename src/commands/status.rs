@@ -10,17 +10,16 @@ use crate::exit::Exit;
 use crate::live::app::{self, Workers};
 use crate::plan::policy::Settings;
 use crate::report::status::Status;
-use crate::scan::desktop::cowork;
 use crate::state::trash;
 use crate::{config, report};
 
-pub fn run(context: &Context, check: bool) -> Result<Exit> {
+pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     context.folders()?;
     let exit =
         |findings: &[Finding]| if check { diagnose::exit_of_check(findings) } else { Exit::Done };
     let health = checkup::health(context);
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
-    let mut setup = Setup::read(context, &Settings::default(), &[]).map_err(|error| {
+    let mut setup = Setup::read(context, flags, &[]).map_err(|error| {
         let faults = health.faults(&[], 0);
         report::health::faults(context.console, &faults);
         if exit(&faults) == Exit::Failed { Exit::Failed.because(error) } else { error }
@@ -39,7 +38,15 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         &plan,
         &scan.ordinary,
     ));
-    if scan.runs.is_empty() && scan.ordinary.is_empty() {
+    // A monitor that wants only the faults need not wait for that.
+    let cowork = if check && !context.console.json {
+        Vec::new()
+    } else {
+        checkup::cowork_piles(&setup, &scan)
+    };
+    findings.extend(checkup::cowork_left_alone(&setup, &scan, &plan, &cowork));
+    if scan.runs.is_empty() && scan.ordinary.is_empty() && cowork.iter().all(|pile| pile.runs == 0)
+    {
         findings.push(Finding::NoSessions);
     }
     findings.splice(..0, health.faults(&findings, plan.due().count()));
@@ -51,7 +58,7 @@ pub fn run(context: &Context, check: bool) -> Result<Exit> {
         scan: &scan,
         plan: &plan,
         app: app::look(&setup.folders, &registry, Workers::Count)?,
-        cowork: scan.data_dirs.iter().map(|data_dir| cowork::run_sizes(&data_dir.path)).collect(),
+        cowork,
         worktrees: checkup::worktrees(&scan, &past),
         trash,
         health: &health,

@@ -41,8 +41,7 @@ pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
 
 fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
     let read_setup = || Setup::read(context, &args.plan.policy, &args.plan.routine);
-    if !context.claude_dir.exists() {
-        read_setup()?;
+    if !context.claude_dir.exists() && !read_setup()?.with_cowork {
         let why = Finding::NoClaudeFolder(context.claude_dir.clone());
         report::sweep::ended_early(context.console, &context.claude_dir, why, &Tally::default());
         return Ok(Exit::Done);
@@ -117,6 +116,15 @@ impl Sweep<'_> {
 
         // Record.
         let mut findings = checkup::after_sweep(setup, &scan, &plan, &tidied, &swept, &guard);
+        // Measuring can mean reading gigabytes, which only a person at a terminal gains from.
+        if console.is_terminal() && args.wait.is_none() {
+            findings.extend(checkup::cowork_left_alone(
+                setup,
+                &scan,
+                &plan,
+                &checkup::cowork_piles(setup, &scan),
+            ));
+        }
         let attempt = Attempt {
             guard: &guard,
             tidied: &tidied,

@@ -61,7 +61,7 @@ impl Endings {
 pub fn failing(scan: &Scan, past: &[KnownRun], rules: &Rules, now: Timestamp) -> Vec<Failing> {
     let mut routines: BTreeMap<(&str, Source), Endings> = BTreeMap::new();
     for run in scan.runs.iter().filter(|run| run.has_content() && run.account.ran_at <= now) {
-        routines.entry((&run.routine, run.source())).or_default().add_in_place(run, now);
+        routines.entry((&run.routine, run.source)).or_default().add_in_place(run, now);
     }
     for run in past.iter().filter(|run| run.account.ran_at <= now) {
         routines

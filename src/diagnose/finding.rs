@@ -8,6 +8,7 @@ use crate::evidence::{Evidence, Problem};
 use crate::execute::restore::RecordWaits;
 use crate::live::app::Sighting;
 use crate::plan::misses::Miss;
+use crate::scan::cowork::pile::Pile;
 use crate::state::job::Scheduler;
 use crate::state::last_sweep::FailedSweep;
 
@@ -84,6 +85,7 @@ pub enum Finding {
         bytes: u64,
     },
     NoSessions,
+    CoworkPile(Pile),
     NoClaudeFolder(PathBuf),
     AlreadyWaiting,
     AskedToStop,
@@ -138,6 +140,7 @@ impl Finding {
             | AppWouldRefuse(_)
             | WouldPurge { .. }
             | NoSessions
+            | CoworkPile(_)
             | NoClaudeFolder(_)
             | AlreadyWaiting
             | AskedToStop

@@ -21,8 +21,15 @@ pub fn findings(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     // The newest of a few chosen routines say nothing about the newest of all.
     let conversations = if rules.routines.is_empty() { &scan.ordinary[..] } else { &[] };
     findings.extend(format::change(plan, conversations));
-    for data_dir in scan.data_dirs.iter().filter(|data_dir| !data_dir.ours && data_dir.rows > 0) {
-        findings.push(Finding::ForeignDataDir { path: data_dir.path.clone(), rows: data_dir.rows });
+    for data_dir in scan
+        .data_dirs
+        .iter()
+        .filter(|data_dir| !data_dir.ours && data_dir.rows + data_dir.cowork_rows > 0)
+    {
+        findings.push(Finding::ForeignDataDir {
+            path: data_dir.path.clone(),
+            rows: data_dir.rows + data_dir.cowork_rows,
+        });
     }
     if let Some(example) = scan.ordinary_with(Sign::DamagedStart).next() {
         let transcripts = scan.ordinary_with(Sign::DamagedStart).count();

@@ -12,6 +12,7 @@ use super::{NotDone, disk, history, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
 use crate::run::FileKind;
+use crate::scan::cowork::contents::Contents;
 use crate::state::trash::{self, Entry, Stage, Trash};
 
 /// Which runs to purge.
@@ -106,12 +107,19 @@ fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
 
 /// Whether someone wrote to the session after it was swept.
 fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
-    for (file, stored) in entry.files().filter(|(file, _)| file.kind == FileKind::Transcript) {
+    for (file, stored) in entry.files().filter(|(file, _)| file.kind.has_content()) {
         let Some(ours) = files::look(&stored)? else { continue };
-        if ours.len() != file.size {
+        let size = if file.kind == FileKind::CoworkFolder {
+            Contents::of(&stored).transcript_bytes
+        } else {
+            ours.len()
+        };
+        if size != file.size {
             return Ok(Some("its transcript has changed in the trash"));
         }
-        if files::look(&file.place(claude_dir))?.is_some() {
+    }
+    for (stored, place) in entry.transcripts(claude_dir) {
+        if files::look(&stored)?.is_some() && files::look(&place)?.is_some() {
             return Ok(Some("a transcript of that name is in its old place again"));
         }
     }

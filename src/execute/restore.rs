@@ -11,11 +11,9 @@ use super::lock::Lock;
 use super::{NotDone, disk, own_files, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
-use crate::layout::RECORDS;
+use crate::layout::{COWORK, RECORDS};
 use crate::live::app::{self, Workers};
-use crate::run::FileKind;
 use crate::scan::desktop::record::names_transcript;
-use crate::state::manifest::TrashedFile;
 use crate::state::restored::{self, Restored};
 use crate::state::trash::{Entry, Stage, Trash};
 
@@ -98,8 +96,7 @@ pub fn restore(
     }
 
     // A whole run's record is better than that of its later ghost.
-    entries
-        .sort_by_key(|entry| !entry.run.files.iter().any(|file| file.kind == FileKind::Transcript));
+    entries.sort_by_key(|entry| !entry.run.files.iter().any(|file| file.kind.has_content()));
     progress.set_length(entries.len() as u64);
     let app = App::look(folders, entries.iter());
     let mut returned = Returned { entries: Vec::new(), failed: Vec::new(), app };
@@ -147,8 +144,12 @@ pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result
             continue;
         }
         let place = file.place(&folders.claude);
+        if file.data_dir.as_deref().is_some_and(|data_dir| !is_data_dir(data_dir, folders)) {
+            waits = RecordWaits::ForDataDir;
+            continue;
+        }
         if file.kind.is_record() {
-            match way_for_record(file, &stored, &place, folders, app)? {
+            match way_for_record(&stored, &place, app)? {
                 Way::Clear => {}
                 Way::Replace => disk::remove_file(&place)?,
                 Way::AppsOwnStays => {
@@ -176,8 +177,7 @@ pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result
 
 /// Fails if a different transcript stands where one of the run's was.
 fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
-    for (file, stored) in entry.files().filter(|(file, _)| file.kind == FileKind::Transcript) {
-        let place = file.place(&folders.claude);
+    for (stored, place) in entry.transcripts(&folders.claude) {
         let Some(there) = files::look(&place)? else { continue };
         let Some(ours) = files::look(&stored)? else { continue };
         // A crash can leave a transcript in both places, and the session may have gone on since.
@@ -200,18 +200,13 @@ enum Way {
     Blocked(RecordWaits),
 }
 
-fn way_for_record(
-    file: &TrashedFile,
-    stored: &Path,
-    place: &Path,
-    folders: &Folders,
-    app: App,
-) -> Result<Way> {
-    // A manifest's word is not enough to write outside the Claude folder.
-    let is_known = |dir: &Path| folders.data_dirs.iter().any(|known| known.path == dir);
-    if !file.data_dir.as_deref().is_some_and(|dir| is_known(dir) || dir.join(RECORDS).is_dir()) {
-        return Ok(Way::Blocked(RecordWaits::ForDataDir));
-    }
+/// A manifest's word is not enough to write outside the Claude folder.
+fn is_data_dir(folder: &Path, folders: &Folders) -> bool {
+    folders.data_dirs.iter().any(|known| known.path == folder)
+        || [RECORDS, COWORK].iter().any(|name| folder.join(name).is_dir())
+}
+
+fn way_for_record(stored: &Path, place: &Path, app: App) -> Result<Way> {
     if files::look(place)?.is_none() {
         return Ok(Way::Clear);
     }

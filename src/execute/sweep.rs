@@ -273,7 +273,9 @@ fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
     run.files.iter().zip(entry.files()).all(|(file, (_, stored))| {
         let is_same = |now: Stamp| {
             let drift = now.modified.duration_since(file.stamp.modified).abs();
-            now.len == file.stamp.len && (file.kind == FileKind::Side || drift <= MTIME_PRECISION)
+            now.len == file.stamp.len
+                && (matches!(file.kind, FileKind::Side | FileKind::CoworkFolder)
+                    || drift <= MTIME_PRECISION)
         };
         files::stamp(&stored).is_ok_and(is_same)
             && file.inner.iter().all(|(inner, stamp)| has_length(&stored.join(inner), *stamp))

@@ -52,9 +52,9 @@ impl KnownRun {
     /// `None` for a run with nothing to read.
     pub fn kept(run: Run) -> Option<KnownRun> {
         run.has_content().then(|| KnownRun {
-            source: run.source(),
+            source: run.source,
             is_live: run.shows(Meaning::Live),
-            transcript: run.main_transcript(),
+            transcript: run.transcript_path(),
             place: Place::Kept,
             id: run.id,
             other_ids: run.other_ids,
@@ -79,7 +79,7 @@ impl KnownRun {
             place: Place::Trash { expires_at: entry.expires_at() },
             account,
             is_live: false,
-            transcript: entry.main_transcript(),
+            transcript: entry.transcript_path(),
             worktrees: entry.run.worktrees.clone(),
         })
     }

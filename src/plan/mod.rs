@@ -43,6 +43,8 @@ pub struct Routine<'a> {
 pub struct Plan<'a> {
     /// By name.
     pub routines: Vec<Routine<'a>>,
+    /// Cowork's runs of the routines whose policy does not include them.
+    pub left_alone: Vec<&'a Run>,
     pub misses: Vec<Miss>,
     pub now: Timestamp,
 }
@@ -87,12 +89,13 @@ pub fn plan<'a>(
 ) -> Result<Plan<'a>, globset::Error> {
     let mut by_routine: BTreeMap<(&str, Source), Vec<&Run>> = BTreeMap::new();
     for run in runs.iter().filter(|run| rules.asks_for(&run.routine)) {
-        by_routine.entry((&run.routine, run.source())).or_default().push(run);
+        by_routine.entry((&run.routine, run.source)).or_default().push(run);
     }
     let section_patterns = compile(rules.sections.iter().map(|(name, _)| name))?;
     // One-off tasks make for thousands of routines, and few distinct whitelists.
     let mut whitelists = HashMap::new();
     let mut routines = Vec::new();
+    let mut left_alone = Vec::new();
     for ((name, source), mut runs) in by_routine {
         runs.sort_by_cached_key(|&run| {
             (Reverse((run.account.ran_at, run.modified)), run.files.last().map(|file| &file.path))
@@ -102,6 +105,10 @@ pub fn plan<'a>(
             |&index: &usize| names.iter().any(|name| section_patterns[index].matches(name));
         let sections: Vec<_> = (0..section_patterns.len()).filter(applies).collect();
         let policy = rules.resolve(&sections);
+        if source == Source::Cowork && !policy.include_cowork {
+            left_alone.append(&mut runs);
+            continue;
+        }
         if !whitelists.contains_key(&sections) {
             whitelists.insert(sections.clone(), compile(policy.whitelist.iter())?);
         }
@@ -109,7 +116,7 @@ pub fn plan<'a>(
         let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
         routines.push(Routine { name, source, policy, sections, verdicts });
     }
-    Ok(Plan { routines, misses, now: now.timestamp() })
+    Ok(Plan { routines, left_alone, misses, now: now.timestamp() })
 }
 
 /// For one routine's runs, newest first.

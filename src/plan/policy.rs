@@ -18,6 +18,14 @@ impl Rules {
         self.routines.is_empty() || self.routines.iter().any(|name| name == routine)
     }
 
+    /// Whether any routine's policy may include Cowork.
+    pub fn mention_cowork(&self) -> bool {
+        let sections = self.sections.iter().map(|(_, settings)| settings);
+        sections
+            .chain([&self.flags, &self.config])
+            .any(|settings| settings.include_cowork == Some(true))
+    }
+
     /// For a routine that no section names.
     pub fn general(&self) -> Policy {
         self.resolve(&[])

@@ -33,6 +33,7 @@ pub enum Reason {
     },
     Unreadable(Evidence),
     Restored,
+    Outputs,
     Daily {
         day: Date,
     },
@@ -60,6 +61,7 @@ pub enum Bucket {
     Unverified,
     Unreadable,
     Restored,
+    Outputs,
     Daily,
     Failed,
     Weekly,
@@ -79,6 +81,7 @@ impl Reason {
             Reason::Unverified(_) | Reason::NearMiss { .. } => Bucket::Unverified,
             Reason::Unreadable(_) => Bucket::Unreadable,
             Reason::Restored => Bucket::Restored,
+            Reason::Outputs => Bucket::Outputs,
             Reason::Daily { .. } => Bucket::Daily,
             Reason::Failed { .. } => Bucket::Failed,
             Reason::Weekly { .. } => Bucket::Weekly,
@@ -108,6 +111,7 @@ fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
         Meaning::Engaged => (!policy.include_engaged).then_some(Reason::Engaged(evidence)),
         Meaning::Unlinked => (!policy.include_unlinked).then_some(Reason::Unverified(evidence)),
         Meaning::Damaged => (!policy.include_unreadable).then_some(Reason::Unreadable(evidence)),
+        Meaning::Deliverable => (!policy.include_outputs).then_some(Reason::Outputs),
         Meaning::Restored => (!policy.include_restored).then_some(Reason::Restored),
     }
 }

@@ -72,6 +72,10 @@ settings! {
     include_restored: bool = false, "include-restored", Switch, Rare;
     /// Also sweep runs whose record or transcript cannot be found
     include_unlinked: bool = false, "include-unlinked", Switch, Rare;
+    /// Also sweep the runs of Cowork's scheduled tasks
+    include_cowork: bool = false, "include-cowork", Switch, Rare;
+    /// Also sweep Cowork runs that have files in outputs/
+    include_outputs: bool = false, "include-outputs", Switch, Rare;
 }
 
 pub const WHITELIST: &str = "whitelist";

@@ -43,7 +43,8 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         routine: routine.to_owned(),
         task: None,
         bytes: 1,
-        kind: RunKind::Code,
+        kind: RunKind::Transcribed,
+        source: Source::Code,
         modified: time,
         active: time,
         account: Account::at(time),
@@ -67,32 +68,37 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
         Restored,
         NoDataDir,
         OwnPrompt,
+        Output,
     ];
     let minutes_old = prop_oneof![-30..60i64, 0..20_000i64];
-    let one = (select(&ROUTINES[..]), minutes_old, vec(select(signs.to_vec()), 0..2), 0..6);
+    let one = (select(&ROUTINES[..]), minutes_old, vec(select(signs.to_vec()), 0..2), 0..6, 0..3);
     vec(one, 0..40).prop_map(|all| {
-        let build = |(index, (routine, minutes, signs, kind)): (usize, (_, _, Vec<_>, _))| {
-            let mut run = run(
-                format!("id{index}"),
-                routine,
-                now() - SignedDuration::from_mins(minutes),
-                &signs,
-            );
-            match kind {
-                0 => run.kind = RunKind::Ghost,
-                1 | 2 => run.account.outcome = Outcome::Failed,
-                3 => run.is_task_finished = true,
-                _ => {}
-            }
-            run
-        };
+        let build =
+            |(index, (routine, minutes, signs, kind, source)): (usize, (_, _, Vec<_>, _, _))| {
+                let mut run = run(
+                    format!("id{index}"),
+                    routine,
+                    now() - SignedDuration::from_mins(minutes),
+                    &signs,
+                );
+                if source == 0 {
+                    run.source = Source::Cowork;
+                }
+                match kind {
+                    0 => run.kind = RunKind::Ghost,
+                    1 | 2 => run.account.outcome = Outcome::Failed,
+                    3 => run.is_task_finished = true,
+                    _ => {}
+                }
+                run
+            };
         all.into_iter().enumerate().map(build).collect()
     })
 }
 
 fn settings() -> impl Strategy<Value = Settings> {
     let counts = (of(0..5usize), of(0..4usize), of(0..3usize));
-    let switches = (of(any::<bool>()), of(any::<bool>()), of(any::<bool>()), of(any::<bool>()));
+    let switches = proptest::array::uniform6(of(any::<bool>()));
     let whitelist = vec(select(&PATTERNS[..4]).prop_map(String::from), 0..2);
     (counts, of(0.0..5.0), of(0.0..40.0), switches, whitelist).prop_map(
         |(counts, days, minutes, switches, whitelist)| Settings {
@@ -102,10 +108,12 @@ fn settings() -> impl Strategy<Value = Settings> {
             older_than_days: days,
             live_window_minutes: minutes,
 
-            include_engaged: switches.0,
-            include_unreadable: switches.1,
-            include_restored: switches.2,
-            include_unlinked: switches.3,
+            include_engaged: switches[0],
+            include_unreadable: switches[1],
+            include_restored: switches[2],
+            include_unlinked: switches[3],
+            include_cowork: switches[4],
+            include_outputs: switches[5],
             keep_weekly: counts.1.map(|days| days / 2),
             keep_monthly: counts.2,
             finished_tasks_days: days.map(|days| days * 2.0),
@@ -141,6 +149,9 @@ fn tighten(settings: &mut Settings, which: usize) {
         8 => settings.keep_weekly = settings.keep_weekly.map(|value| value + 1),
         9 => settings.keep_monthly = settings.keep_monthly.map(|value| value + 1),
         10 => settings.finished_tasks_days = settings.finished_tasks_days.map(|value| value + 1.5),
+        11 => settings.include_cowork = Some(false),
+        12 => settings.include_outputs = Some(false),
+        13 => settings.include_unlinked = Some(false),
         _ => settings.whitelist.push("id2".into()),
     }
 }
@@ -157,6 +168,8 @@ proptest! {
             prop_assert!(policy.include_engaged || !has(Sign::Reply));
             prop_assert!(policy.include_unreadable || !has(Sign::DamagedLine));
             prop_assert!(policy.include_unlinked || !has(Sign::NoDataDir));
+            prop_assert!(policy.include_cowork || run.source == Source::Code);
+            prop_assert!(policy.include_outputs || !has(Sign::Output));
             prop_assert!(policy.include_restored || !has(Sign::Restored));
             prop_assert!(now().duration_since(run.active).as_secs_f64() >= policy.live_window_minutes * 60.0);
             prop_assert!(rules.routines.is_empty() || rules.routines.contains(&run.routine));
@@ -172,7 +185,7 @@ proptest! {
     }
 
     #[test]
-    fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..12usize) {
+    fn tightening_a_setting_never_sweeps_more(runs in runs(), rules in rules(), layer in 0..5usize, which in 0..15usize) {
         let mut tighter = rules.clone();
         let mut layers: Vec<_> = tighter.sections.iter_mut().map(|section| &mut section.1).collect();
         layers.extend([&mut tighter.flags, &mut tighter.config]);
@@ -189,6 +202,14 @@ proptest! {
             swept(&runs, &Rules { flags, ..Rules::default() }, now(), TimeZone::UTC)
         };
         prop_assert_eq!(sweep(keep, daily, failed), &(&sweep(keep, 0, 0) & &sweep(0, daily, 0)) & &sweep(0, 0, failed));
+    }
+
+    #[test]
+    fn coworks_runs_change_no_other_runs_verdict(runs in runs(), rules in rules()) {
+        let code: Vec<_> = runs.iter().filter(|run| run.source == Source::Code).cloned().collect();
+        let mut among_all = swept(&runs, &rules, now(), TimeZone::UTC);
+        among_all.retain(|id| code.iter().any(|run| run.id == *id));
+        prop_assert_eq!(among_all, swept(&code, &rules, now(), TimeZone::UTC));
     }
 
     #[test]

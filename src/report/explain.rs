@@ -8,13 +8,14 @@ use super::{reasons, words};
 use crate::evidence::Evidence;
 use crate::plan::policy::Policy;
 use crate::plan::{Reason, Verdict};
-use crate::run::Ordinary;
+use crate::run::{Ordinary, Source};
 use crate::state::trash::Entry;
 
 #[derive(Default, Serialize)]
 pub struct Explanation {
     session_id: String,
     routine: Option<String>,
+    source: Source,
     desktop_session_id: Option<String>,
     #[serde(serialize_with = "words::serialize_instant")]
     ran_at: Option<Timestamp>,
@@ -31,8 +32,7 @@ pub struct Explanation {
 #[derive(Serialize)]
 struct Rule {
     bucket: &'static str,
-    #[serde(skip)]
-    plainly: &'static str,
+
     reason: String,
 }
 
@@ -60,7 +60,7 @@ impl Explanation {
     ) -> Self {
         let rule = |reason: &Reason| Rule {
             bucket: reasons::bucket(reason.bucket()),
-            plainly: reasons::plainly(reason.bucket()),
+
             reason: reasons::reason(reason),
         };
         let verdict = match (reasons.is_empty(), run.is_ghost()) {
@@ -71,6 +71,7 @@ impl Explanation {
         Explanation {
             session_id: run.id.clone(),
             routine: Some(run.routine.clone()),
+            source: run.source,
             desktop_session_id: run.desktop_id.clone(),
             ran_at: Some(run.account.ran_at),
             summary,
@@ -99,6 +100,7 @@ impl Explanation {
         Explanation {
             session_id: entry.run.session_id.clone(),
             routine: Some(entry.run.routine.clone()),
+            source: entry.run.source(),
             ran_at: entry.ran_at(),
             summary,
             bucket: "trash",
@@ -111,7 +113,9 @@ impl Explanation {
     pub fn show(&self, console: &Console) {
         console.document(self);
         console.field("Session", &self.session_id);
-        self.routine.iter().for_each(|routine| console.field("Routine", words::name(routine)));
+        self.routine
+            .iter()
+            .for_each(|routine| console.field("Routine", words::routine(routine, self.source)));
         self.desktop_session_id.iter().for_each(|id| console.field("In the app", id));
         self.ran_at.iter().for_each(|&time| console.field("Ran", console.minute(time)));
         self.summary.iter().for_each(|summary| console.field("Said", words::fit(summary, 200)));
@@ -133,11 +137,11 @@ impl Explanation {
         };
         section("Rules that keep it", self.rules.is_empty());
         for rule in &self.rules {
-            console.row(format_args!(
-                "  {}: {}",
-                if console.is_terminal() { rule.plainly } else { rule.bucket },
-                rule.reason
-            ));
+            if console.is_terminal() {
+                console.row(format_args!("  {}", rule.reason.replacen("a person ", "you ", 1)));
+            } else {
+                console.row(format_args!("  {:16} {}", rule.bucket, rule.reason));
+            }
         }
         section("Evidence", self.evidence.is_empty());
         for clues in self.evidence.chunk_by(|a, b| a.file == b.file) {

@@ -95,7 +95,9 @@ pub fn show_faults(console: &Console, faults: &[String], lines_to_come: usize) {
 pub fn notes(console: &Console, findings: &[Finding], lines_to_come: usize) {
     let mut notes: Vec<_> =
         findings.iter().filter(|finding| finding.weight() == Weight::Note).collect();
-    notes.sort_by_key(|note| !matches!(note, Finding::Failing(_)));
+    notes.sort_by_key(|note| {
+        (!matches!(note, Finding::Failing(_)), !matches!(note, Finding::CoworkPile(_)))
+    });
     for (index, note) in notes.iter().enumerate() {
         let text = sentence(console, note);
         let hidden = notes.len() - index;

@@ -9,6 +9,7 @@ use super::{fold, reasons, table};
 use crate::evidence::Meaning;
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Verdict};
+use crate::run::RunKind;
 
 const FOLDED_ROUTINES: usize = 7;
 
@@ -141,7 +142,7 @@ fn list(console: &Console, plan: &Plan, are_swept: bool, summary_of: SummaryOf) 
             console.row(format_args!("  {}", words::routine(routine.name, routine.source)));
         }
         let summaries =
-            run_line::summaries(&verdicts, |verdict| verdict.run.main_transcript(), summary_of);
+            run_line::summaries(&verdicts, |verdict| verdict.run.transcript_path(), summary_of);
         for (Verdict { run, reasons }, summary) in verdicts.into_iter().zip(summaries) {
             let why = match reasons.first() {
                 Some(reason) if console.is_terminal() => {
@@ -155,6 +156,7 @@ fn list(console: &Console, plan: &Plan, are_swept: bool, summary_of: SummaryOf) 
                 run.has_content().then_some(run.account.outcome),
                 run.shows(Meaning::Live),
             );
+            let outcome = if run.kind == RunKind::Away { "-" } else { outcome };
             let id = run_line::id(console, &run.id);
             console.clipped_row(format_args!(
                 "    {id}  {}  {why}  {outcome:7}  {summary}",

@@ -12,7 +12,7 @@ use super::reasons;
 use super::words::{self, Lazy};
 use crate::diagnose::Finding;
 use crate::plan::{Plan, Verdict};
-use crate::run::{Outcome, Source};
+use crate::run::{FileKind, Outcome, Source};
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -24,7 +24,7 @@ struct Row<'a> {
     age: String,
     size: u64,
     human_replies: u32,
-    path: Cow<'a, str>,
+    path: String,
     bytes: u64,
     outcome: Option<Outcome>,
     desktop_session_id: Option<&'a str>,
@@ -39,20 +39,26 @@ impl<'a> Row<'a> {
     fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
         let run = verdict.run;
         let reason = verdict.reasons.first();
-        let transcript = run.transcript();
-        let file = transcript.or_else(|| run.files.iter().rfind(|file| file.kind.is_record()));
+        let transcript = run.main_transcript();
+        let record = || {
+            run.files.iter().rfind(|file| file.kind.is_record()).map(|file| words::path(&file.path))
+        };
+        let in_project = run.files.last().filter(|file| file.kind == FileKind::Transcript);
         Row {
             session_id: &run.id,
             routine: &run.routine,
-            project: transcript.map(|file| file.project()).unwrap_or_default(),
-            source: run.source(),
+            project: in_project.map(|file| file.project()).unwrap_or_default(),
+            source: run.source,
             ran_at: words::instant(run.account.ran_at),
             age: words::age(run.modified, now),
-            size: transcript.map_or(0, |file| file.stamp.len),
+            size: transcript.as_ref().map_or(0, |&(_, size)| size),
             human_replies: run.human_replies,
-            path: file.map(|file| file.path.to_string_lossy()).unwrap_or_default(),
+            path: transcript
+                .map(|(path, _)| words::path(&path))
+                .or_else(record)
+                .unwrap_or_default(),
             bytes: run.bytes,
-            outcome: transcript.map(|_| run.account.outcome),
+            outcome: run.has_content().then_some(run.account.outcome),
             desktop_session_id: run.desktop_id.as_deref(),
             ghost: run.is_ghost(),
             bucket: reason.map(|reason| reasons::bucket(reason.bucket())),

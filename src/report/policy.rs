@@ -105,7 +105,7 @@ fn cells(name: String, policy: &Policy) -> Vec<String> {
         [entry] if entry.len() < 24 => {
             also.push(format!("whitelist {}", super::escape::escape(entry)))
         }
-        entries => also.push(format!("whitelist of {}", entries.len())),
+        entries => also.push(format!("{} whitelisted", entries.len())),
     }
     vec![name, number(policy.keep), words::days(policy.undo_days), also.join(", ")]
 }

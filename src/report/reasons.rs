@@ -17,6 +17,7 @@ pub fn bucket(bucket: Bucket) -> &'static str {
         Bucket::Unverified => "keep-unverified",
         Bucket::Unreadable => "keep-unreadable",
         Bucket::Restored => "keep-restored",
+        Bucket::Outputs => "keep-outputs",
         Bucket::Daily => "keep-daily",
         Bucket::Failed => "keep-failed",
         Bucket::Weekly => "keep-weekly",
@@ -37,6 +38,7 @@ pub fn plainly(bucket: Bucket) -> &'static str {
         Bucket::Unverified => "in doubt",
         Bucket::Unreadable => "unreadable",
         Bucket::Restored => "restored",
+        Bucket::Outputs => "with outputs",
         Bucket::Daily => "daily",
         Bucket::Failed => "failed",
         Bucket::Weekly => "weekly",
@@ -54,6 +56,7 @@ pub fn reason(reason: &Reason) -> String {
         }
         Reason::Young { days } => format!("younger than {}", words::days(*days)),
         Reason::Restored => sign(Sign::Restored).to_owned(),
+        Reason::Outputs => sign(Sign::Output).to_owned(),
         Reason::Daily { day } => format!("the newest run of {day}"),
         Reason::Weekly { day } => format!("the newest run of the week of {day}"),
         Reason::Monthly { day } => format!("the newest run of {}", day.strftime("%B %Y")),
@@ -88,6 +91,8 @@ pub fn sign(sign: Sign) -> &'static str {
             "it began in the desktop app, and no data dir that was found knows its task, so its pins cannot be seen"
         }
         Sign::GhostWithTurns => "it had several turns, and no transcript is left to show who spoke",
+        Sign::Output => "it has a file in outputs/",
+        Sign::SharedFolder => "its folder has a short name that another record could own too",
         Sign::OwnPrompt => "a person's prompt, with no kickoff before it",
         Sign::MarkerInOwnPrompt => "the first prompt holds a kickoff's marker, but is a person's",
         Sign::PlainRecord => "the app's record names no scheduled task",
@@ -153,6 +158,8 @@ pub fn policy(policy: &Policy) -> String {
         (policy.include_unreadable, "; sweep even damaged ones"),
         (policy.include_restored, "; sweep even restored ones"),
         (policy.include_unlinked, "; sweep even those whose record or transcript is out of sight"),
+        (policy.include_cowork, "; sweep Cowork's runs too"),
+        (policy.include_outputs, "; sweep even those with outputs"),
         (policy.undo_days == 0.0, "; delete for good, with no undo"),
     ];
     let kept: Vec<_> = kept.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();

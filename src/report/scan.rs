@@ -82,6 +82,14 @@ impl Preview<'_> {
     fn runs_and_findings(&self, console: &Console, lines_to_come: usize) {
         let folder = self.claude_dir.display();
         match (self.scan.runs.len(), self.scan.ordinary.len()) {
+            (0, 0)
+                if self
+                    .findings
+                    .iter()
+                    .any(|finding| matches!(finding, Finding::CoworkPile(_))) =>
+            {
+                console.say(format_args!("No routine runs in {folder}."))
+            }
             (0, 0) => console
                 .say(format_args!("No sessions in {folder} yet, so there is nothing to sweep.")),
             (0, others) => console.say(format_args!(

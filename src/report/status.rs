@@ -19,6 +19,7 @@ use crate::plan::Plan;
 use crate::plan::policy::{Policy, Rules};
 use crate::run::{Outcome, Run};
 use crate::scan::Scan;
+use crate::scan::cowork::pile::Pile;
 use crate::scan::desktop::ScannedDataDir;
 use crate::state::trash::{Stage, Trash};
 
@@ -33,8 +34,8 @@ pub struct Status<'a> {
     pub scan: &'a Scan,
     pub plan: &'a Plan<'a>,
     pub app: Option<Sighting>,
-    /// For each data_dir, the size of each Cowork run.
-    pub cowork: Vec<Vec<u64>>,
+    /// For each data dir.
+    pub cowork: Vec<Pile>,
     pub trash: Trash,
     pub worktrees: BTreeSet<PathBuf>,
     pub health: &'a Health,
@@ -112,13 +113,13 @@ impl Status<'_> {
     }
 
     fn document(&self, console: &Console) -> Document<'_> {
-        let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Vec<u64>)| DataDirJson {
+        let data_dir = |(data_dir, cowork): (&ScannedDataDir, &Pile)| DataDirJson {
             path: words::path(&data_dir.path),
             rows: data_dir.rows,
             ghosts: self.ghosts_in(data_dir),
             swept: data_dir.ours,
-            cowork_runs: cowork.len(),
-            cowork_bytes: cowork.iter().sum(),
+            cowork_runs: cowork.runs,
+            cowork_bytes: cowork.bytes,
         };
         let special = self.plan.routines.iter().filter(|routine| !routine.sections.is_empty());
         Document {
@@ -129,8 +130,8 @@ impl Status<'_> {
             app_running: self.app.is_some(),
             app: self.app.as_ref().map(words::sighting),
             routines: self.plan.routines.len(),
-            runs: self.scan.runs.len(),
-            bytes: self.scan.runs.iter().map(|run| run.bytes).sum(),
+            runs: self.plan.verdicts().count(),
+            bytes: self.plan.verdicts().map(|verdict| verdict.run.bytes).sum(),
             to_sweep: self.plan.due().count(),
             to_sweep_bytes: self.plan.due().map(|(run, _)| run.bytes).sum(),
             protected: self.plan.kept().count(),
@@ -187,10 +188,10 @@ impl Status<'_> {
     }
 
     fn sessions(&self, console: &Console) {
-        if self.scan.runs.is_empty() {
+        if self.plan.routines.is_empty() {
             console.field("Routine runs", "none");
         } else {
-            let runs = runs_and_size(self.scan.runs.iter().map(|run| run.bytes));
+            let runs = runs_and_size(self.plan.verdicts().map(|verdict| verdict.run.bytes));
             console.field(
                 "Routine runs",
                 format_args!("{runs} of {}", count(self.plan.routines.len(), "routine")),

@@ -244,7 +244,12 @@ pub fn ended_early(console: &Console, claude_dir: &Path, why: Finding, tally: &T
     document(
         console,
         claude_dir,
-        &Plan { routines: Vec::new(), misses: Vec::new(), now: console.now() },
+        &Plan {
+            routines: Vec::new(),
+            left_alone: Vec::new(),
+            misses: Vec::new(),
+            now: console.now(),
+        },
         &[why],
         tally,
     );

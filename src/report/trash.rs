@@ -101,7 +101,7 @@ fn list_one_routine(console: &Console, entries: &[&Entry], summary_of: SummaryOf
         fate(console, first)
     ));
     let shown = fold::shown(console, entries, 3);
-    let summaries = run_line::summaries(shown, |entry| entry.main_transcript(), summary_of);
+    let summaries = run_line::summaries(shown, |entry| entry.transcript_path(), summary_of);
     for (entry, summary) in shown.iter().zip(summaries) {
         let time = entry.ran_at().map(|time| console.minute(time)).unwrap_or_default();
         // 0.2.0 did not record how a run ended.

@@ -97,6 +97,7 @@ Finding::Failing(failing) => {
             count(*runs, "run"),
             words::size(*bytes)
         ),
+Finding::CoworkPile(pile) => format!("Cowork has {} ({}), left alone.", count(pile.runs, "scheduled run"), words::size(pile.bytes)),
         Finding::NoSessions => "No sessions here yet, so there is nothing to sweep.".into(),
         Finding::NoClaudeFolder(path) => format!("Nothing to sweep: no sessions in {} yet.", path.display()),
         Finding::AlreadyWaiting => "Another sweep is already waiting for the app to quit.".into(),
@@ -125,6 +126,7 @@ fn fix(finding: &Finding) -> Option<String> {
         }
 Finding::NearMiss(_) => "Correct the name, or remove it.".into(),
         Finding::NoDataDir { .. } => "Name the app's data dir with --desktop-dir, also when you install the job. If the app is gone, set include_unlinked (--include-unlinked).".into(),
+Finding::CoworkPile(_) => "To sweep those too, add --include-cowork.".into(),
         Finding::ClockJumped => "To free the disk now, use trash --empty.".into(),
         Finding::Forced(_) => "A sweep with the app closed clears those.".into(),
         Finding::HeldBack { evidence, .. } => fix_for_doubt(evidence.sign).into(),

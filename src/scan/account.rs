@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
+use super::cowork::contents::Contents;
 use super::part::{Part, PartReader};
 use super::side_files::read_subagents;
 use super::transcript::{Detail, Speaker};
@@ -51,6 +52,23 @@ impl Account {
         for (file, stored) in entry.files() {
             match file.kind {
                 FileKind::Transcript => parts.push(reader.read(stored.into(), Speaker::Session)),
+                FileKind::CoworkFolder => {
+                    let contents = Contents::of(&stored);
+                    parts.extend(
+                        contents
+                            .transcripts
+                            .into_iter()
+                            .map(|path| reader.read(path.into(), Speaker::Session)),
+                    );
+                    subagents.extend(
+                        contents
+                            .subagents
+                            .into_iter()
+                            .map(|path| reader.read(path.into(), Speaker::Subagent)),
+                    );
+                    parts
+                        .sort_by_key(|part| (part.id() == entry.run.session_id, part.is_current()));
+                }
                 FileKind::Side
                     if stored.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) =>
                 {

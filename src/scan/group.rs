@@ -5,8 +5,10 @@ use std::collections::HashMap;
 
 use super::desktop::record::Record;
 use super::listing::{Found, has_transcript};
+use crate::run::Source;
 
 pub struct Group<'a> {
+    pub source: Source,
     /// Sorted.
     pub ids: Vec<String>,
     pub files: Vec<Found>,
@@ -34,7 +36,8 @@ pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec
     let mut taken = vec![false; records.len()];
     let mut groups = Vec::with_capacity(files.len());
     for first in 0..records.len() {
-        let mut group = Group { ids: Vec::new(), files: Vec::new(), records: Vec::new() };
+        let mut group =
+            Group { source: Source::Code, ids: Vec::new(), files: Vec::new(), records: Vec::new() };
         let mut waiting = vec![first];
         while let Some(index) = waiting.pop() {
             if std::mem::replace(&mut taken[index], true) {
@@ -55,6 +58,11 @@ pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec
         }
     }
     let unclaimed = files.into_iter().filter(|(_, files)| has_transcript(files));
-    groups.extend(unclaimed.map(|(id, files)| Group { ids: vec![id], files, records: Vec::new() }));
+    groups.extend(unclaimed.map(|(id, files)| Group {
+        source: Source::Code,
+        ids: vec![id],
+        files,
+        records: Vec::new(),
+    }));
     groups
 }

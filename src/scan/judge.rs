@@ -7,23 +7,26 @@ use jiff::Timestamp;
 use super::account::Account;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
-use super::desktop::tasks::TaskState;
+use super::desktop::tasks::{TaskState, Tasks};
 use super::group::Group;
 use super::is_run::{Beginning, is_run};
-use super::part::{Part, PartReader};
+use super::part::Part;
 use super::side_files::SideFiles;
 use super::transcript::Detail;
 use super::{records, worktrees};
 use crate::evidence::{self, Evidence, Meaning, Sign};
 use crate::layout;
 use crate::live::registry::Registry;
-use crate::run::{Ordinary, Outcome, Run, RunFile, RunKind};
+use crate::run::{Ordinary, Outcome, Run, RunFile, RunKind, Source};
 
 /// What is known of the folders as a whole.
+#[derive(Clone)]
 pub struct Judge<'a> {
     pub desktop: &'a Desktop,
     pub registry: &'a Registry,
     pub detail: Detail,
+    /// Those of the source whose runs it judges.
+    pub tasks: &'a Tasks,
     /// Evidence from our own files, by session id.
     pub own_evidence: &'a HashMap<String, Evidence>,
     /// An unreadable file that might concern any run.
@@ -42,8 +45,13 @@ pub enum Session {
 }
 
 impl Judge<'_> {
-    /// `parts` are the group's transcripts.
-    pub fn session(&self, group: &Group, mut parts: Vec<Part>, reader: &mut PartReader) -> Session {
+    /// `parts` are the group's transcripts. Its other files are read only if it is a run.
+    pub fn session(
+        &self,
+        group: &Group,
+        mut parts: Vec<Part>,
+        read_sides: impl FnOnce() -> SideFiles,
+    ) -> Session {
         put_main_part_last(&mut parts, group.current_transcript_id());
         let mut evidence: Vec<_> = parts.iter().rev().flat_map(Part::evidence).collect();
         let kickoff = parts.iter().rev().find_map(|part| part.reading.routine.as_ref());
@@ -57,15 +65,9 @@ impl Judge<'_> {
         };
         match kickoff.or(group.task()) {
             Some(routine) if is_run(&beginning) => {
-                let run = self.run(
-                    routine,
-                    group,
-                    &parts,
-                    SideFiles::read(&group.files, reader),
-                    evidence,
-                );
-                let is_ours =
-                    !parts.is_empty() || group.records.iter().any(|record| self.is_ours(record));
+                let run = self.run(routine, group, &parts, read_sides(), evidence);
+                let is_ours = (group.source == Source::Code && !parts.is_empty())
+                    || group.records.iter().any(|record| self.is_ours(record));
                 if is_ours { Session::Run(run) } else { Session::Foreign(run) }
             }
             _ => ordinary(group, parts, evidence),
@@ -105,7 +107,7 @@ impl Judge<'_> {
         if evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived) {
             account.outcome = Outcome::Failed;
         }
-        let task = self.desktop.tasks.get(group.task().map_or(routine, String::as_str));
+        let task = self.tasks.get(group.task().map_or(routine, String::as_str));
         // A script's run is none of the app's task, whatever its name.
         let is_from_app =
             !group.records.is_empty() || parts.iter().any(|part| part.reading.is_from_desktop);
@@ -113,6 +115,7 @@ impl Judge<'_> {
         let id = main_id(group, parts);
         Run {
             kind,
+            source: group.source,
             id: id.to_owned(),
             other_ids: group.ids.iter().filter(|other| *other != id).cloned().collect(),
             desktop_id: group.records.first().map(|record| record.session_id().to_owned()),
@@ -137,9 +140,12 @@ impl Judge<'_> {
     fn kind(&self, group: &Group, parts: &[Part]) -> RunKind {
         let ran_remotely = group.records.iter().any(|record| record.marks.contains(&Sign::Remote));
         if !parts.is_empty() {
-            RunKind::Code
-        } else if ran_remotely || group.ids.iter().any(|id| self.desktop.staged.contains(id)) {
-            RunKind::Remote
+            RunKind::Transcribed
+        } else if ran_remotely
+            || group.source == Source::Cowork
+            || group.ids.iter().any(|id| self.desktop.staged.contains(id))
+        {
+            RunKind::Away
         } else {
             RunKind::Ghost
         }
@@ -175,7 +181,7 @@ impl Judge<'_> {
     ) -> Option<Evidence> {
         let from_desktop = parts.iter().find(|part| part.reading.is_from_desktop)?;
         let is_accounted_for = !group.records.is_empty()
-            || self.desktop.tasks.contains_key(routine)
+            || self.tasks.contains_key(routine)
             || group.ids.iter().any(|id| self.desktop.tombstones.contains(id))
             || sides.has_delete_marker();
         (!is_accounted_for).then(|| Evidence::new(Sign::NoDataDir, &from_desktop.file.path))
@@ -186,7 +192,10 @@ impl Judge<'_> {
         let our_records = group.records.iter().copied().filter(|record| self.is_ours(record));
         let mut files = Vec::with_capacity(group.records.len() + group.files.len());
         files.extend(records::files(our_records.collect()));
-        files.extend(parts.iter().map(|part| part.file.clone()));
+        // A Cowork run's transcripts go with their folder.
+        files.extend(
+            parts.iter().filter(|_| group.source == Source::Code).map(|part| part.file.clone()),
+        );
         let bytes = sides.bytes + files.iter().map(|file| file.stamp.len).sum::<u64>();
         files.extend(sides.files);
         files.sort_by_key(|file| file.kind.move_order());

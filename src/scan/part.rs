@@ -1,13 +1,13 @@
 //! One transcript of a session, read from disk.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::memory::Memory;
 use super::transcript::{self, Detail, Reading, Speaker};
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::layout;
@@ -18,24 +18,6 @@ pub struct Part {
     pub reading: Reading,
     /// Why it was not read, if it was not.
     pub unread: Option<Sign>,
-}
-
-/// What a waiting sweep has read, so that it need read only what has changed once the app is gone.
-#[derive(Default)]
-pub struct Memory(RwLock<HashMap<Arc<Path>, (Stamp, Reading)>>);
-
-impl Memory {
-    fn recall(&self, file: &RunFile) -> Option<Reading> {
-        let readings = self.0.read().ok()?;
-        let (stamp, reading) = readings.get(&file.path)?;
-        (*stamp == file.stamp).then(|| reading.clone())
-    }
-
-    fn keep(&self, part: &Part) {
-        if let Ok(mut readings) = self.0.write() {
-            readings.insert(part.file.path.clone(), (part.file.stamp, part.reading.clone()));
-        }
-    }
 }
 
 /// Each thread has one.

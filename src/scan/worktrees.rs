@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::group::Group;
 use super::part::Part;
+use crate::run::Source;
 
 /// Which record holds which worktree. The app pools them, and may lend a run's to a conversation.
 #[derive(Default)]
@@ -27,6 +28,10 @@ impl Leases {
 }
 
 pub fn of(group: &Group, parts: &[Part], leases: &Leases) -> Vec<PathBuf> {
+    // Nothing of a Cowork record may be printed but its ids, its task and its times.
+    if group.source == Source::Cowork {
+        return Vec::new();
+    }
     let leased = group.ids.iter().filter_map(|id| leases.by_record.get(id)).flatten();
     let recorded = group.records.iter().filter_map(|record| record.worktree.as_ref());
     let cwds = group

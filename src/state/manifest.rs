@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{self, PROJECTS, RECORDS};
+use crate::layout::{self, COWORK, PROJECTS, RECORDS, SKILLS_PLUGIN};
 use crate::run::{FileKind, Outcome, Root, Run, RunFile, Source};
 
 pub const FILE_NAME: &str = "manifest.json";
@@ -42,6 +42,7 @@ pub struct TrashedFile {
     pub path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data_dir: Option<PathBuf>,
+    /// For a Cowork run's folder, that of the transcripts in it.
     pub size: u64,
     /// Follows from `path`, and is set by [`TrashedRun::checked`].
     #[serde(skip)]
@@ -71,15 +72,36 @@ impl TrashedRun {
     }
 
     pub fn source(&self) -> Source {
-        Source::Code
+        let is_coworks =
+            |file: &TrashedFile| file.data_dir.is_some() && file.path.starts_with(COWORK);
+        if self.files.iter().any(is_coworks) { Source::Cowork } else { Source::Code }
     }
 
     /// `None` unless every path is one that a scan could have found for this run's ids.
     pub fn checked(mut self) -> Option<Self> {
         let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
+        // Records come before their folders.
+        let mut own_folders = Vec::new();
         for file in &mut self.files {
-            file.kind =
-                file.owner().filter(|(id, _)| *id == self.session_id || ids.contains(id))?.1;
+            if own_folders
+                .iter()
+                .any(|(data_dir, path)| (data_dir, path) == (&file.data_dir, &file.path))
+            {
+                file.kind = FileKind::CoworkFolder;
+                continue;
+            }
+            let (id, kind) =
+                file.owner().filter(|(id, _)| *id == self.session_id || ids.contains(id))?;
+            if let Some((org, _)) = file
+                .path
+                .rsplit_once('/')
+                .filter(|_| kind.is_record() && file.path.starts_with(COWORK))
+            {
+                let names = layout::cowork_folder_names(id).into_iter();
+                own_folders
+                    .extend(names.map(|name| (file.data_dir.clone(), format!("{org}/{name}"))));
+            }
+            file.kind = kind;
         }
         self.files.shrink_to_fit();
         Some(self)
@@ -97,7 +119,10 @@ impl TrashedFile {
         Some(TrashedFile {
             path: names.collect::<Option<Vec<_>>>()?.join("/"),
             data_dir: data_dir.map(Path::to_owned),
-            size: file.stamp.len,
+            size: match file.kind {
+                FileKind::CoworkFolder => file.inner.iter().map(|(_, stamp)| stamp.len).sum(),
+                _ => file.stamp.len,
+            },
             kind: file.kind,
         })
     }
@@ -113,6 +138,11 @@ impl TrashedFile {
             (None, [PROJECTS, _, name]) => layout::in_project(name),
             (None, [folder, name]) => layout::in_side_folder(folder, name),
             (Some(dir), [RECORDS, _, _, name]) if dir.is_absolute() => layout::in_org(name),
+            (Some(dir), [COWORK, account, _, name])
+                if dir.is_absolute() && *account != SKILLS_PLUGIN =>
+            {
+                layout::in_org(name)
+            }
             _ => None,
         }
     }

@@ -13,6 +13,7 @@ use super::OwnDir;
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
 use crate::evidence::Problem;
 use crate::run::FileKind;
+use crate::scan::cowork::contents::{Contents, transcript_in};
 use crate::{files, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,9 +82,35 @@ impl Entry {
     }
 
     /// Where the transcript with its closing answer is now.
-    pub fn main_transcript(&self) -> Option<PathBuf> {
-        let (file, stored) = self.files().next_back()?;
-        (file.kind == FileKind::Transcript).then_some(stored)
+    pub fn transcript_path(&self) -> Option<PathBuf> {
+        self.files().rev().find_map(|(file, stored)| match file.kind {
+            FileKind::Transcript => Some(stored),
+            FileKind::CoworkFolder => transcript_in(&stored, &self.run.session_id),
+            FileKind::Side | FileKind::Record | FileKind::RecordDraft => None,
+        })
+    }
+
+    /// Those of its transcripts whose old place could be taken: where each is in the trash, and
+    /// where it was.
+    pub fn transcripts(&self, claude_dir: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let mut transcripts = Vec::new();
+        for (file, stored) in self.files() {
+            let place = file.place(claude_dir);
+            match file.kind {
+                FileKind::Transcript => transcripts.push((stored, place)),
+                // Nothing can be in the way inside a folder that is not there.
+                FileKind::CoworkFolder if !files::is_absent(&place) => {
+                    let with_place = |path: PathBuf| {
+                        Some((path.clone(), place.join(path.strip_prefix(&stored).ok()?)))
+                    };
+                    transcripts.extend(
+                        Contents::of(&stored).transcripts.into_iter().filter_map(with_place),
+                    );
+                }
+                _ => {}
+            }
+        }
+        transcripts
     }
 
     /// For a run that 0.2.0 swept, the mtime of its last file has to do.

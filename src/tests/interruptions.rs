@@ -39,6 +39,23 @@ fn homes() -> Vec<fn() -> Home> {
     ]
 }
 
+/// `two` is a Cowork run.
+fn with_cowork(home: Home) -> Home {
+    home.config(r#"{"include_cowork": true}"#);
+    home.run("one", "r", HOUR);
+    home.record("one", json!({}));
+    home.cowork_run("two", DAY, json!({}));
+    home
+}
+
+fn homes_of_both_kinds() -> Vec<fn() -> Home> {
+    let mut all = homes();
+    all.push(|| with_cowork(Home::new()));
+    #[cfg(target_os = "linux")]
+    all.push(|| with_cowork(Home::across_file_systems()));
+    all
+}
+
 fn files_of(tree: &Tree, id: &str) -> Tree {
     let mut tree = tree.clone();
     tree.retain(|path, _| path.to_str().unwrap().contains(id));
@@ -55,7 +72,7 @@ fn restorable(home: &Home) -> Vec<String> {
 /// Runs `arguments` once for each change that it makes and each way to interrupt that change, and
 /// gives `check` the home and its tree from before `prepare`.
 fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tree)) {
-    for new_home in homes() {
+    for new_home in homes_of_both_kinds() {
         for is_kill in [true, false] {
             for at in 0.. {
                 let home = new_home();
@@ -256,6 +273,27 @@ fn a_refusal_to_a_subagent_during_the_sweep_keeps_its_run() {
             return assert!(at > 10, "the hook acted only {at} times");
         }
         assert!(home.transcript("one").exists(), "change {at}");
+    }
+}
+
+#[test]
+fn a_reply_or_a_deliverable_in_a_cowork_run_before_its_turn_keeps_it() {
+    let files = [".claude/projects/-sessions/two.jsonl", "outputs/report.md", "uploads/mine.png"];
+    for file in files {
+        let home = with_cowork(Home::new());
+        let file = home.cowork_org().join("local_two").join(file);
+        let written = file.clone();
+        let trash = home.own().join("trash");
+        let mut has_acted = false;
+        let hook = move |_| {
+            if trash.exists() && !std::mem::replace(&mut has_acted, true) {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                write(&file, "mine");
+            }
+            Ok(())
+        };
+        let (_, output, _) = run_hooked(&home, "sweep --yes --keep 0 --undo-days 0", hook);
+        assert!(output.contains("skipped two") && written.exists(), "{output}");
     }
 }
 

@@ -45,6 +45,10 @@ pub fn tool_result(fields: Value) -> Value {
     with(user(json!([{"type": "tool_result", "content": "x"}])), fields)
 }
 
+pub fn cowork_transcript(folder: &Path, id: &str) -> PathBuf {
+    folder.join(".claude").join("projects").join("-sessions").join(format!("{id}.jsonl"))
+}
+
 pub fn with(mut base: Value, fields: Value) -> Value {
     base.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     base
@@ -183,6 +187,35 @@ impl Home {
         let path = self.org(account).join(format!("local_{id}.json"));
         write(&path, with(record, fields).to_string());
         path
+    }
+
+    pub fn cowork_org(&self) -> PathBuf {
+        self.data.join("local-agent-mode-sessions").join("account").join("org")
+    }
+
+    /// A Cowork run of the routine `r`, with the record `local_<id>`. Returns its folder.
+    pub fn cowork_run(&self, id: &str, hours_old: f64, fields: Value) -> PathBuf {
+        let record = json!({
+            "sessionId": format!("local_{id}"),
+            "cliSessionId": id,
+            "sessionType": "scheduled",
+            "scheduledTaskId": "r",
+            "lastActivityAt": epoch_ms(hours_old),
+        });
+        write(
+            &self.cowork_org().join(format!("local_{id}.json")),
+            format!("{:#}", with(record, fields)),
+        );
+        let folder = self.cowork_org().join(format!("local_{id}"));
+        let first = with(
+            user(kickoff("r")),
+            json!({"entrypoint": "local-agent", "origin": {"kind": "human"}}),
+        );
+        write(&cowork_transcript(&folder, id), format!("{first}\n{}\n", answer()));
+        set_age(&cowork_transcript(&folder, id), hours_old);
+        write(&folder.join("audit.jsonl"), "{}");
+        fs::create_dir_all(folder.join("outputs")).unwrap();
+        folder
     }
 
     /// A task list that ties the app's store to this Claude folder.

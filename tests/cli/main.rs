@@ -8,6 +8,7 @@ mod app;
 mod clearing;
 mod config;
 mod contract;
+mod cowork;
 mod desktop;
 mod docs;
 mod health;

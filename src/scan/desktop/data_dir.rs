@@ -20,6 +20,8 @@ pub struct ScannedDataDir {
     pub ours: bool,
     /// Its routines' records, with copies counted once.
     pub rows: usize,
+    /// Likewise for Cowork, if that was read.
+    pub cowork_rows: usize,
     /// Pin or task lists that cannot be read. They hold back its runs.
     pub unreadable_lists: Vec<Problem>,
     /// Something shows that its transcripts are kept in this Claude folder.
@@ -55,6 +57,7 @@ impl ScannedDataDir {
             // The config's word is not enough: a copy of the Claude folder has a copy of it.
             ours: !here.is_empty() || is_default_and_alone || data_dir.named_by_flag,
             rows: rows.collect::<HashSet<_>>().len(),
+            cowork_rows: 0,
             unreadable_lists,
             anchored: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),
             shared_except: is_shared

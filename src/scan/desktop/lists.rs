@@ -82,7 +82,8 @@ pub fn pins(path: &Path) -> io::Result<Vec<String>> {
     let lists =
         pins.map(|pins| [pins.starred, pins.slice.and_then(|slice| slice.order), pins.flat_order]);
     let ids = lists.into_iter().flatten().flatten().flatten();
-    Ok(ids.map(|id| id.trim_start_matches("code:").to_owned()).collect())
+    // An id may follow its kind, as in `code:local_…`.
+    Ok(ids.map(|id| id.rsplit(':').next().unwrap_or_default().to_owned()).collect())
 }
 
 /// From `git-worktrees.json`: each record's id with the worktree that it holds. They are only

@@ -1,8 +1,7 @@
 //! Reads the desktop app's data dirs: their records, and what protects those.
 
-pub mod cowork;
 mod data_dir;
-mod lists;
+pub(super) mod lists;
 pub mod record;
 pub mod tasks;
 
@@ -10,7 +9,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use self::data_dir::ScannedDataDir;
@@ -52,51 +50,74 @@ pub fn read(folders: &Folders, listing: &Listing) -> Desktop {
 
 impl Desktop {
     fn add_data_dir(&mut self, data_dir: &DataDir, folders: &Folders, listing: &Listing) {
-        let mut unreadable_lists = Vec::new();
+        let mut unreadable = Vec::new();
         if let Err(error) = data_dir.path.metadata() {
-            unreadable_lists.push(Problem::new(&data_dir.path, error));
+            unreadable.push(Problem::new(&data_dir.path, error));
         }
-        let orgs = orgs(&data_dir.path.join(layout::RECORDS), &mut unreadable_lists);
-        let mut found = Vec::new();
+        let orgs = orgs(&data_dir.path.join(layout::RECORDS), &mut unreadable);
+        let found = self.list_records(&orgs, &mut unreadable);
+        // A folder that cannot be listed may hide both a record and a task list.
+        let mut unreadable_records = unreadable.clone();
+        let index = self.data_dirs.len();
+        let root = Root::DataDir(data_dir.path.as_path().into());
+        let now = folders.now();
+        let results = found
+            .into_par_iter()
+            .map(|(id, found)| Record::read(id, found, root.clone(), index, now))
+            .collect();
+        let mut records = self.accept_records(results, &mut unreadable_records);
+        self.unreadable.append(&mut unreadable_records);
+
+        self.add_pins_and_leases(&data_dir.path, &mut unreadable);
+        let mut lists = TaskLists::default();
         for org in &orgs {
+            self.add_task_list(org, &mut lists, &mut unreadable);
+            unreadable.extend(self.add_staged(&org.join("imported-staging")).err());
+        }
+        lists.are_complete &= unreadable.is_empty();
+        tasks::add(&mut self.tasks, &lists, &records, now);
+        self.data_dirs.push(ScannedDataDir::new(
+            data_dir,
+            folders,
+            &lists.tasks,
+            &records,
+            listing,
+            unreadable,
+        ));
+        self.records.append(&mut records);
+    }
+
+    pub(super) fn list_records(
+        &mut self,
+        orgs: &[PathBuf],
+        unreadable: &mut Vec<Problem>,
+    ) -> Vec<(String, Found)> {
+        let mut found = Vec::new();
+        for org in orgs {
             match owned_entries(org, "", layout::in_org) {
                 Ok(entries) => {
                     found.extend(entries.owned);
                     self.tombstones.extend(entries.tombstones);
                     self.add_sync_copies(entries.sync_copies);
                 }
-                Err(problem) => unreadable_lists.push(problem),
+                Err(problem) => unreadable.push(problem),
             }
         }
-        // A folder that cannot be listed may hide both a record and a task list.
-        self.unreadable.extend_from_slice(&unreadable_lists);
-        let first_record = self.records.len();
-        self.add_records(found, Root::DataDir(data_dir.path.as_path().into()), folders.now());
-        let tasks = self.add_lists(&data_dir.path, &orgs, &mut unreadable_lists);
-
-        let records = &self.records[first_record..];
-        tasks::add(&mut self.tasks, &tasks, records, folders.now());
-        self.data_dirs.push(ScannedDataDir::new(
-            data_dir,
-            folders,
-            &tasks.tasks,
-            records,
-            listing,
-            unreadable_lists,
-        ));
+        found.sort_by(|a, b| a.1.path.as_os_str().cmp(b.1.path.as_os_str()));
+        found
     }
 
-    fn add_records(&mut self, mut found: Vec<(String, Found)>, root: Root, now: Timestamp) {
-        found.sort_by(|a, b| a.1.path.as_os_str().cmp(b.1.path.as_os_str()));
-        let data_dir = self.data_dirs.len();
-        let read = found
-            .into_par_iter()
-            .map(|(id, found)| Record::read(id, found, root.clone(), data_dir, now));
-        for result in read.collect::<Vec<_>>() {
+    /// Notes what each record, read or not, may say about other sessions.
+    pub(super) fn accept_records(
+        &mut self,
+        results: Vec<Result<Record, NotRead>>,
+        unreadable: &mut Vec<Problem>,
+    ) -> Vec<Record> {
+        let accept = |result: Result<Record, NotRead>| {
             match result {
                 Ok(record) => {
                     self.mention(record.parents.clone(), Sign::ForkParent, &record.file.path);
-                    self.records.push(record);
+                    return Some(record);
                 }
                 Err(NotRead::Gone) => {}
                 Err(NotRead::BeingSaved { id, path }) => {
@@ -104,18 +125,15 @@ impl Desktop {
                 }
                 Err(NotRead::Unreadable { ids, problem }) => {
                     self.mention(ids, Sign::UnreadableFile, &problem.path);
-                    self.unreadable.push(problem);
+                    unreadable.push(problem);
                 }
             }
-        }
+            None
+        };
+        results.into_iter().filter_map(accept).collect()
     }
 
-    fn add_lists(
-        &mut self,
-        data_dir: &Path,
-        orgs: &[PathBuf],
-        unreadable: &mut Vec<Problem>,
-    ) -> TaskLists {
+    fn add_pins_and_leases(&mut self, data_dir: &Path, unreadable: &mut Vec<Problem>) {
         let config: Arc<Path> = data_dir.join("claude_desktop_config.json").into();
         self.lists.add(&config);
         match lists::pins(&config) {
@@ -125,26 +143,26 @@ impl Desktop {
         for (id, path) in lists::worktrees(&data_dir.join("git-worktrees.json")) {
             self.leases.add(id, path);
         }
-        let mut all = TaskLists::default();
-        for org in orgs {
-            let list: Arc<Path> = org.join("scheduled-tasks.json").into();
-            self.lists.add(&list);
-            match lists::tasks(&list) {
-                Ok(None) => {}
-                Ok(Some(tasks)) => {
-                    let notified = tasks.iter().filter_map(|task| task.notify_session_id.clone());
-                    self.mention(notified.collect(), Sign::NotifyTarget, &list);
-                    all.tasks.extend(tasks);
-                    all.are_complete = true;
-                }
-                Err(error) => unreadable.push(Problem::new(&list, error)),
+    }
+
+    pub(super) fn add_task_list(
+        &mut self,
+        org: &Path,
+        all: &mut TaskLists,
+        unreadable: &mut Vec<Problem>,
+    ) {
+        let list: Arc<Path> = org.join("scheduled-tasks.json").into();
+        self.lists.add(&list);
+        match lists::tasks(&list) {
+            Ok(None) => {}
+            Ok(Some(tasks)) => {
+                let notified = tasks.iter().filter_map(|task| task.notify_session_id.clone());
+                self.mention(notified.collect(), Sign::NotifyTarget, &list);
+                all.tasks.extend(tasks);
+                all.are_complete = true;
             }
-            if let Err(problem) = self.add_staged(&org.join("imported-staging")) {
-                unreadable.push(problem);
-            }
+            Err(error) => unreadable.push(Problem::new(&list, error)),
         }
-        all.are_complete &= unreadable.is_empty();
-        all
     }
 
     fn add_staged(&mut self, staging: &Path) -> Result<(), Problem> {
@@ -171,7 +189,7 @@ impl Desktop {
 }
 
 /// Every `<account>/<org>` folder. Account-sync scripts link them together; aliases count once.
-fn orgs(root: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+pub(super) fn orgs(root: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let accounts = subfolders(root, problems);
     let orgs = accounts.iter().flat_map(|account| subfolders(account, problems));
     folders::distinct(orgs).collect()

@@ -16,6 +16,10 @@ use crate::scan::listing::Found;
 const SAVING_TIME: SignedDuration = SignedDuration::from_mins(1);
 const DRAFT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
+/// The `sessionType` of a Cowork run.
+pub const SCHEDULED: &str = "scheduled";
+
+#[derive(Clone)]
 pub struct Record {
     pub file: RunFile,
     /// The index of the data dir that holds it.
@@ -28,6 +32,8 @@ pub struct Record {
     pub transcript_ids: Vec<String>,
     pub has_current_transcript: bool,
     pub task: Option<String>,
+    /// Only Cowork's records say so.
+    pub is_scheduled: bool,
     pub marks: Vec<Sign>,
     pub continued: bool,
     pub completed_turns: Option<f64>,
@@ -59,6 +65,7 @@ struct Fields {
     unarchived_cli_session_id: Option<String>,
     history_only_cli_session_id: Option<String>,
     scheduled_task_id: Option<String>,
+    session_type: serde_json::Value,
     created_at: Option<f64>,
     last_activity_at: Option<f64>,
     completed_turns: Option<f64>,
@@ -174,6 +181,7 @@ impl Record {
             has_current_transcript,
             task: fields.scheduled_task_id.filter(|task| !task.is_empty()),
             marks: marks.into_iter().filter_map(|(set, sign)| set.then_some(sign)).collect(),
+            is_scheduled: fields.session_type == SCHEDULED,
             continued: fields.scheduled_run_continued.0,
             completed_turns: fields.completed_turns,
             created_at: fields.created_at.map(time),

@@ -34,7 +34,7 @@ pub struct TaskLists {
     pub are_complete: bool,
 }
 
-pub(super) fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timestamp) {
+pub fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timestamp) {
     let mut add_one = |id: &str, display_name: Option<&String>, state: TaskState| {
         let task =
             tasks.entry(id.to_owned()).or_insert(Task { display_names: Arc::default(), state });

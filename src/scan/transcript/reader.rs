@@ -77,7 +77,7 @@ impl Reader {
         self.has_message |= matches!(outline.kind, Kind::User | Kind::Assistant);
         if let Some(entrypoint) = outline.entrypoint.as_deref() {
             self.reading.is_from_desktop |= is_desktop(entrypoint);
-            self.is_interactive |= !is_desktop(entrypoint) && !entrypoint.starts_with("sdk-");
+            self.is_interactive |= !is_app(entrypoint) && !entrypoint.starts_with("sdk-");
         }
         if self.reading.began.is_none() {
             self.reading.began = outline.timestamp.as_ref().and_then(Unparsed::parse);
@@ -114,7 +114,7 @@ impl Reader {
 
     /// Older kickoffs from the app are stamped human too, so that alone does not make one pasted.
     fn marked_first_prompt(&mut self, outline: &Outline, text: &str) {
-        let is_outside_app = outline.entrypoint.as_deref().is_some_and(|name| !is_desktop(name));
+        let is_outside_app = outline.entrypoint.as_deref().is_some_and(|name| !is_app(name));
         let is_pasted =
             outline.origin() == Some("human") && (is_outside_app || runs_on_unclosed(text));
         match kickoff_name(text) {
@@ -263,4 +263,9 @@ impl Reader {
 /// Such as `rate_limit`. Anything longer could be words of an answer, which the history must not hold.
 fn is_keyword(text: &&str) -> bool {
     text.len() <= 40 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// The desktop app, Cowork included.
+fn is_app(entrypoint: &str) -> bool {
+    is_desktop(entrypoint) || entrypoint == "local-agent"
 }

@@ -1,0 +1,195 @@
+//! Cowork's scheduled runs: each a record in the app's data dir, with a folder beside it. They are
+//! gathered here, and then judged like any other run.
+
+pub mod contents;
+pub mod pile;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use self::contents::{Contents, OUTPUTS};
+use super::desktop::record::Record;
+use super::desktop::tasks::{self, TaskLists, Tasks};
+use super::desktop::{self, Desktop};
+use super::group::Group;
+use super::listing::Found;
+use super::memory::Memory;
+use super::part::{Part, PartReader};
+use super::side_files::SideFiles;
+use super::transcript::Speaker;
+use crate::evidence::{Evidence, Problem, Sign};
+use crate::files;
+use crate::folders::Folders;
+use crate::layout::{self, COWORK, SKILLS_PLUGIN, UPLOADS};
+use crate::run::{FileKind, Root, RunFile, Source};
+
+/// A record can be 7 MB, and is read whole.
+const RECORDS_AT_ONCE: usize = 4;
+
+#[derive(Default)]
+pub struct Cowork {
+    records: Vec<Record>,
+    /// How many records could own each short name, by the folder that they are in.
+    short_names: HashMap<(PathBuf, String), BTreeSet<String>>,
+    pub tasks: Tasks,
+    pub problems: Vec<Problem>,
+    /// A list or a folder that cannot be read, and may protect any of these runs.
+    holds_all: Option<Evidence>,
+}
+
+impl Cowork {
+    /// What Cowork's files say about other sessions goes into `desktop`.
+    pub fn read(folders: &Folders, desktop: &mut Desktop, memory: Option<&Memory>) -> Cowork {
+        let mut cowork = Cowork::default();
+        for (index, data_dir) in folders.data_dirs.iter().enumerate() {
+            let mut unreadable = Vec::new();
+            let orgs = orgs(&data_dir.path, &mut unreadable);
+            let found = desktop.list_records(&orgs, &mut unreadable);
+            let mut lists = TaskLists::default();
+            orgs.iter().for_each(|org| desktop.add_task_list(org, &mut lists, &mut unreadable));
+            lists.are_complete &= unreadable.is_empty();
+            cowork.holds_all = cowork.holds_all.or(unreadable.first().map(Problem::evidence));
+            cowork.problems.append(&mut unreadable);
+            cowork.note_short_names(&found);
+
+            let root = Root::DataDir(data_dir.path.as_path().into());
+            let now = folders.now();
+            let read = |(id, found): (String, Found)| match memory
+                .and_then(|memory| memory.recall_record(&found.path, index))
+            {
+                Some(record) => Ok(record),
+                None => Record::read(id, found, root.clone(), index, now)
+                    .inspect(|record| memory.iter().for_each(|memory| memory.keep_record(record))),
+            };
+            let results = a_few_at_once(found).map(read).collect();
+            let mut records = desktop.accept_records(results, &mut cowork.problems);
+            for record in records.iter_mut().filter(|record| !record.is_scheduled) {
+                record.task = None;
+            }
+            tasks::add(&mut cowork.tasks, &lists, &records, now);
+            desktop.data_dirs[index].cowork_rows =
+                records.iter().filter(|record| record.task.is_some()).count();
+            cowork.records.append(&mut records);
+        }
+        cowork
+    }
+
+    fn note_short_names(&mut self, found: &[(String, Found)]) {
+        for (id, found) in found {
+            if let (Some(org), Some(short)) = (found.path.parent(), layout::short_id(id)) {
+                self.short_names
+                    .entry((org.to_owned(), short.to_owned()))
+                    .or_default()
+                    .insert(id.clone());
+            }
+        }
+    }
+
+    /// One for each scheduled run, with every copy of its record.
+    pub fn groups(&self) -> Vec<Group<'_>> {
+        let mut copies: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+        self.records
+            .iter()
+            .for_each(|record| copies.entry(record.session_id()).or_default().push(record));
+        let groups = copies.into_values().map(|records| {
+            let ids: BTreeSet<_> =
+                records.iter().flat_map(|record| record.ids()).cloned().collect();
+            Group {
+                source: Source::Cowork,
+                ids: ids.into_iter().collect(),
+                files: Vec::new(),
+                records,
+            }
+        });
+        groups.filter(|group| group.task().is_some()).collect()
+    }
+
+    /// The transcripts in a run's folders, and the folders themselves.
+    pub fn read_folders(
+        &self,
+        group: &Group,
+        desktop: &Desktop,
+        reader: &mut PartReader,
+    ) -> (Vec<Part>, SideFiles) {
+        let mut parts = Vec::new();
+        let mut sides =
+            SideFiles { evidence: Vec::from_iter(self.holds_all.clone()), ..SideFiles::default() };
+        let mut seen = BTreeSet::new();
+        for record in &group.records {
+            for name in layout::cowork_folder_names(&record.id) {
+                let folder = record.file.path.with_file_name(&name);
+                if files::is_absent(&folder) || !seen.insert(files::real_path(&folder)) {
+                    continue;
+                }
+                if self.could_be_anothers(record, &name) {
+                    sides.evidence.push(Evidence::new(Sign::SharedFolder, &folder.into()));
+                    continue;
+                }
+                let is_ours = desktop.data_dirs[record.data_dir].ours;
+                let file = read_folder(&folder, &record.file.root, reader, &mut parts, &mut sides);
+                sides.files.extend(file.filter(|_| is_ours));
+            }
+        }
+        sides.evidence.extend(sides.subagents.iter().flat_map(Part::evidence));
+        (parts, sides)
+    }
+
+    fn could_be_anothers(&self, record: &Record, folder_name: &str) -> bool {
+        let short = layout::short_id(&record.id)
+            .filter(|short| folder_name.trim_start_matches(layout::RECORD_PREFIX) == *short);
+        let key = record.file.path.parent().map(Path::to_owned).zip(short.map(str::to_owned));
+        key.and_then(|key| self.short_names.get(&key)).is_some_and(|owners| owners.len() > 1)
+    }
+}
+
+fn read_folder(
+    folder: &Path,
+    root: &Root,
+    reader: &mut PartReader,
+    parts: &mut Vec<Part>,
+    sides: &mut SideFiles,
+) -> Option<RunFile> {
+    let Some(metadata) = folder.symlink_metadata().ok().filter(|metadata| metadata.is_dir()) else {
+        sides.evidence.push(Evidence::new(Sign::NotAFile, &folder.into()));
+        return None;
+    };
+    // Stamped before they are listed, so that a file that arrives later shows.
+    let stamp = |name: &str| {
+        Some((
+            PathBuf::from(name),
+            files::stamp(&folder.join(name)).ok().filter(|stamp| stamp.len == 0)?,
+        ))
+    };
+    let mut inner: Vec<_> = [OUTPUTS, UPLOADS].into_iter().filter_map(stamp).collect();
+    let mut contents = Contents::of(folder);
+    sides.bytes += contents.bytes;
+    sides.evidence.append(&mut contents.evidence);
+    sides.evidence.extend(contents.unreadable.first().map(Problem::evidence));
+    reader.problems.append(&mut contents.unreadable);
+    for (paths, speaker, read) in [
+        (contents.transcripts, Speaker::Session, parts),
+        (contents.subagents, Speaker::Subagent, &mut sides.subagents),
+    ] {
+        for path in paths {
+            let part = reader.read(path.into(), speaker);
+            inner.extend(part.inside(folder));
+            read.push(part);
+        }
+    }
+    let file =
+        RunFile::new(folder.into(), root.clone(), FileKind::CoworkFolder, (&metadata).into());
+    Some(RunFile { inner: inner.into(), ..file })
+}
+
+fn orgs(data_dir: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let mut orgs = desktop::orgs(&data_dir.join(COWORK), problems);
+    orgs.retain(|org| !org.parent().is_some_and(|account| account.ends_with(SKILLS_PLUGIN)));
+    orgs
+}
+
+fn a_few_at_once<T: Send>(records: Vec<T>) -> impl ParallelIterator<Item = T> {
+    let share = records.len().div_ceil(RECORDS_AT_ONCE);
+    records.into_par_iter().with_min_len(share)
+}
