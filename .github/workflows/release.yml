@@ -23,6 +23,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
+      # Otherwise it needs VCRUNTIME140.dll, which Windows does not come with.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
       - name: Check that the tag is the crate's version
@@ -30,6 +32,9 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - run: cargo +stable test --locked
       - run: cargo +stable build --release --locked --target "$TARGET"
+      - name: Check that the C runtime is static
+        if: runner.os == 'Windows'
+        run: test "$(grep -aci 'vcruntime140\.dll' "target/$TARGET/release/routine-sweeper.exe")" = 0
       - name: Pack
         run: |
           name="routine-sweeper-$GITHUB_REF_NAME-$TARGET"
