@@ -3,7 +3,8 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -37,14 +38,17 @@ impl Call {
         let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
         let stdout = collect(child.stdout.take());
         let stderr = collect(child.stderr.take());
-        let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(&self.input));
-        let status =
-            wait_patiently(&mut child).with_context(|| format!("{name} did not finish"))?;
+        let (stdin, input) = (child.stdin.take(), self.input.clone());
+        let written =
+            in_background(move || stdin.map_or(Ok(()), |mut pipe| pipe.write_all(&input)));
+        let deadline = Instant::now() + PATIENCE;
+        let unfinished = || format!("{name} did not finish");
+        let status = wait_patiently(&mut child).with_context(unfinished)?;
         // A program that has failed says why better than a broken pipe does.
         if status.success() {
-            written.with_context(|| format!("cannot write to {name}"))?;
+            result_by(deadline, written).with_context(|| format!("cannot write to {name}"))?;
         }
-        let bytes = |reader: JoinHandle<_>| reader.join().expect("reading a pipe does not panic");
+        let bytes = |reader| result_by(deadline, reader).with_context(unfinished);
         Ok(Output { status, stdout: bytes(stdout)?, stderr: bytes(stderr)? })
     }
 
@@ -85,11 +89,23 @@ impl Call {
     }
 }
 
-fn collect(pipe: Option<impl Read + Send + 'static>) -> JoinHandle<io::Result<Vec<u8>>> {
-    thread::spawn(|| {
+fn collect(pipe: Option<impl Read + Send + 'static>) -> Receiver<io::Result<Vec<u8>>> {
+    in_background(|| {
         let mut bytes = Vec::new();
         pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes)).map(|_| bytes)
     })
+}
+
+fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || drop(sender.send(work())));
+    receiver
+}
+
+/// A pipe can outlive its program, in a process that the program has started.
+fn result_by<T>(deadline: Instant, work: Receiver<io::Result<T>>) -> io::Result<T> {
+    work.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
 }
 
 fn wait_patiently(child: &mut Child) -> io::Result<ExitStatus> {
@@ -103,4 +119,13 @@ fn wait_patiently(child: &mut Child) -> io::Result<ExitStatus> {
     child.kill()?;
     child.wait()?;
     Err(io::ErrorKind::TimedOut.into())
+}
+
+#[cfg(test)]
+#[test]
+fn a_pipe_that_stays_open_is_not_waited_for_and_not_taken_for_complete() {
+    let (reader, mut writer) = io::pipe().unwrap();
+    writer.write_all(b"half a crontab").unwrap();
+    let result = result_by(Instant::now(), collect(Some(reader)));
+    assert_eq!(result.unwrap_err().kind(), io::ErrorKind::TimedOut);
 }
