@@ -35,20 +35,23 @@ fn sync(file: &File, _path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// On Windows, a virus scanner or an indexer can hold a file for a moment, and with it its folder.
-fn rename_patiently(from: &Path, to: &Path) -> io::Result<()> {
+/// A change that waits for a second or so if its file is held. On Windows, a virus scanner or an
+/// indexer can hold a file for a moment, and with it its folder.
+fn change_patiently<T>(action: impl Fn() -> io::Result<T>) -> io::Result<T> {
     const ACCESS_DENIED_OR_IN_USE: [i32; 2] = [5, 32];
     let is_held = |error: &io::Error| {
         cfg!(windows)
             && error.raw_os_error().is_some_and(|code| ACCESS_DENIED_OR_IN_USE.contains(&code))
     };
-    for pause in [10, 20, 40, 80, 160, 320] {
-        match fs::rename(from, to) {
-            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(pause)),
-            result => return result,
+    change(|| {
+        for pause in [10, 20, 40, 80, 160, 320, 640] {
+            match action() {
+                Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(pause)),
+                result => return result,
+            }
         }
-    }
-    fs::rename(from, to)
+        action()
+    })
 }
 
 /// With its parents, all open to the owner only.
@@ -79,7 +82,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
         sync(temporary.as_file(), path)?;
         // Not `persist`, which on Windows fails while anyone is reading the old file.
         let (_, written) = temporary.keep()?;
-        change(|| rename_patiently(&written, path))
+        change_patiently(|| fs::rename(&written, path))
             .inspect_err(|_| drop(fs::remove_file(&written)))?;
         sync_folder(parent(path))
     };
@@ -88,13 +91,13 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
 
 /// For a folder of our own, within its parent.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    change(|| rename_patiently(from, to))
+    change_patiently(|| fs::rename(from, to))
         .with_context(|| format!("cannot rename {}", from.display()))
 }
 
 /// A file or link. One that is gone already is no error.
 pub fn remove_file(path: &Path) -> Result<()> {
-    match change(|| fs::remove_file(path)) {
+    match change_patiently(|| fs::remove_file(path)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result.with_context(|| format!("cannot remove {}", path.display())),
     }
@@ -102,7 +105,7 @@ pub fn remove_file(path: &Path) -> Result<()> {
 
 /// Removes a folder that holds only litter and incomplete copies. Returns false if it holds more.
 pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
-    let remove = || match change(|| fs::remove_dir(path)) {
+    let remove = || match change_patiently(|| fs::remove_dir(path)) {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
             let entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
             let is_worthless = |entry: &fs::DirEntry| {
@@ -112,9 +115,9 @@ pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
                 return Ok(false);
             }
             for entry in entries {
-                change(|| fs::remove_file(entry.path()))?;
+                change_patiently(|| fs::remove_file(entry.path()))?;
             }
-            change(|| fs::remove_dir(path)).map(|()| true)
+            change_patiently(|| fs::remove_dir(path)).map(|()| true)
         }
         result => result.map(|()| true),
     };
@@ -126,10 +129,10 @@ pub fn remove_tree(path: &Path) -> Result<()> {
     if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
         return remove_file(path);
     }
-    let remove = || match change(|| fs::remove_dir_all(path)) {
+    let remove = || match change_patiently(|| fs::remove_dir_all(path)) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             open_up(path)?;
-            change(|| fs::remove_dir_all(path))
+            change_patiently(|| fs::remove_dir_all(path))
         }
         result => result,
     };
@@ -138,7 +141,7 @@ pub fn remove_tree(path: &Path) -> Result<()> {
 
 /// Moves a file, link or folder to a place in the trash that nothing else writes to.
 pub fn move_in(from: &Path, to: &Path) -> Result<()> {
-    match change(|| rename_patiently(from, to)) {
+    match change_patiently(|| fs::rename(from, to)) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => merge(from, to),
         result => result.with_context(|| format!("cannot move {}", from.display())),
     }
@@ -190,13 +193,13 @@ fn merge_folder(from: &Path, to: &Path) -> Result<()> {
 fn rename_to_new(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     if source.is_file() {
         match change(|| fs::hard_link(from, to)) {
-            Ok(()) => return change(|| fs::remove_file(from)),
+            Ok(()) => return change_patiently(|| fs::remove_file(from)),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => return Err(error),
             // Not every file system has hard links.
             Err(_) => {}
         }
     }
-    change(|| rename_patiently(from, to))
+    change_patiently(|| fs::rename(from, to))
 }
 
 /// Copies, syncs, and only then removes.
@@ -204,14 +207,14 @@ fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     if source.is_symlink() {
         change(|| link(&fs::read_link(from)?, to))?;
         sync_folder(parent(to))?;
-        return change(|| fs::remove_file(from));
+        return change_patiently(|| fs::remove_file(from));
     }
     if !source.is_file() {
         return Err(io::Error::other("only files, folders and links can change file systems"));
     }
     let partial = with_suffix(to, PARTIAL);
     if files::look(&partial)?.is_some() {
-        change(|| fs::remove_file(&partial))?;
+        change_patiently(|| fs::remove_file(&partial))?;
     }
     let mut original = File::open(from)?;
     let mut copy = change(|| File::create_new(&partial))?;
@@ -221,7 +224,7 @@ fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     sync(&copy, to)?;
     rename_to_new(&partial, to, source)?;
     sync_folder(parent(to))?;
-    change(|| fs::remove_file(from))?;
+    change_patiently(|| fs::remove_file(from))?;
     // What was appended since the copy can still be read through the open file.
     if io::copy(&mut original, &mut copy)? > 0 {
         sync(&copy, to)?;
@@ -298,7 +301,7 @@ pub fn try_writing_in(folder: &Path) -> io::Result<()> {
 pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {
     // Windows wants the file open for writing; elsewhere a read-only file would refuse that.
     let open = || File::options().read(true).write(cfg!(windows)).open(path);
-    change(|| open()?.set_modified(time))
+    change_patiently(|| open()?.set_modified(time))
         .with_context(|| format!("cannot change the date of {}", path.display()))
 }
 
