@@ -30,8 +30,9 @@ impl Backend for Schtasks {
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
         Ok(vec![
-            Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop),
+            // First, since after an install that was refused there is no task to delete.
             Step::Remove { path: xml_path(slot) },
+            Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop),
         ])
     }
 
