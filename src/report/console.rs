@@ -84,7 +84,7 @@ impl Console {
     }
 
     /// Makes a log look as an 80-column terminal would.
-    #[cfg(test)]
+    #[cfg(all(test, target_os = "linux"))]
     pub fn pretend_terminal(&self) {
         self.width.set(Some(80));
     }
