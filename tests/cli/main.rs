@@ -30,3 +30,6 @@ mod schedule;
 mod sessions;
 mod strays;
 mod trash;
+mod turns;
+#[cfg(windows)]
+mod windows;

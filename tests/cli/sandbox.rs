@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::home::Home;
+use crate::turns;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_routine-sweeper");
 
@@ -27,6 +28,7 @@ pub struct Running(pub Child);
 impl Home {
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
+        turns::go_with_others();
         let mut command = self.program(BINARY);
         command.args(arguments.split_whitespace());
         command
@@ -58,6 +60,7 @@ impl Home {
     /// A real process with the desktop app's executable name on this system.
     pub fn start_app(&self) -> Running {
         static APP: OnceLock<PathBuf> = OnceLock::new();
+        turns::go_alone();
         let app = APP.get_or_init(|| {
             let name = match std::env::consts::OS {
                 "macos" => "Claude.app/Contents/MacOS/Claude",
@@ -78,7 +81,7 @@ impl Home {
         command.args(["--ignored", "--exact", "sandbox::stand_in_for_the_app"]);
         let mut app =
             Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-        // Until it is really running its environment cannot be read, and it blocks other tests.
+        // Until it is really running its environment cannot be read, and it blocks any home.
         std::io::Read::read_exact(app.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
         app
     }
@@ -126,6 +129,7 @@ fn stand_in_for_the_app() {
 }
 
 pub fn exits(code: i32, command: &mut Command) -> Ran {
+    turns::go_with_others();
     let output = command.output().unwrap();
     assert_cmd::assert::Assert::new(output.clone())
         .append_context("command", format!("{command:?}"))

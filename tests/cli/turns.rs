@@ -1,0 +1,56 @@
+//! Keeps a test that starts a stand-in for the app apart from all others.
+//!
+//! While a process starts or exits, its environment cannot be read. Its home is then unknown, so
+//! the program rightly takes it for the app of every scratch home.
+//!
+//! A turn belongs to a thread, and lasts until that ends. So a test that has started the app must
+//! start all its programs from its own thread.
+
+use std::cell::RefCell;
+use std::sync::{Condvar, Mutex};
+
+/// Not an `RwLock`, which puts a waiting writer first: a test's second thread would wait for that
+/// writer, and the writer for the test.
+static TAKEN: Mutex<Taken> = Mutex::new(Taken { turns: 0, is_alone: false });
+static FREED: Condvar = Condvar::new();
+
+thread_local! {
+    static TURN: RefCell<Option<Turn>> = const { RefCell::new(None) };
+}
+
+struct Taken {
+    turns: usize,
+    is_alone: bool,
+}
+
+struct Turn {
+    is_alone: bool,
+}
+
+pub fn go_with_others() {
+    TURN.with_borrow_mut(|turn| _ = turn.get_or_insert_with(|| Turn::take(false)));
+}
+
+pub fn go_alone() {
+    TURN.with_borrow_mut(|turn| {
+        // Given up first, or two tests would wait for each other.
+        turn.take_if(|turn| !turn.is_alone);
+        turn.get_or_insert_with(|| Turn::take(true));
+    });
+}
+
+impl Turn {
+    fn take(is_alone: bool) -> Turn {
+        let must_wait = |taken: &mut Taken| taken.turns > 0 && (is_alone || taken.is_alone);
+        let mut taken = FREED.wait_while(TAKEN.lock().unwrap(), must_wait).unwrap();
+        *taken = Taken { turns: taken.turns + 1, is_alone };
+        Turn { is_alone }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        TAKEN.lock().unwrap().turns -= 1;
+        FREED.notify_all();
+    }
+}
