@@ -25,6 +25,7 @@ fn hold(path: &Path, sharing: u32) -> File {
 }
 
 /// Past the test runner's capture, so that it shows although the test passes.
+#[allow(clippy::explicit_write)]
 fn say_skipped(why: &str) {
     let test = std::thread::current();
     writeln!(std::io::stderr(), "SKIPPED {}: {why}", test.name().unwrap_or("a test")).unwrap();
