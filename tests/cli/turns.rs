@@ -54,3 +54,14 @@ impl Drop for Turn {
         FREED.notify_all();
     }
 }
+
+#[test]
+fn a_test_that_has_started_the_app_has_the_only_turn() {
+    let home = crate::home::Home::new();
+    home.ok("status");
+    drop(home.start_app());
+    home.ok("status");
+    // Copied, so that a failure does not poison the lock.
+    let Taken { turns, is_alone } = *TAKEN.lock().unwrap();
+    assert_eq!((turns, is_alone), (1, true));
+}
