@@ -1,4 +1,4 @@
-"""Writes a seeded home folder: transcripts, side files, registry and app records.
+"""Writes a seeded home folder: transcripts, side files, registry, app records and Cowork runs.
 
 The mix of lines follows a recorded run of 70 tool calls: about 350 lines to the megabyte.
 
@@ -51,6 +51,10 @@ class Folder:
     """The mean size of a tool's output. A line holds it twice."""
     records: bool = False
     registry: bool = False
+    subagents: bool = False
+    """Whether each run has a subagent, whose transcript is a fifth of its size."""
+    cowork: int = 0
+    cowork_record_size: int = 7_000
     seed: int = 1
 
 
@@ -94,11 +98,24 @@ class Writer:
     def session(self, routine: str | None, when: float) -> str:
         session = self.new_id()
         project = self.claude / f"projects/-home-dev-{routine or self.random.choice(WORDS)}"
-        project.mkdir(parents=True, exist_ok=True)
-        path = project / f"{session}.jsonl"
+        self.transcript(project / f"{session}.jsonl", session, routine, when)
+        if routine and self.folder.subagents:
+            path = project / session / "subagents/agent-a1.jsonl"
+            self.transcript(path, session, None, when, is_subagent=True)
+        if self.random.random() < 0.2:
+            (project / session / "tool-results").mkdir(parents=True)
+            (project / session / "tool-results/a.txt").write_text(self.text(self.code, 2000))
+            (self.claude / "session-env" / session).mkdir(parents=True)
+        return session
+
+    def transcript(
+        self, path: Path, session: str, routine: str | None, when: float, is_subagent: bool = False
+    ) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
         is_full = self.folder.size >= 20_000
+        size = self.folder.size / 5 if is_subagent else self.folder.size
         common = {
-            "isSidechain": False,
+            "isSidechain": is_subagent,
             "timestamp": datetime.fromtimestamp(int(when), UTC).strftime("%FT%T.000Z"),
             "userType": "external",
             "entrypoint": "claude-desktop" if routine else "cli",
@@ -138,7 +155,7 @@ class Writer:
                     snapshot = {"type": "prompt_snapshot", "text": self.text(self.prose, length)}
                     line("attachment", attachment=snapshot)
                 spread = self.random.uniform(0.5, 1.5) if self.folder.runs > 1 else 1
-                while file.tell() < self.folder.size * spread:
+                while file.tell() < size * spread:
                     line("api-request", params=bookkeeping(36))
                     answer({"type": "text", "text": self.text(self.prose, 80)}, "tool_use")
                     command = {"command": self.text(self.code, 120)}
@@ -155,12 +172,33 @@ class Writer:
             if self.random.random() < 0.02:
                 prompt("Also check staging.")
             answer({"type": "text", "text": self.text(self.prose, 300)}, "end_turn")
+            line("cost-state", totalCostUSD=0.42)
         os.utime(path, (when, when))
-        if self.random.random() < 0.2:
-            (project / session / "tool-results").mkdir(parents=True)
-            (project / session / "tool-results/a.txt").write_text(self.text(self.code, 2000))
-            (self.claude / "session-env" / session).mkdir(parents=True)
-        return session
+
+    def cowork_run(self, routine: str, when: float) -> None:
+        record, session = f"local_{self.new_id()}", self.new_id()
+        org = self.org.parents[2] / "local-agent-mode-sessions/account/org"
+        transcript = org / record / f".claude/projects/-sessions/{session}.jsonl"
+        self.transcript(transcript, session, routine, when)
+        (org / record / "outputs").mkdir()
+        (org / record / "audit.jsonl").write_text("{}")
+        tool = {
+            "name": "search",
+            "description": self.text(self.prose, 600),
+            "input": bookkeeping(8),
+        }
+        fields = {
+            "sessionId": record,
+            "cliSessionId": session,
+            "lastActivityAt": int(when * 1000),
+            "remoteMcpServersConfig": "TOOLS",
+            "sessionType": "scheduled",
+            "scheduledTaskId": routine,
+        }
+        one_tool = json.dumps(tool, indent=2)
+        tools = ",\n".join([one_tool] * (self.folder.cowork_record_size // len(one_tool)))
+        text = json.dumps(fields, indent=2).replace('"TOOLS"', f"[{tools}]")
+        (org / f"{record}.json").write_text(text)
 
     def record(self, session: str, routine: str, when: float) -> None:
         record = f"local_{self.new_id()}"
@@ -173,12 +211,16 @@ class Writer:
             "scheduledTaskId": routine,
             "completedTurns": 1,
         }
-        self.org.mkdir(parents=True, exist_ok=True)
         (self.org / f"{record}.json").write_text(compact(fields))
 
     def write(self) -> None:
         (self.claude / "sessions").mkdir(parents=True)
+        self.org.mkdir(parents=True)
+        tasks = [{"id": name, "cronExpression": "0 * * * *"} for name in sorted(set(ROUTINES))]
+        (self.org / "scheduled-tasks.json").write_text(compact({"scheduledTasks": tasks}))
         now = time.time()
+        for index in range(self.folder.cowork):
+            self.cowork_run(self.random.choice(ROUTINES), now - 3600 * (index + 1))
         for index in range(self.folder.runs):
             routine, when = self.random.choice(ROUTINES), now - 3600 * (index + 1)
             session = self.session(routine, when)
@@ -194,9 +236,9 @@ class Writer:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path, help="a folder with no .claude in it yet")
-    for name in ("runs", "ordinary", "size", "output-size", "seed"):
+    for name in ("runs", "ordinary", "size", "output-size", "cowork", "seed"):
         parser.add_argument(f"--{name}", type=int, required=name == "runs")
-    for name in ("records", "registry"):
+    for name in ("records", "registry", "subagents"):
         parser.add_argument(f"--{name}", action="store_true")
     options = {key: value for key, value in vars(parser.parse_args()).items() if value is not None}
     home = options.pop("home")

@@ -4,9 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from generate import Folder, Writer
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "target/peers"
@@ -59,3 +64,21 @@ def measure(command: list[str], home: Path) -> Result:
     started = time.perf_counter()
     subprocess.run(timed, env=environment(home), cwd=home, stdout=subprocess.DEVNULL, check=True)
     return Result(time.perf_counter() - started, int(report.read_text()) * 1024 / 1e6)
+
+
+def forget_cache(home: Path) -> None:
+    """Root can have Linux forget folders too; anyone else only the files' contents."""
+    os.sync()
+    try:
+        Path("/proc/sys/vm/drop_caches").write_text("3")
+    except OSError:
+        for path in filter(Path.is_file, home.rglob("*")):
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+@contextmanager
+def generated(folder: Folder) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as home:
+        Writer(Path(home), folder).write()
+        yield Path(home)

@@ -1,30 +1,23 @@
 """Times the program beside the Python original, ccusage and a plain read, and prints tables.
 
-python3 benches/run.py [reading] [commands] [sweeping] [records] [huge]
+python3 benches/run.py [reading] [commands] [moving] [gaps] [cowork] [huge]
 """
 
 import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
+import gap
 import harness
-from generate import Folder, Writer
-from harness import Result, measure
+from generate import Folder
+from harness import Result, generated, measure
 
 REPEATS = 5
 SMALL = 1_000
 SWEEP = ["sweep", "--yes"]
-
-
-@contextmanager
-def generated(folder: Folder) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as home:
-        Writer(Path(home), folder).write()
-        yield Path(home)
 
 
 def median(results: list[Result]) -> Result:
@@ -53,78 +46,118 @@ def beside(ours: Result, theirs: Result) -> str:
     return f"{theirs.seconds:.2f} s ({theirs.seconds / ours.seconds:.1f}x)"
 
 
+def cold(command: list[str], home: Path) -> Result:
+    results = []
+    for _ in range(3):
+        harness.forget_cache(home)
+        results.append(measure(command, home))
+    return median(results)
+
+
 def reading(program: list[str]) -> None:
-    table("Folder", "Command", "routine-sweeper", "Original", "ccusage", "Plain read")
-    plain_read = ["/usr/bin/find", ".claude", "-name", "*.jsonl", "-exec", "/bin/cat", "{}", "+"]
-    for name, folder in [
-        ("20 runs", Folder(runs=20)),
-        ("1,000 runs", Folder(runs=1000)),
-        ("618 runs, 1,400 ordinary", Folder(runs=618, ordinary=1400)),
-        ("50 runs, 1,400 ordinary", Folder(runs=50, ordinary=1400)),
+    table("Folder", "`scan --json`", "Original", "`stats`", "ccusage")
+    for name, folder, timed in [
+        ("20 runs", Folder(runs=20), repeated),
+        ("1,000 runs", Folder(runs=1000), repeated),
+        ("1,000 runs, cold cache", Folder(runs=1000), cold),
+        ("1,000 with subagents and records", Folder(1000, records=True, subagents=True), repeated),
+        ("618 runs, 1,400 ordinary", Folder(runs=618, ordinary=1400), repeated),
+        ("50 runs, 1,400 ordinary", Folder(runs=50, ordinary=1400), repeated),
     ]:
         with generated(folder) as home:
-            ccusage, read = repeated(harness.ccusage(), home), repeated(plain_read, home)
-            for arguments in (["scan", "--json"], ["status"]):
-                ours = repeated(program + arguments, home)
-                original = repeated(harness.original() + arguments, home)
-                peers = beside(ours, original), beside(ours, ccusage), f"{read.seconds:.2f} s"
-                row(name, f"`{' '.join(arguments)}`", shown(ours), *peers)
+            scan, stats = (
+                timed([*program, "scan", "--json"], home),
+                timed([*program, "stats"], home),
+            )
+            original = timed([*harness.original(), "scan", "--json"], home)
+            ccusage = timed(harness.ccusage(), home)
+            row(name, shown(scan), beside(scan, original), shown(stats), beside(stats, ccusage))
+
+
+READING = ["scan --json", "status", "runs", "runs --json", "show ID", "stats"]
+IN_PLACE = [*READING, "scan", "explain ID", "policy", "retention", "sweep"]
 
 
 def every_command(program: list[str], folder: Folder) -> dict[str, Result]:
-    """Each round sweeps and restores one folder. Only the last can delete it for good."""
-    results: dict[str, list[Result]] = {}
+    """Times each command with the runs in place, then in the trash, then in the history."""
+    results = {}
     with generated(folder) as home:
-        some_id = min((home / ".claude/projects").glob("*/*.jsonl")).stem
-        one_round = [
-            "scan",
-            "scan --json",
-            "status",
-            "explain ID",
-            "retention",
-            "schedule install --with launchd",
-            "sweep",
-            "sweep --yes",
-            "trash",
-            "restore --last",
-        ]
-        for command in [*one_round * 3, "sweep --yes", "trash --empty --yes"]:
-            (home / ".claude/routine-sweeper/restored.json").unlink(missing_ok=True)
-            arguments = command.replace("ID", some_id).split()
-            results.setdefault(command, []).append(measure(program + arguments, home))
-    return {command: median(each) for command, each in results.items()}
+        oldest = min((home / ".claude/projects").glob("*/*.jsonl"), key=lambda p: p.stat().st_mtime)
+
+        def timed(command: str, where: str = "", repeats: int = 3) -> None:
+            arguments = program + command.replace("ID", oldest.stem[:8]).split()
+            result = median([measure(arguments, home) for _ in range(repeats)])
+            results[f"`{command}`{where}"] = result
+
+        for command in [*IN_PLACE, "runs --grep zebra", "policy set --keep 5"]:
+            timed(command)
+        timed("sweep --yes", repeats=1)
+        for command in ["trash", *READING]:
+            timed(command, ", swept")
+        timed("restore --last --no-keep", repeats=1)
+        measure(program + SWEEP, home)
+        timed("trash --empty --yes", repeats=1)
+        for command in [*READING, "stats --export-usage usage", "sweep --yes --notify"]:
+            timed(command, ", purged")
+    return results
 
 
 def commands(program: list[str]) -> None:
-    table("Command", "100 runs", "1,000", "10,000", "100,000", "Last step")
-    sizes = [every_command(program, Folder(runs=10**power, size=SMALL)) for power in (2, 3, 4, 5)]
+    table("Command", "100 runs", "10,000", "100,000", "Last step")
+    sizes = [every_command(program, Folder(runs, size=SMALL)) for runs in (100, 10_000, 100_000)]
     for command in sizes[0]:
         growth = sizes[-1][command].seconds / sizes[-2][command].seconds
-        row(f"`{command}`", *(shown(size[command]) for size in sizes), f"{growth:.1f}x")
+        row(command, *(shown(size[command]) for size in sizes), f"{growth:.1f}x")
 
 
-def sweeping(program: list[str]) -> None:
-    table("Runs, each with a registry entry", "`sweep --yes`", "With `--undo-days 0`", "Original")
-    for runs in (2_000, 10_000):
+def moving(program: list[str]) -> None:
+    """`mv` and `rm -r` get the same files, and neither stage, check nor sync."""
+    table("10,000 runs with records", "routine-sweeper", "Beside it")
+    with generated(Folder(runs=10_000, size=SMALL, records=True)) as home:
+        trash, flat, copy = home / ".claude/routine-sweeper/trash", home / "flat", home / "copy"
+        row("`sweep --yes`", shown(measure(program + SWEEP, home)), "")
+        shutil.copytree(trash, copy)
+        flat.mkdir()
+        move = "PATH=/usr/bin:/bin; find copy -path '*/run-*/*' -prune -exec mv -t flat {} +"
+        move += " && rm -r copy"
+        by_mv = measure(["/bin/sh", "-c", move], home)
+        restore = measure([*program, "restore", "--last", "--no-keep"], home)
+        row("`restore --last`", shown(restore), f"`mv`, `rm -r`: {by_mv.seconds:.2f} s")
+        measure(program + SWEEP, home)
+        shutil.copytree(trash, copy)
+        by_rm = measure(["/bin/rm", "-r", "copy"], home)
+        purge = measure([*program, "trash", "--empty", "--yes"], home)
+        row("`trash --empty --yes`", shown(purge), f"`rm -r`: {by_rm.seconds:.2f} s")
 
-        def sweep(command: list[str], repeats: int, runs: int = runs) -> Result:
-            results = []
-            for _ in range(repeats):
-                with generated(Folder(runs=runs, size=SMALL, registry=True)) as home:
-                    results.append(measure(command, home))
-            return median(results)
 
-        ours, for_good = sweep(program + SWEEP, 3), sweep([*program, *SWEEP, "--undo-days", "0"], 3)
-        # The original's time is quadratic: 10,000 runs would take many minutes.
-        original = beside(ours, sweep(harness.original() + SWEEP, 1)) if runs == 2_000 else "-"
-        row(f"{runs:,}", shown(ours), shown(for_good), original)
+def gaps(program: list[str]) -> None:
+    table("Runs with records", "Warm: first, last", "Cold: first, last", "Waiting")
+    for name, folder in [
+        ("100 of 1 MB", Folder(runs=100, records=True)),
+        ("1,000 of 1 MB", Folder(runs=1000, records=True)),
+        ("10,000 of 130 kB", Folder(runs=10_000, size=20_000, records=True)),
+    ]:
+        with generated(folder) as home:
+            cells = []
+            for is_cold in (False, True):
+                each = [gap.measure(program, home, is_cold) for _ in range(3)]
+                first = statistics.median(one.first_run_gone for one in each)
+                last = statistics.median(one.last_run_gone for one in each)
+                cells.append(f"{first:.2f} s, {last:.2f} s")
+            share = gap.measure(program, home, is_cold=False, wait=20).share_of_a_core
+            row(name, *cells, f"{share:.3%} of a core")
 
 
-def records(program: list[str]) -> None:
-    table("Command", "10,000 runs with records")
-    results = every_command(program, Folder(runs=10_000, size=SMALL, records=True))
-    for command in ("scan", "status", "sweep --yes", "restore --last"):
-        row(f"`{command}`", shown(results[command]))
+def cowork(program: list[str]) -> None:
+    table("Cowork runs", "`scan`", "`scan --include-cowork`", "`sweep --yes --include-cowork`")
+    for name, runs, record_size in [
+        ("2,000", 2_000, 7_000),
+        ("20,000", 20_000, 7_000),
+        ("1,000 with records of 7 MB", 1_000, 7_000_000),
+    ]:
+        with generated(Folder(0, size=SMALL, cowork=runs, cowork_record_size=record_size)) as home:
+            each = [["scan"], ["scan", "--include-cowork"], [*SWEEP, "--include-cowork"]]
+            row(name, *(shown(measure(program + arguments, home)) for arguments in each))
 
 
 def huge(program: list[str]) -> None:
@@ -136,12 +169,12 @@ def huge(program: list[str]) -> None:
 
 
 def main() -> None:
-    known: list[Callable[[list[str]], None]] = [reading, commands, sweeping, records, huge]
-    chosen = [it for it in known if it.__name__ in sys.argv[1:] or len(sys.argv) == 1]
+    known: list[Callable[[list[str]], None]] = [reading, commands, moving, gaps, cowork, huge]
+    chosen = [one for one in known if one.__name__ in sys.argv[1:] or len(sys.argv) == 1]
     if len(chosen) < len(sys.argv) - 1:
         sys.exit(__doc__)
-    if shutil.disk_usage(tempfile.gettempdir()).free < 6e9:
-        sys.exit("The benchmark needs 6 GB in the temporary folder.")
+    if shutil.disk_usage(tempfile.gettempdir()).free < 8e9:
+        sys.exit("The benchmark needs 8 GB in the temporary folder.")
     program = harness.build()
     for benchmark in chosen:
         benchmark(program)
