@@ -19,6 +19,8 @@ pub const RECORDS: &str = "claude-code-sessions";
 pub const COWORK: &str = "local-agent-mode-sessions";
 /// It lies among Cowork's accounts, and is none.
 pub const SKILLS_PLUGIN: &str = "skills-plugin";
+/// Beside the records.
+pub const TASK_LIST: &str = "scheduled-tasks.json";
 pub const RECORD_PREFIX: &str = "local_";
 /// In a session's folder.
 pub const SUBAGENTS: &str = "subagents";

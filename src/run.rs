@@ -20,6 +20,8 @@ pub struct Run {
     pub id: String,
     /// The ids of its other transcripts and of its records in the app.
     pub other_ids: Vec<String>,
+    /// The ids of records that may have lost their link to it. Only a whitelist goes by them.
+    pub linked_ids: Vec<String>,
     pub desktop_id: Option<String>,
     pub routine: String,
     /// The app's task id, where it differs from the name in the kickoff.

@@ -29,6 +29,10 @@ impl Tokens {
 pub struct ModelTokens {
     pub model: String,
     pub tokens: Tokens,
+    /// What was written to the cache, by how long it lasts. ccusage goes by these where an answer
+    /// has them.
+    pub cache_5m: u64,
+    pub cache_1h: u64,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -39,11 +43,13 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn add(&mut self, model: &str, tokens: Tokens) {
-        match self.models.iter_mut().find(|known| known.model == model) {
-            Some(known) => known.tokens.add(tokens),
-            None => self.models.push(ModelTokens { model: model.to_owned(), tokens }),
-        }
+    pub fn add(&mut self, more: &ModelTokens) {
+        let Some(known) = self.models.iter_mut().find(|known| known.model == more.model) else {
+            return self.models.push(more.clone());
+        };
+        known.tokens.add(more.tokens);
+        known.cache_5m = known.cache_5m.saturating_add(more.cache_5m);
+        known.cache_1h = known.cache_1h.saturating_add(more.cache_1h);
     }
 
     pub fn tokens(&self) -> Tokens {

@@ -9,6 +9,7 @@ use crate::config::edit::Edit;
 use crate::overview::filter::Filter;
 use crate::plan::policy::Settings;
 use crate::plan::restore::Wanted;
+use crate::state::last_sweep::Scope;
 
 impl SweepArgs {
     pub fn is_for_real(&self) -> bool {
@@ -22,6 +23,12 @@ impl SweepArgs {
 }
 
 impl PlanArgs {
+    pub fn scope(&self) -> Scope {
+        let mut routines = self.routine.clone();
+        routines.sort();
+        Scope { routines, policy_flags: policy_flags::to_arguments(&self.policy) }
+    }
+
     /// The arguments that give this plan again, for a suggested command.
     pub fn to_arguments(&self) -> Vec<String> {
         let routines = self.routine.iter().flat_map(|name| flag_and_value("routine", name));

@@ -89,8 +89,10 @@ pub fn past(context: &Context, scan: &Scan, trash: &Trash) -> Past {
 /// A streak of failures may have begun with runs that have been swept since.
 pub fn failing(setup: &Setup, scan: &Scan, past: &Past) -> Vec<Finding> {
     let failing = diagnose::failing::failing(scan, &past.runs, &setup.rules, setup.folders.now());
+    // Cowork's swept runs alone say nothing about its newest.
     failing
         .into_iter()
+        .filter(|failing| failing.source == Source::Code || setup.with_cowork)
         .map(Finding::Failing)
         .chain(past.history_problem.clone().map(Finding::HistoryNotRead))
         .collect()

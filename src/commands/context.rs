@@ -15,6 +15,7 @@ use crate::report::console::Console;
 use crate::state::OwnDir;
 use crate::{files, quote};
 
+#[derive(Clone)]
 pub struct Context<'a> {
     pub console: &'a Console,
     pub environment: Environment,

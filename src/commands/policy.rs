@@ -57,6 +57,7 @@ pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
         is_preview: !target.yes,
         routine: target.routine.as_deref(),
         effect: Effect::of(&plan_before, &plan_after),
+        sets_undo_time: matches!(command.edit(), edit::Edit::Set(settings) if settings.undo_days.is_some()),
         rules: &after.rules,
         plan: &plan_after,
         findings: diagnose::plan::unknown_names(&scan, &plan_after, &after.rules),

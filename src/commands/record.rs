@@ -6,7 +6,9 @@ use super::context::Context;
 use crate::diagnose::{Finding, notifications, outcome};
 use crate::execute::own_files;
 use crate::plan::clock_jump;
-use crate::state::last_sweep::{self, ERROR, FailedSweep, PutOff, SweepRecord, SweepResult};
+use crate::state::last_sweep::{
+    self, ERROR, FailedSweep, Progress, Scope, SweepRecord, SweepResult,
+};
 use crate::state::notified;
 use crate::state::trash::Trash;
 use crate::{notify, report};
@@ -21,28 +23,24 @@ pub fn sweep(context: &Context, record: SweepRecord) -> bool {
 pub fn error(
     context: &Context,
     error: &anyhow::Error,
-    routines: &[String],
+    scope: Scope,
     is_job: bool,
 ) -> Option<Finding> {
     let at = context.now();
     let last = last_sweep::read(&context.own()).ok().flatten();
     let result = outcome::result_of_error(error);
-    let failure = FailedSweep {
-        at,
-        routines: routines.to_vec(),
-        subject: ERROR.to_owned(),
-        message: format!("{error:#}"),
-    };
+    let failure =
+        FailedSweep { at, scope, subject: ERROR.to_owned(), message: format!("{error:#}") };
     let has_failed = result == SweepResult::Failed;
     let record = SweepRecord {
         at,
         result,
         message: failure.message.clone(),
         subject: has_failed.then(|| failure.subject.clone()),
-        routines: failure.routines.clone(),
+        scope: failure.scope.clone(),
         // A job that never gets the lock is as good as dead.
         is_job: is_job && has_failed,
-        put_off: PutOff::Unknown,
+        progress: Progress::Unknown,
         clock_doubted_at: clock_jump::doubted_since(last.as_ref(), &Trash::default(), at),
         strays: last.map(|last| last.strays).unwrap_or_default(),
     };

@@ -16,6 +16,7 @@ use crate::ids::Ids;
 use crate::layout::PROJECTS;
 use crate::overview::filter::Filter;
 use crate::overview::{KnownRun, Past, export};
+use crate::run::Source;
 use crate::scan::{Detail, Options, closing};
 use crate::state::trash;
 use crate::{files, report};
@@ -121,13 +122,16 @@ fn read(
     filter: &Filter,
     cowork: &CoworkArg,
 ) -> Result<(Vec<KnownRun>, Vec<Finding>)> {
-    let (scan, _) = Setup::without_policy(context, cowork.include_cowork)?
-        .scan_with(context, &Options { detail, ..Options::default() })?;
+    let setup = Setup::without_policy(context, cowork.include_cowork)?;
+    let (scan, _) = setup.scan_with(context, &Options { detail, ..Options::default() })?;
     let trash = trash::read(&context.own());
     let Past { mut runs, history_problem } =
         Past::read(&context.own(), &scan.runs, &trash.entries, detail, "");
     let mut findings = Finding::of_problems(&[scan.problems, trash.problems].concat());
     findings.extend(history_problem.map(Finding::HistoryNotRead));
+    if !setup.with_cowork && runs.iter().any(|run| run.source == Source::Cowork) {
+        findings.push(Finding::CoworkNotRead);
+    }
     drop(trash.entries);
     runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
     findings

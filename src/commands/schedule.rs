@@ -54,6 +54,7 @@ fn install(
         at: at.strftime("%R").to_string(),
         binary: environment.program.clone(),
         installed_at: Some(context.now()),
+        desktop_dirs: context.desktop_dirs.clone(),
     };
     if yes {
         // A sweep that is waiting would go on with the old job's folders.

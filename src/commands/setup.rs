@@ -14,7 +14,7 @@ use crate::live::registry::Registry;
 use crate::plan::misses::Unmatched;
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::{self, Plan};
-use crate::scan::{self, Options, Scan};
+use crate::scan::{self, Options, Scan, cowork};
 use crate::state::{history, trash};
 
 pub struct Setup {
@@ -139,6 +139,9 @@ impl Setup {
         scan.ordinary.iter().flat_map(|session| &session.ids).for_each(|id| unmatched.know_id(id));
         if unmatched.is_empty() {
             return;
+        }
+        for data_dir in &self.folders.data_dirs {
+            cowork::task_names(&data_dir.path).iter().for_each(|name| unmatched.know_name(name));
         }
         for entry in trash::read(&self.folders.own()).entries {
             unmatched.know_name(&entry.run.routine);

@@ -18,6 +18,12 @@ pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     let exit =
         |findings: &[Finding]| if check { diagnose::exit_of_check(findings) } else { Exit::Done };
     let health = checkup::health(context);
+    // The job's health depends on the data dirs that the job sees.
+    let mut context = context.clone();
+    if let Some(status) = health.job.as_ref().filter(|_| context.desktop_dirs.is_empty()) {
+        context.desktop_dirs = status.job.desktop_dirs.clone();
+    }
+    let context = &context;
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
     let mut setup = Setup::read(context, flags, &[]).map_err(|error| {
         let faults = health.faults(&[], 0);

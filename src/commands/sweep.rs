@@ -21,7 +21,7 @@ use crate::exit::Exit;
 use crate::report;
 use crate::report::sweep::SweepReport;
 use crate::scan::{Memory, Options};
-use crate::state::last_sweep::SweepRecord;
+use crate::state::last_sweep::{Scope, SweepRecord};
 use crate::state::trash;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
@@ -32,7 +32,7 @@ pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
     context.console.date_sentences();
     let result = open_log(context, args.log.as_deref()).and_then(|()| until_done(context, args));
     result.inspect_err(|error| {
-        let fault = record::error(context, error, &args.plan.routine, args.is_job());
+        let fault = record::error(context, error, args.plan.scope(), args.is_job());
         if args.notify {
             record::notify(context, fault.as_slice());
         }
@@ -126,12 +126,11 @@ impl Sweep<'_> {
             ));
         }
         let attempt = Attempt {
-            guard: &guard,
             tidied: &tidied,
             plan: &plan,
             swept: &swept,
             findings: &findings,
-            has_own_flags: !args.plan.to_arguments().is_empty(),
+
             if_app_runs: self.waiting.if_app_runs(),
         };
         let outcome = attempt.outcome();
@@ -150,9 +149,9 @@ impl Sweep<'_> {
                 result: outcome.result(),
                 message: report.message(),
                 subject: outcome.subject(),
-                routines: args.plan.routine.clone(),
+                scope: args.plan.scope(),
                 is_job: args.is_job(),
-                put_off: outcome.put_off,
+                progress: outcome.progress(),
                 clock_doubted_at: tidied.clock_doubted_at,
                 strays: tidied.strays.clone(),
             },
@@ -182,7 +181,7 @@ pub fn report_usage_failure(context: &Context, failure: &UsageFailure) -> Result
     let error = Exit::Usage.because(&failure.message);
     if failure.was_for_real {
         context.console.date_sentences();
-        let fault = record::error(context, &error, &[], false);
+        let fault = record::error(context, &error, Scope::default(), false);
         if failure.notify {
             record::notify(context, fault.as_slice());
         }

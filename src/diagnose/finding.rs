@@ -50,6 +50,11 @@ pub enum Finding {
         miss: Miss,
         nearest: Option<String>,
     },
+    Misplaced {
+        section: String,
+        entry: String,
+    },
+    CoworkNotRead,
     ClockJumped,
     Strays(Vec<PathBuf>),
     Forced(Sighting),
@@ -127,6 +132,8 @@ impl Finding {
             | Failing(_)
             | HistoryNotRead(_)
             | HistoryNotWritten(_)
+            | Misplaced { .. }
+            | CoworkNotRead
             | ClockJumped
             | Strays(_)
             | Forced(_)

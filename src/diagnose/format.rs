@@ -27,13 +27,17 @@ pub fn change(plan: &Plan, ordinary: &[Ordinary]) -> Option<Finding> {
     let mut newest_of_all: Vec<_> = ordinary.iter().filter_map(marked_conversation).collect();
     let mut in_one_routine = None;
     for routine in &plan.routines {
-        let with_content = routine.verdicts.iter().filter(|verdict| verdict.run.has_content());
+        let with_content = routine
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.run.has_content() && verdict.run.account.ran_at <= plan.now);
         let newest: Vec<_> = with_content.take(IN_A_ROW).map(marked_run).collect();
         if newest.first().is_some_and(|first| plan.now.duration_since(first.at) < DORMANT) {
             in_one_routine = in_one_routine.or_else(|| change_in(&newest));
         }
         newest_of_all.extend(newest);
     }
+    newest_of_all.retain(|marked| marked.at <= plan.now);
     newest_of_all.sort_by_key(|marked| Reverse(marked.at));
     change_in(&newest_of_all).or(in_one_routine)
 }
@@ -65,8 +69,10 @@ fn marked_run<'a>(verdict: &Verdict<'a>) -> Marked<'a> {
 }
 
 fn marked_conversation(session: &Ordinary) -> Option<Marked<'_>> {
-    session.evidence.iter().find(|evidence| evidence.sign == Sign::MarkerInOwnPrompt)?;
-    Some(Marked {
+    let has = |sign| session.evidence.iter().any(|evidence| evidence.sign == sign);
+    // The second is what a new name for the record's task would look like.
+    let is_marked = has(Sign::MarkerInOwnPrompt) || (has(Sign::Kickoff) && has(Sign::PlainRecord));
+    is_marked.then_some(Marked {
         at: session.transcripts.last()?.stamp.modified,
         is_recognised: false,
         unknown_tag: None,

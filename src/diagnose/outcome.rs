@@ -7,13 +7,12 @@ use jiff::Timestamp;
 
 use super::Finding;
 use crate::execute::NotDone;
-use crate::execute::guard::AppGuard;
 use crate::execute::sweep::Swept;
 use crate::execute::tidy::Tidied;
 use crate::exit::Exit;
 use crate::live::app::Sighting;
 use crate::plan::Plan;
-use crate::state::last_sweep::{MOVING, PutOff, SweepResult};
+use crate::state::last_sweep::{MOVING, Progress, SweepResult};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum IfAppRuns {
@@ -23,13 +22,10 @@ pub enum IfAppRuns {
 
 /// Everything that one attempt found and did.
 pub struct Attempt<'a> {
-    pub guard: &'a AppGuard,
     pub tidied: &'a Tidied,
     pub plan: &'a Plan<'a>,
     pub swept: &'a Swept<'a>,
     pub findings: &'a [Finding],
-    /// Whether flags chose the routines or the policy.
-    pub has_own_flags: bool,
     pub if_app_runs: IfAppRuns,
 }
 
@@ -52,7 +48,6 @@ pub enum Failure {
 pub struct SweepOutcome {
     pub ending: Ending,
     pub failure: Option<Failure>,
-    pub put_off: PutOff,
     next_expiry: Option<Timestamp>,
 }
 
@@ -74,12 +69,6 @@ impl Attempt<'_> {
             (None, _) if self.plan.due().next().is_none() => Ending::Idle,
             (None, _) => Ending::Swept,
         };
-        let put_off = match (&ending, self.guard) {
-            (Ending::Refused(_) | Ending::Waiting(_), _) => PutOff::Yes,
-            // That flags leave nothing to sweep says nothing about what the app is holding up.
-            (Ending::Idle, AppGuard::Running(_)) if self.has_own_flags => PutOff::Unknown,
-            (Ending::Idle | Ending::Swept, _) => PutOff::No,
-        };
         let failed_run = self.swept.failed.first().cloned().map(Failure::Moving).or(self
             .tidied
             .failures()
@@ -90,7 +79,6 @@ impl Attempt<'_> {
         SweepOutcome {
             ending,
             failure: failed_run.or(finding.cloned().map(Failure::Finding)),
-            put_off,
             next_expiry: self.tidied.next_expiry.into_iter().chain(self.swept.first_expiry()).min(),
         }
     }
@@ -104,6 +92,14 @@ impl SweepOutcome {
             Ending::Swept => SweepResult::Swept,
             Ending::Refused(_) => SweepResult::Refused,
             Ending::Waiting(_) => SweepResult::Waiting,
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        match self.ending {
+            Ending::Idle => Progress::NothingDue,
+            Ending::Swept => Progress::Finished,
+            Ending::Refused(_) | Ending::Waiting(_) => Progress::PutOff,
         }
     }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{Finding, format};
 use crate::evidence::{Evidence, Sign};
 use crate::plan::policy::Rules;
-use crate::plan::{Plan, Reason, clock_jump};
+use crate::plan::{Plan, Reason, clock_jump, misses};
 use crate::scan::Scan;
 use crate::scan::desktop::tasks::TaskState;
 use crate::state::last_sweep::LastSweep;
@@ -44,6 +44,9 @@ pub fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     let is_planned = |name: &String| plan.routines.iter().any(|routine| routine.name == name);
     let mut findings =
         super::unknown_routines(&rules.routines, scan.runs.iter().map(|run| &*run.routine));
+    for (section, entry) in misses::misplaced(rules, plan) {
+        findings.push(Finding::Misplaced { section: section.clone(), entry: entry.clone() });
+    }
     for miss in &plan.misses {
         if miss.near.iter().any(is_planned) {
             findings.push(Finding::NearMiss(miss.clone()));

@@ -1,5 +1,7 @@
 //! What a change to the config would do.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use crate::exit::Exit;
@@ -12,7 +14,6 @@ pub struct Effect<'a> {
     pub newly_due: usize,
     /// The routines whose policy changes, as they are afterwards.
     pub changed: Vec<&'a Routine<'a>>,
-    pub changes_undo_time: bool,
 }
 
 impl<'a> Effect<'a> {
@@ -24,14 +25,11 @@ impl<'a> Effect<'a> {
             .iter()
             .filter(|routine| old_policy(routine) != Some(&routine.policy))
             .collect();
-        let was_due: std::collections::HashSet<_> = before.due().map(|(run, _)| &run.id).collect();
+        let was_due: HashSet<_> = before.due().map(|(run, _)| &run.id).collect();
         Effect {
             due_before: before.due().count(),
             due_after: after.due().count(),
             newly_due: after.due().filter(|(run, _)| !was_due.contains(&run.id)).count(),
-            changes_undo_time: changed.iter().any(|routine| {
-                old_policy(routine).is_some_and(|old| old.undo_days != routine.policy.undo_days)
-            }),
             changed,
         }
     }

@@ -40,6 +40,13 @@ struct Counts {
     output_tokens: u64,
     cache_read_input_tokens: u64,
     cache_creation_input_tokens: u64,
+    cache_creation: CacheCounts,
+}
+
+#[derive(Serialize)]
+struct CacheCounts {
+    ephemeral_5m_input_tokens: u64,
+    ephemeral_1h_input_tokens: u64,
 }
 
 /// One line for each model of each run.
@@ -51,6 +58,10 @@ pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
                 output_tokens: used.tokens.output,
                 cache_read_input_tokens: used.tokens.cache_read,
                 cache_creation_input_tokens: used.tokens.cache_creation,
+                cache_creation: CacheCounts {
+                    ephemeral_5m_input_tokens: used.cache_5m,
+                    ephemeral_1h_input_tokens: used.cache_1h,
+                },
             };
             let message =
                 Message { id: format!("swept-{}-{index}", run.id), model: &used.model, usage };

@@ -11,8 +11,9 @@ const PROBATION: SignedDuration = SignedDuration::from_hours(20);
 
 /// When a sweep first saw the jump, if the clock is still in doubt.
 pub fn doubted_since(last: Option<&LastSweep>, trash: &Trash, now: Timestamp) -> Option<Timestamp> {
-    let sweeps = trash.entries.iter().map(|entry| entry.sweep.deleted_at);
-    let latest_recorded = sweeps.chain(last.map(|last| last.at)).max()?;
+    let mut sweeps = trash.entries.iter().map(|entry| entry.sweep.deleted_at);
+    // The latest by order and not by time, which an earlier jump may have put in the future.
+    let latest_recorded = last.map(|last| last.at).or(sweeps.next())?;
     if now.duration_since(latest_recorded) > JUMP {
         return Some(now);
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::near::{is_near, plain};
 use super::pattern::Pattern;
 use super::policy::Rules;
-use super::whitelist;
+use super::{Plan, Routine, whitelist};
 use crate::run::Run;
 
 /// A shorter start of an id, once its case is ignored, could as well be a word.
@@ -80,4 +80,23 @@ impl Unmatched {
         };
         self.0.into_iter().map(miss).collect()
     }
+}
+
+/// Each section with an entry of its whitelist that fits only runs which the section does not cover.
+pub fn misplaced<'a>(rules: &'a Rules, plan: &Plan) -> Vec<(&'a String, &'a String)> {
+    let mut misplaced = Vec::new();
+    for (index, (section, settings)) in rules.sections.iter().enumerate() {
+        for entry in &settings.whitelist {
+            let Ok(pattern) = Pattern::new(entry) else { continue };
+            let fits = |routine: &&Routine| {
+                routine.verdicts.iter().any(|verdict| whitelist::protects(&pattern, verdict.run))
+            };
+            let mut fitting = plan.routines.iter().filter(fits).peekable();
+            if fitting.peek().is_some() && fitting.all(|routine| !routine.sections.contains(&index))
+            {
+                misplaced.push((section, entry));
+            }
+        }
+    }
+    misplaced
 }

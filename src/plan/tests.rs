@@ -39,6 +39,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         display_names: Arc::default(),
         id,
         other_ids: Vec::new(),
+        linked_ids: Vec::new(),
         desktop_id: None,
         routine: routine.to_owned(),
         task: None,

@@ -5,7 +5,8 @@ use crate::layout::RECORD_PREFIX;
 use crate::run::Run;
 
 pub fn protects(entry: &Pattern, run: &Run) -> bool {
-    run.names().any(|name| entry.matches(name)) || run.ids().any(|id| names_id(entry, id))
+    run.names().any(|name| entry.matches(name))
+        || run.ids().chain(run.linked_ids.iter().map(String::as_str)).any(|id| names_id(entry, id))
 }
 
 /// All records' ids start alike, so `*cal*` or `loc` would otherwise protect every run of the app.

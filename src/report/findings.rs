@@ -53,7 +53,7 @@ pub fn notification(console: &Console, finding: &Finding) -> String {
             format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
         }
         Finding::Failing(_) => {
-            format!("{} See routine-sweeper runs --failed.", cause(console, finding))
+            format!("{} See routine-sweeper runs.", cause(console, finding))
         }
         _ => format!("{} See routine-sweeper status.", words::fit(&cause(console, finding), 200)),
     };

@@ -123,6 +123,7 @@ pub struct Change<'a> {
     /// As typed.
     pub routine: Option<&'a str>,
     pub effect: Effect<'a>,
+    pub sets_undo_time: bool,
     /// Both as they are afterwards.
     pub rules: &'a Rules,
     pub plan: &'a Plan<'a>,
@@ -177,7 +178,7 @@ impl Change<'_> {
             count(effect.due_after, "run"),
             number(effect.due_before)
         ));
-        if effect.changes_undo_time {
+        if self.sets_undo_time {
             console.say("Runs that are in the trash already keep their expiry. To give them the new one, restore them with --no-keep and sweep again.");
         }
         show_findings(console, &self.findings);

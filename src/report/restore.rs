@@ -36,6 +36,11 @@ pub fn show(console: &Console, returned: &Returned, keep: Keep, findings: &[Find
     });
     list(console, "restored", &entries);
     let runs = count(entries.len(), "run");
+    let swept_at: BTreeSet<_> = entries.iter().map(|entry| entry.sweep.deleted_at).collect();
+    let runs = match swept_at.first() {
+        Some(&time) if swept_at.len() == 1 => format!("{runs}, swept on {}", console.minute(time)),
+        _ => runs,
+    };
     match keep {
         _ if entries.is_empty() => {}
         Keep::No => console.say(format_args!(

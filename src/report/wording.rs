@@ -22,8 +22,8 @@ pub fn cause(console: &Console, finding: &Finding) -> String {
     match finding {
         Finding::Unreadable(problem) => format!("cannot read {}: {}", problem.path.display(), problem.cause),
         Finding::Unwritable(problem) => format!("No sweep can write in {}: {}.", problem.path.display(), problem.cause),
-        Finding::SweepFailed(failure) if failure.routines.is_empty() => format!("The last sweep failed: {}.", failure.message.trim_end_matches('.')),
-        Finding::SweepFailed(failure) => format!("The last sweep of {} failed: {}.", failure.routines.join(" and "), failure.message.trim_end_matches('.')),
+        Finding::SweepFailed(failure) if failure.scope.routines.is_empty() => format!("The last sweep failed: {}.", failure.message.trim_end_matches('.')),
+        Finding::SweepFailed(failure) => format!("The last sweep of {} failed: {}.", failure.scope.routines.join(" and "), failure.message.trim_end_matches('.')),
         Finding::JobLost(scheduler) => format!("The job was installed with {scheduler}, but has been removed or switched off there."),
         Finding::JobBinaryGone => "The job's binary is gone.".into(),
         Finding::JobSilent { days } => format!("There has been no sign of the job for {days} days."),
@@ -53,7 +53,9 @@ Finding::Failing(failing) => {
         }
         Finding::HistoryNotRead(problem) => format!("Some purged runs are missing here, because of {}: {}.", problem.path.display(), problem.cause),
         Finding::HistoryNotWritten(error) => format!("The purged runs are missing from the history: {error}."),
-        Finding::ClockJumped => "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing for 20 hours.".into(),
+        Finding::Misplaced { section, entry } => format!("The whitelist entry \"{}\" protects nothing, as its section \"{}\" is for other routines.", words::name(entry), words::name(section)),
+ Finding::CoworkNotRead => "Of Cowork's runs, only those that were swept are here.".into(),
+ Finding::ClockJumped => "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing for 20 hours.".into(),
         Finding::Strays(paths) => {
             let shown: Vec<_> = paths.iter().take(MOST_STRAYS).map(|path| words::path(path)).collect();
             let more = if paths.len() > MOST_STRAYS { format!(" and {} more", paths.len() - MOST_STRAYS) } else { String::new() };
@@ -127,7 +129,9 @@ fn fix(finding: &Finding) -> Option<String> {
 Finding::NearMiss(_) => "Correct the name, or remove it.".into(),
         Finding::NoDataDir { .. } => "Name the app's data dir with --desktop-dir, also when you install the job. If the app is gone, set include_unlinked (--include-unlinked).".into(),
 Finding::CoworkPile(_) => "To sweep those too, add --include-cowork.".into(),
-        Finding::ClockJumped => "To free the disk now, use trash --empty.".into(),
+        Finding::Misplaced { .. } => "Move it to the top level.".into(),
+Finding::CoworkNotRead => "For the others, add --include-cowork.".into(),
+Finding::ClockJumped => "To free the disk now, use trash --empty.".into(),
         Finding::Forced(_) => "A sweep with the app closed clears those.".into(),
         Finding::HeldBack { evidence, .. } => fix_for_doubt(evidence.sign).into(),
         Finding::ForeignDataDir { .. } => {

@@ -102,15 +102,15 @@ fn usage(parts: &[Part], subagents: &[Part]) -> Usage {
     let mut by_key = HashMap::new();
     for answer in counted.flat_map(|part| &part.reading.spending.answers) {
         let Some(key) = &answer.key else {
-            usage.add(&answer.model, answer.tokens);
+            usage.add(&answer.used);
             continue;
         };
         let largest = by_key.entry(key).or_insert(answer);
-        if answer.tokens.total() > largest.tokens.total() {
+        if answer.used.tokens.total() > largest.used.tokens.total() {
             *largest = answer;
         }
     }
-    by_key.into_values().for_each(|answer| usage.add(&answer.model, answer.tokens));
+    by_key.into_values().for_each(|answer| usage.add(&answer.used));
     usage.models.sort_by(|a, b| a.model.cmp(&b.model));
     usage.models.shrink_to_fit();
     usage

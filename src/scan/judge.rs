@@ -118,6 +118,7 @@ impl Judge<'_> {
             source: group.source,
             id: id.to_owned(),
             other_ids: group.ids.iter().filter(|other| *other != id).cloned().collect(),
+            linked_ids: Vec::new(),
             desktop_id: group.records.first().map(|record| record.session_id().to_owned()),
             routine: routine.to_owned(),
             task: group.task().filter(|task| *task != routine).cloned(),

@@ -13,39 +13,48 @@ const MARGIN: SignedDuration = SignedDuration::from_mins(10);
 pub struct LostLink {
     task: String,
     created_at: Timestamp,
+    ids: Vec<String>,
+    active: Timestamp,
     evidence: Vec<Evidence>,
 }
 
 impl LostLink {
-    /// `run` is what was made of the group. `None` if nothing protects it.
+    /// `run` is what was made of the group.
     pub fn of(group: &Group, run: &Run) -> Option<LostLink> {
         let protecting =
             run.evidence.iter().filter(|evidence| evidence.sign.meaning() != Meaning::Background);
-        let link = LostLink {
+        Some(LostLink {
+            ids: group.ids.clone(),
+            active: run.active,
             task: group.task()?.clone(),
             created_at: group
                 .records
                 .iter()
                 .find_map(|record| record.created_at.or(record.last_activity))?,
             evidence: protecting.cloned().collect(),
-        };
-        (!link.evidence.is_empty()).then_some(link)
+        })
+    }
+
+    fn protect(&self, run: &mut Run) {
+        run.linked_ids.extend_from_slice(&self.ids);
+        run.active = run.active.max(self.active);
+        for evidence in &self.evidence {
+            if !run.evidence.iter().any(|own| own.sign == evidence.sign) {
+                run.evidence.push(evidence.clone());
+            }
+        }
     }
 }
 
 pub fn protect_unclaimed_runs(runs: &mut [Run], mut links: Vec<LostLink>) {
     links.sort_by(|a, b| (&a.task, a.created_at).cmp(&(&b.task, b.created_at)));
     for run in runs.iter_mut().filter(|run| run.desktop_id.is_none()) {
-        let offset = |link: &LostLink| link.created_at.duration_since(run.account.began);
+        let began = run.account.began;
+        let offset = |link: &LostLink| link.created_at.duration_since(began);
         let first =
             links.partition_point(|link| (&link.task, offset(link)) < (&run.routine, -MARGIN));
-        let near = links[first..]
-            .iter()
-            .take_while(|link| link.task == run.routine && offset(link) <= MARGIN);
-        for evidence in near.flat_map(|link| &link.evidence) {
-            if !run.evidence.iter().any(|own| own.sign == evidence.sign) {
-                run.evidence.push(evidence.clone());
-            }
-        }
+        let count = links[first..]
+            .partition_point(|link| link.task == run.routine && offset(link) <= MARGIN);
+        links[first..first + count].iter().for_each(|link| link.protect(run));
     }
 }

@@ -36,6 +36,9 @@ pub struct InstalledJob {
     pub at: String,
     pub binary: PathBuf,
     pub installed_at: Option<Timestamp>,
+    /// Its `--desktop-dir` flags.
+    #[serde(default)]
+    pub desktop_dirs: Vec<PathBuf>,
 }
 
 pub fn read(own: &OwnDir) -> io::Result<Option<InstalledJob>> {

@@ -25,6 +25,9 @@ pub struct LastSweep {
     pub message: String,
     /// When the app first kept a sweep from finishing, if none has finished since.
     pub put_off_since: Option<Timestamp>,
+    /// The sweeps that are still put off.
+    #[serde(default)]
+    put_off: Vec<Scope>,
     /// The failures that no later sweep has cleared. Only a file from 0.2.0 lacks the list.
     failures: Option<Vec<FailedSweep>>,
     /// The job's latest attempt, as against one by hand.
@@ -38,11 +41,19 @@ pub struct LastSweep {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct FailedSweep {
     pub at: Timestamp,
-    /// Its `--routine` flags, sorted.
-    pub routines: Vec<String>,
+    #[serde(flatten)]
+    pub scope: Scope,
     /// What kind of thing went wrong.
     pub subject: String,
     pub message: String,
+}
+
+/// What a sweep's flags asked for.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Scope {
+    /// Sorted. With none, it was for all routines.
+    pub routines: Vec<String>,
+    pub policy_flags: Vec<String>,
 }
 
 /// The subject of a failure to move a run.
@@ -57,61 +68,74 @@ pub struct SweepRecord {
     pub message: String,
     /// What kind of thing went wrong, if the result is `Failed`.
     pub subject: Option<String>,
-    pub routines: Vec<String>,
+    pub scope: Scope,
     pub is_job: bool,
-    pub put_off: PutOff,
+    pub progress: Progress,
     pub clock_doubted_at: Option<Timestamp>,
     pub strays: Vec<String>,
 }
 
-/// Whether the app kept an attempt from finishing.
+/// How far an attempt got with the runs that were due.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PutOff {
-    Yes,
-    No,
-    /// The attempt did not show it either way.
+pub enum Progress {
+    /// The app kept it from finishing.
+    PutOff,
+    Finished,
+    NothingDue,
+    /// An error cut it short.
     Unknown,
 }
 
 impl SweepRecord {
+    fn covers(&self, other: &Scope) -> bool {
+        self.scope.routines.is_empty() || self.scope.routines == other.routines
+    }
+
+    /// Whether this attempt shows that what such a sweep takes is no longer stuck.
+    fn got_through(&self, other: &Scope) -> bool {
+        // That other flags leave nothing due says nothing about it.
+        let is_comparable =
+            self.scope.policy_flags.is_empty() || self.scope.policy_flags == other.policy_flags;
+        self.covers(other)
+            && (self.progress == Progress::Finished
+                || (self.progress == Progress::NothingDue && is_comparable))
+    }
+
     /// Whether this attempt has done again what that sweep failed at.
     fn supersedes(&self, failure: &FailedSweep) -> bool {
-        let covers = self.routines.is_empty() || self.routines == failure.routines;
-        let got_as_far = match &self.subject {
-            Some(subject) if *subject == failure.subject => true,
-            _ if failure.subject == MOVING => self.put_off == PutOff::No,
-            _ => self.result != SweepResult::Locked,
-        };
-        covers && got_as_far
+        if failure.subject == MOVING && self.subject.as_deref() != Some(MOVING) {
+            return self.got_through(&failure.scope);
+        }
+        self.covers(&failure.scope) && self.result != SweepResult::Locked
     }
 }
 
 impl LastSweep {
-    pub fn after(before: Option<LastSweep>, mut record: SweepRecord) -> LastSweep {
-        record.routines.sort();
+    pub fn after(before: Option<LastSweep>, record: SweepRecord) -> LastSweep {
         let before = before.as_ref();
-        let put_off_before = before.and_then(|before| before.put_off_since);
         let mut failures = before.map(LastSweep::failures).unwrap_or_default().to_vec();
         failures.retain(|failure| !record.supersedes(failure));
-        if let Some(subject) = record.subject {
+        if let Some(subject) = record.subject.clone() {
             failures.push(FailedSweep {
                 at: record.at,
-                routines: record.routines,
+                scope: record.scope.clone(),
                 subject,
                 message: record.message.clone(),
             });
+        }
+        let mut put_off = before.map(|before| before.put_off.clone()).unwrap_or_default();
+        put_off.retain(|scope| !record.got_through(scope));
+        let since_before =
+            before.and_then(|before| before.put_off_since).filter(|&since| since <= record.at);
+        if record.progress == Progress::PutOff && !put_off.contains(&record.scope) {
+            put_off.push(record.scope);
         }
         LastSweep {
             at: record.at,
             result: record.result,
             message: record.message,
-            put_off_since: match record.put_off {
-                PutOff::Yes => {
-                    put_off_before.filter(|&since| since <= record.at).or(Some(record.at))
-                }
-                PutOff::No => None,
-                PutOff::Unknown => put_off_before,
-            },
+            put_off_since: (!put_off.is_empty()).then(|| since_before.unwrap_or(record.at)),
+            put_off,
             failures: Some(failures),
             job_seen_at: if record.is_job {
                 Some(record.at)
@@ -132,13 +156,14 @@ impl LastSweep {
         if self.failures.is_none() {
             let failure = || FailedSweep {
                 at: self.at,
-                routines: Vec::new(),
+                scope: Scope::default(),
                 subject: ERROR.to_owned(),
                 message: self.message.clone(),
             };
             self.failures =
                 Some(Vec::from_iter((self.result == SweepResult::Failed).then(failure)));
             self.job_seen_at = Some(self.at);
+            self.put_off = Vec::from_iter(self.put_off_since.map(|_| Scope::default()));
         }
         self
     }

@@ -40,6 +40,14 @@ fn a_clock_that_comes_back_costs_nothing_and_delays_nothing() {
 }
 
 #[test]
+fn what_one_jump_swept_does_not_vouch_for_the_next() {
+    let home = home_with_a_swept_run();
+    home.run("b", "r", DAY);
+    home.config(r#"{"keep": 0}"#);
+    assert_eq!([YEAR, 0, YEAR + 24].map(|hours| sweep_hours_ahead(&home, hours)), [true; 3]);
+}
+
+#[test]
 fn a_sweep_that_fails_does_not_vouch_for_the_clock() {
     let home = home_with_a_swept_run();
     home.config("{");

@@ -14,12 +14,17 @@ fn a_record_with_no_turn_over_a_blank_transcript_is_a_failed_run() {
         ("blank", 0, json!({"type": "ai-title"})),
         ("turned", 1, json!({"type": "ai-title"})),
         ("answered", 0, answer()),
+        ("renamed", 0, with(user("Mine."), json!({"type": "prompt"}))),
+        ("reshaped", 0, json!({"type": "prompt", "message": "Mine."})),
     ] {
         home.session(id, DAY, &[line]);
         home.record(id, json!({"completedTurns": turns}));
     }
     let document = home.json("scan --keep 0");
-    assert_eq!(buckets(&document), "answered:unverified blank:sweep turned:unverified");
+    assert_eq!(
+        buckets(&document),
+        "answered:unverified blank:sweep renamed:unverified reshaped:unverified turned:unverified"
+    );
     assert_eq!(document["sweep"][0]["outcome"], "failed");
 }
 

@@ -224,3 +224,18 @@ fn nothing_of_a_record_is_printed_but_its_ids_task_and_times() {
     }
     assert!(!fs::read_to_string(home.own().join("history.jsonl")).unwrap().contains("SECRET"));
 }
+
+#[test]
+fn their_swept_failures_alone_do_not_make_a_routine_failing() {
+    let home = Home::new();
+    for id in ["a", "b", "c"] {
+        let transcript = cowork_transcript(&home.cowork_run(id, DAY, json!({})), id);
+        append(&transcript, with(answer(), json!({"isApiErrorMessage": true})));
+        set_age(&transcript, DAY);
+    }
+    assert_eq!(home.json("status --include-cowork")["failing"][0]["source"], "cowork");
+    home.cowork_run("fine", HOUR, json!({}));
+    home.ok("sweep --yes --keep 1 --include-cowork");
+    assert_eq!(home.json("status")["failing"], json!([]));
+    home.ok("stats").says("only those that were swept");
+}

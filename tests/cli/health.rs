@@ -15,6 +15,7 @@ fn a_new_shape_of_kickoff_is_a_fault() {
     for has_records in [false, true] {
         let home = Home::new();
         home.run("old", "r", DAY);
+        home.run("wrongly-dated", "r", -300.0 * DAY);
         let lines = [user(format!("<context>7</context>{}", kickoff("r"))), answer()];
         for (count, code) in [(4, 0), (5, 1)] {
             newest_sessions(&home, count, &lines);
@@ -26,6 +27,38 @@ fn a_new_shape_of_kickoff_is_a_fault() {
         home.exits(1, "sweep --yes").warns("not recognised");
         home.run("latest", "r", 0.5 * HOUR);
         home.ok("sweep --yes");
+    }
+}
+
+#[test]
+fn records_that_no_longer_name_their_task_are_a_fault() {
+    let home = Home::new();
+    newest_sessions(&home, 5, &[user(kickoff("r")), answer()]);
+    (0..5).for_each(|index| {
+        drop(
+            home.record(&format!("new{index}"), json!({"scheduledTaskId": null, "routineId": "r"})),
+        )
+    });
+    home.exits(1, "status --check").says("not recognised");
+}
+
+#[test]
+fn being_put_off_is_cleared_only_by_a_sweep_that_shows_that_nothing_is_stuck() {
+    let home = Home::new();
+    let is_put_off = || home.json("status")["last_sweep"]["put_off_since"].is_string();
+    home.config(r#"{"keep": 0}"#);
+    for blocked in ["", "--routine r"] {
+        home.run("a", "r", DAY);
+        home.run("b", "s", DAY);
+        let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
+        home.exits(3, &format!("sweep --yes {blocked}"));
+        std::fs::remove_file(app).unwrap();
+        ["--routine s", "--keep 9"]
+            .iter()
+            .for_each(|flags| drop(home.ok(&format!("sweep --yes {flags}"))));
+        assert!(is_put_off());
+        home.ok(&format!("sweep --yes {blocked}"));
+        assert!(!is_put_off());
     }
 }
 

@@ -74,8 +74,12 @@ fn a_record_that_lost_its_link_protects_the_run_that_began_with_it() {
         home.plan("--keep 0"),
         "before:pinned claimed:sweep far:sweep local_lost:pinned near:pinned other:sweep"
     );
-    home.record("lost", lost);
-    assert_eq!(home.json("scan --keep 0")["protected"], json!([]));
+    home.record("lost", lost.clone());
+    let protected = |flags: &str| ids(&home.json(&format!("scan --keep 0 {flags}"))["protected"]);
+    assert_eq!(protected(""), "");
+    assert_eq!(protected("--whitelist local_lost"), "before local_lost near");
+    home.record("lost", with(lost, json!({"lastActivityAt": epoch_ms(0.0)})));
+    assert_eq!(protected(""), "before local_lost near");
 }
 
 #[test]
@@ -131,6 +135,16 @@ fn a_sync_tools_copy_holds_its_run_and_stays() {
         assert!(original.exists() && copy.exists() && !home.transcript("neighbour").exists());
         std::fs::remove_file(copy).unwrap();
     }
+}
+
+#[test]
+fn a_record_of_which_only_a_sync_tools_copy_is_left_holds_its_run() {
+    let home = Home::new();
+    home.run("abc", "r", DAY);
+    home.run("other", "r", DAY);
+    let record = home.record("x", json!({"cliSessionId": "abc", "isStarred": true}));
+    std::fs::rename(&record, record.with_file_name("local_x (conflicted copy).json")).unwrap();
+    assert_eq!(home.plan("--keep 0"), "abc:unverified other:sweep");
 }
 
 #[test]

@@ -115,3 +115,23 @@ fn a_key_that_looks_like_a_comment_is_a_section_if_a_routine_has_that_name() {
     home.config(r#"{"keep": 0, "routines": {"_backup": {"kep": 9}}}"#);
     home.exits(2, "scan").warns("did you mean \"keep\"");
 }
+
+#[test]
+fn an_entry_in_another_routines_section_is_pointed_out() {
+    let home = home_with(&["a", "b"]);
+    home.config(r#"{"routines": {"a": {"whitelist": ["id-a", "id-b"]}}}"#);
+    assert_eq!(
+        home.ok("scan").says("\"id-b\" protects nothing").out.matches("protects nothing").count(),
+        1
+    );
+}
+
+#[test]
+fn the_name_of_a_cowork_task_is_no_slip() {
+    let home = home_with(&["daily-report"]);
+    write(
+        &home.cowork_org().join("scheduled-tasks.json"),
+        r#"{"scheduledTasks": [{"id": "daily-reports"}]}"#,
+    );
+    assert_eq!(home.plan("--keep 0 --whitelist daily-reports"), "id-daily-report:sweep");
+}

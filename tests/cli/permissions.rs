@@ -105,6 +105,8 @@ fn a_failure_to_move_is_not_cleared_by_a_sweep_that_the_app_puts_off() {
     home.exits_unprivileged(3, SWEEP);
     home.exits_unprivileged(1, "status --check").says("cannot move");
     fs::remove_file(app).unwrap();
+    home.exits_unprivileged(0, "sweep --yes --keep 100");
+    home.exits_unprivileged(1, "status --check");
     home.exits_unprivileged(0, SWEEP);
     home.exits_unprivileged(0, "status --check");
 }

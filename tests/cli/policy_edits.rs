@@ -124,8 +124,8 @@ fn old_runs_of_finished_tasks_lose_the_counts_and_nothing_else() {
     let list = home.org("account").join("scheduled-tasks.json");
     write(&list, tasks.to_string());
     assert_eq!((swept(""), swept(flag)), ("".into(), "deleted fired".into()));
-    write(&list, r#"{"tasksUnderANewName": []}"#);
-    assert_eq!(swept(flag), "");
+    write(&home.org("second").join("scheduled-tasks.json"), r#"{"tasksUnderANewName": []}"#);
+    assert_eq!(swept(flag), "fired");
 }
 
 #[test]

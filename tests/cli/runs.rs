@@ -12,7 +12,7 @@ const PURGE: &str = "trash --empty --yes";
 
 fn billed(id: &str, output_tokens: u64, text: &str) -> Value {
     let mut line = saying(text);
-    let usage = json!({"input_tokens": 100, "output_tokens": output_tokens, "cache_read_input_tokens": 7, "cache_creation_input_tokens": null});
+    let usage = json!({"input_tokens": 100, "output_tokens": output_tokens, "cache_read_input_tokens": 7, "cache_creation_input_tokens": null, "cache_creation": {"ephemeral_1h_input_tokens": 3}});
     line["message"] = with(line["message"].take(), json!({"id": id, "model": "m", "usage": usage}));
     line
 }
@@ -179,6 +179,7 @@ fn the_export_holds_what_was_swept_and_never_lands_among_transcripts() {
     let outputs: Vec<_> =
         lines.iter().map(|line| &line["message"]["usage"]["output_tokens"]).collect();
     assert_eq!(outputs, [20, 10]);
+    assert_eq!(lines[1]["message"]["usage"]["cache_creation"]["ephemeral_1h_input_tokens"], 3);
     assert_eq!(
         json!([lines[0]["type"], lines[0]["timestamp"]]),
         json!(["assistant", "2025-06-02T09:02:00.000Z"])

@@ -275,3 +275,20 @@ fn installing_ends_every_waiter() {
         .for_each(|waiter| assert_eq!(waiter.finish().says("Stopped waiting").code, 0));
     assert!(run.exists());
 }
+
+#[test]
+fn status_looks_at_the_data_dirs_that_the_job_was_given() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    home.config(r#"{"keep": 0}"#);
+    home.session(
+        "a",
+        DAY,
+        &[with(user(kickoff("r")), serde_json::json!({"entrypoint": "claude-desktop"}))],
+    );
+    home.record("a", serde_json::json!({}));
+    fs::rename(&home.data, home.path.join("profile")).unwrap();
+    home.exits(1, "status --check").says("--desktop-dir");
+    home.ok("--desktop-dir profile schedule install --with launchd --yes");
+    home.ok("status --check");
+}

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use self::contents::{Contents, OUTPUTS};
 use super::desktop::record::Record;
 use super::desktop::tasks::{self, TaskLists, Tasks};
-use super::desktop::{self, Desktop};
+use super::desktop::{self, Desktop, lists};
 use super::group::Group;
 use super::listing::Found;
 use super::memory::Memory;
@@ -22,7 +22,7 @@ use super::transcript::Speaker;
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::files;
 use crate::folders::Folders;
-use crate::layout::{self, COWORK, SKILLS_PLUGIN, UPLOADS};
+use crate::layout::{self, COWORK, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
 use crate::run::{FileKind, Root, RunFile, Source};
 
 /// A record can be 7 MB, and is read whole.
@@ -49,7 +49,7 @@ impl Cowork {
             let found = desktop.list_records(&orgs, &mut unreadable);
             let mut lists = TaskLists::default();
             orgs.iter().for_each(|org| desktop.add_task_list(org, &mut lists, &mut unreadable));
-            lists.are_complete &= unreadable.is_empty();
+            lists.may_hide_tasks |= !unreadable.is_empty();
             cowork.holds_all = cowork.holds_all.or(unreadable.first().map(Problem::evidence));
             cowork.problems.append(&mut unreadable);
             cowork.note_short_names(&found);
@@ -192,4 +192,12 @@ fn orgs(data_dir: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
 fn a_few_at_once<T: Send>(records: Vec<T>) -> impl ParallelIterator<Item = T> {
     let share = records.len().div_ceil(RECORDS_AT_ONCE);
     records.into_par_iter().with_min_len(share)
+}
+
+/// The ids and display names in Cowork's task lists. No record is opened for them.
+pub fn task_names(data_dir: &Path) -> Vec<String> {
+    let lists = orgs(data_dir, &mut Vec::new())
+        .into_iter()
+        .filter_map(|org| lists::tasks(&org.join(TASK_LIST)).ok()?);
+    lists.flatten().flat_map(|task| [task.id, task.display_name]).flatten().collect()
 }

@@ -20,8 +20,8 @@ use super::listing::{Found, Listing, owned_entries, subfolders};
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::folders::{self, DataDir};
-use crate::layout;
 use crate::run::Root;
+use crate::{files, layout};
 
 #[derive(Default)]
 pub struct Desktop {
@@ -74,7 +74,7 @@ impl Desktop {
             self.add_task_list(org, &mut lists, &mut unreadable);
             unreadable.extend(self.add_staged(&org.join("imported-staging")).err());
         }
-        lists.are_complete &= unreadable.is_empty();
+        lists.may_hide_tasks |= !unreadable.is_empty();
         tasks::add(&mut self.tasks, &lists, &records, now);
         self.data_dirs.push(ScannedDataDir::new(
             data_dir,
@@ -151,15 +151,15 @@ impl Desktop {
         all: &mut TaskLists,
         unreadable: &mut Vec<Problem>,
     ) {
-        let list: Arc<Path> = org.join("scheduled-tasks.json").into();
+        let list: Arc<Path> = org.join(layout::TASK_LIST).into();
         self.lists.add(&list);
         match lists::tasks(&list) {
-            Ok(None) => {}
+            Ok(None) => all.may_hide_tasks |= !files::is_absent(&list),
             Ok(Some(tasks)) => {
                 let notified = tasks.iter().filter_map(|task| task.notify_session_id.clone());
                 self.mention(notified.collect(), Sign::NotifyTarget, &list);
                 all.tasks.extend(tasks);
-                all.are_complete = true;
+                all.has_list = true;
             }
             Err(error) => unreadable.push(Problem::new(&list, error)),
         }
@@ -177,7 +177,13 @@ impl Desktop {
 
     pub fn add_sync_copies(&mut self, copies: Vec<(String, Arc<Path>)>) {
         for (id, path) in copies {
-            self.mention(vec![id], Sign::SyncCopy, &path);
+            // The copy of a record may be all that is left of it, so what it names is held too.
+            let bytes = id
+                .starts_with(layout::RECORD_PREFIX)
+                .then(|| files::read(&path).ok().flatten())
+                .flatten()
+                .unwrap_or_default();
+            self.mention(record::words(&bytes).chain([id]).collect(), Sign::SyncCopy, &path);
         }
     }
 

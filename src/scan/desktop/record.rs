@@ -217,7 +217,8 @@ pub fn names_transcript(path: &Path) -> Option<bool> {
     Some(fields.cli_session_id.is_some_and(|id| !id.is_empty()))
 }
 
-fn words(bytes: &[u8]) -> impl Iterator<Item = String> {
+/// Every word that could be a session's id.
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = String> {
     let words = bytes.split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte)));
     let distinct: std::collections::HashSet<_> = words.collect();
     distinct.into_iter().map(|word| String::from_utf8_lossy(word).into_owned())

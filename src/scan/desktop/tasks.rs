@@ -30,8 +30,9 @@ pub enum TaskState {
 #[derive(Default)]
 pub struct TaskLists {
     pub tasks: Vec<ListedTask>,
-    /// There is at least one, and nothing that could hide another.
-    pub are_complete: bool,
+    pub has_list: bool,
+    /// Something could not be read, or has a shape that we do not know.
+    pub may_hide_tasks: bool,
 }
 
 pub fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timestamp) {
@@ -49,7 +50,9 @@ pub fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timest
             add_one(id, listed.display_name.as_ref(), state(listed, now));
         }
     }
-    let shows_deletion = lists.are_complete && lists.tasks.iter().all(|listed| listed.id.is_some());
+    let shows_deletion = lists.has_list
+        && !lists.may_hide_tasks
+        && lists.tasks.iter().all(|listed| listed.id.is_some());
     for id in only_in_records {
         add_one(id, None, if shows_deletion { TaskState::Finished } else { TaskState::Unknown });
     }

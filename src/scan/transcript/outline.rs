@@ -31,6 +31,9 @@ pub enum Kind {
 pub struct Outline<'a> {
     #[serde(rename = "type")]
     pub kind: Kind,
+    /// It is valid JSON, but none of its other fields could be read.
+    #[serde(skip)]
+    pub has_unknown_shape: bool,
     #[serde(borrow)]
     pub message: Option<Message<'a>>,
     pub attachment: Option<Attachment<'a>>,
@@ -175,7 +178,7 @@ impl<'a> Outline<'a> {
         abridged.or_else(|| serde_json::from_str(line).ok()).or_else(|| {
             let KindOnly { kind } = serde_json::from_str(line).ok()?;
             matches!(kind, Kind::Assistant | Kind::System | Kind::CostState | Kind::Other)
-                .then(Outline::default)
+                .then(|| Outline { has_unknown_shape: true, ..Outline::default() })
         })
     }
 

@@ -74,7 +74,10 @@ impl Reader {
 
     /// Also sees the kickoff's own line.
     fn line_before_kickoff(&mut self, outline: &Outline) {
-        self.has_message |= matches!(outline.kind, Kind::User | Kind::Assistant);
+        // Whatever the line calls itself: a new name for prompts must not make a transcript blank.
+        self.has_message |= matches!(outline.kind, Kind::User | Kind::Assistant)
+            || outline.message.is_some()
+            || outline.has_unknown_shape;
         if let Some(entrypoint) = outline.entrypoint.as_deref() {
             self.reading.is_from_desktop |= is_desktop(entrypoint);
             self.is_interactive |= !is_app(entrypoint) && !entrypoint.starts_with("sdk-");

@@ -3,14 +3,13 @@
 use serde::Deserialize;
 
 use super::outline::{Kind, Outline, Unparsed};
-use crate::usage::Tokens;
+use crate::usage::{ModelTokens, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Answer {
     /// The message's id and the request's. Lines that share both are one answer, as for ccusage.
     pub key: Option<(String, String)>,
-    pub model: String,
-    pub tokens: Tokens,
+    pub used: ModelTokens,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +25,13 @@ struct Counts {
     output_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
     cache_creation_input_tokens: Option<u64>,
+    cache_creation: Option<CacheCounts>,
+}
+
+#[derive(Deserialize)]
+struct CacheCounts {
+    ephemeral_5m_input_tokens: Option<u64>,
+    ephemeral_1h_input_tokens: Option<u64>,
 }
 
 impl Spending {
@@ -50,10 +56,21 @@ fn answer(outline: &Outline) -> Option<Answer> {
         cache_read: counts.cache_read_input_tokens.unwrap_or(0),
         cache_creation: counts.cache_creation_input_tokens.unwrap_or(0),
     };
+    let (cache_5m, cache_1h) = match counts.cache_creation {
+        Some(cache) => (
+            cache.ephemeral_5m_input_tokens.unwrap_or(0),
+            cache.ephemeral_1h_input_tokens.unwrap_or(0),
+        ),
+        None => (tokens.cache_creation, 0),
+    };
     let request = || outline.request_id.as_ref().and_then(Unparsed::parse).unwrap_or_default();
     (tokens.total() > 0).then(|| Answer {
         key: outline.answer_id().map(|id| (id.to_owned(), request())),
-        model: message.model.as_deref().unwrap_or("unknown").to_owned(),
-        tokens,
+        used: ModelTokens {
+            model: message.model.as_deref().unwrap_or("unknown").to_owned(),
+            tokens,
+            cache_5m,
+            cache_1h,
+        },
     })
 }
