@@ -61,5 +61,6 @@ impl Usage {
 
 /// The sum of the costs that are known, if any is.
 pub fn add_costs(a: Option<f64>, b: Option<f64>) -> Option<f64> {
-    a.into_iter().chain(b).reduce(|a, b| a + b)
+    // Rounded to a billionth, or 0.1 and 0.2 would come to 0.30000000000000004.
+    a.into_iter().chain(b).reduce(|a, b| ((a + b) * 1e9).round() / 1e9)
 }

@@ -58,9 +58,9 @@ impl<'a> Context<'a> {
         OwnDir::of(&self.claude_dir)
     }
 
-    /// For commands that need no policy: a bad config must not stand in the way of an undo.
+    /// For commands that need no policy.
     pub fn folders(&self) -> Result<Folders> {
-        self.folders_with(&config::read(&self.claude_dir).unwrap_or_default())
+        self.folders_with(&config::read_leniently(&self.claude_dir))
     }
 
     pub fn folders_with(&self, config: &Config) -> Result<Folders> {

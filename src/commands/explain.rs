@@ -56,7 +56,7 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
             );
         }
         None => bail!(
-            "no session in {} or its trash has an id that starts with \"{typed}\"; routine-sweeper runs lists the runs",
+            "no session in {} or its trash has an id that starts with \"{typed}\"; runs and show also know the runs that were purged",
             context.claude_dir.display()
         ),
     }

@@ -13,6 +13,7 @@ use crate::exit::Exit;
 use crate::files;
 use crate::plan::policy::Settings;
 use crate::report::policy::{self as report, Change};
+use crate::state::trash;
 
 pub fn show(context: &Context) -> Result<Exit> {
     let mut setup = Setup::read(context, &Settings::default(), &[])?;
@@ -52,12 +53,14 @@ pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
     if target.yes {
         user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
     }
+    let sets_undo_time =
+        matches!(command.edit(), edit::Edit::Set(settings) if settings.undo_days.is_some());
     let change = Change {
         file: &file,
         is_preview: !target.yes,
         routine: target.routine.as_deref(),
         effect: Effect::of(&plan_before, &plan_after),
-        sets_undo_time: matches!(command.edit(), edit::Edit::Set(settings) if settings.undo_days.is_some()),
+        leaves_expiries: sets_undo_time && trash::next_number(&context.own()) > 1,
         rules: &after.rules,
         plan: &plan_after,
         findings: diagnose::plan::unknown_names(&scan, &plan_after, &after.rules),

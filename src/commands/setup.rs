@@ -65,7 +65,7 @@ impl Setup {
 
     /// For a command that plans nothing, and so must work with a bad config too.
     pub fn without_policy(context: &Context, include_cowork: bool) -> Result<Setup> {
-        let config = config::read(&context.claude_dir).unwrap_or_default();
+        let config = config::read_leniently(&context.claude_dir);
         let folders = context.folders_with(&config)?;
         let rules =
             Rules { config: config.settings, sections: config.sections, ..Rules::default() };

@@ -69,6 +69,16 @@ pub fn read(claude_dir: &Path) -> Result<Config> {
     Ok(Config::default())
 }
 
+/// For commands that need no policy: a bad config must not stand in the way of an undo.
+pub fn read_leniently(claude_dir: &Path) -> Config {
+    read(claude_dir).unwrap_or_else(|_| {
+        // Whoever has written this key most likely wants no history.
+        let bytes = files::read(&path(claude_dir)).ok().flatten().unwrap_or_default();
+        let names_history = encoding_rs::UTF_8.decode(&bytes).0.contains("\"history\"");
+        Config { history: names_history.then_some(false), ..Config::default() }
+    })
+}
+
 pub fn parse(bytes: &[u8]) -> Result<Config> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     ensure!(!malformed && !text.contains('\0'), "it is not UTF-8 text; save it as UTF-8");

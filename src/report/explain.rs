@@ -104,7 +104,7 @@ impl Explanation {
             ran_at: entry.ran_at(),
             summary,
             bucket: "trash",
-            verdict: format!("It was swept on {swept}, and can be restored: {fate}."),
+            verdict: format!("It was swept on {swept}, and can be restored ({fate})."),
             files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
             ..Explanation::default()
         }

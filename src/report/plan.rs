@@ -143,15 +143,16 @@ fn list(console: &Console, plan: &Plan, are_swept: bool, summary_of: SummaryOf) 
         }
         let summaries =
             run_line::summaries(&verdicts, |verdict| verdict.run.transcript_path(), summary_of);
-        for (Verdict { run, reasons }, summary) in verdicts.into_iter().zip(summaries) {
-            let why = match reasons.first() {
-                Some(reason) if console.is_terminal() => {
-                    reasons::plainly(reason.bucket()).to_owned()
-                }
-                Some(reason) => reasons::bucket(reason.bucket()).to_owned(),
-                None if run.is_ghost() => String::new(),
-                None => format!("{:>8}", words::size(run.bytes)),
-            };
+        let why = |Verdict { run, reasons }: &Verdict| match reasons.first() {
+            Some(reason) if console.is_terminal() => reasons::plainly(reason.bucket()).to_owned(),
+            Some(reason) => reasons::bucket(reason.bucket()).to_owned(),
+            None if run.is_ghost() => String::new(),
+            None => format!("{:>8}", words::size(run.bytes)),
+        };
+        let why_width = verdicts.iter().map(|verdict| why(verdict).len()).max().unwrap_or(0);
+        for (verdict, summary) in verdicts.into_iter().zip(summaries) {
+            let run = verdict.run;
+            let why = why(verdict);
             let outcome = run_line::outcome(
                 run.has_content().then_some(run.account.outcome),
                 run.shows(Meaning::Live),
@@ -159,7 +160,7 @@ fn list(console: &Console, plan: &Plan, are_swept: bool, summary_of: SummaryOf) 
             let outcome = if run.kind == RunKind::Away { "-" } else { outcome };
             let id = run_line::id(console, &run.id);
             console.clipped_row(format_args!(
-                "    {id}  {}  {why}  {outcome:7}  {summary}",
+                "    {id}  {}  {why:why_width$}  {outcome:7}  {summary}",
                 console.minute(run.account.ran_at)
             ));
         }

@@ -123,7 +123,8 @@ pub struct Change<'a> {
     /// As typed.
     pub routine: Option<&'a str>,
     pub effect: Effect<'a>,
-    pub sets_undo_time: bool,
+    /// It sets a time to undo, and the trash holds runs that have the old one.
+    pub leaves_expiries: bool,
     /// Both as they are afterwards.
     pub rules: &'a Rules,
     pub plan: &'a Plan<'a>,
@@ -158,8 +159,8 @@ impl Change<'_> {
                 "Policy for routines with none of their own: {}.",
                 reasons::policy(&self.rules.general())
             ));
-        } else if effect.changed.is_empty() {
-            console.say("No routine with a run in place gets a different policy. Where several sections apply, the setting that keeps more wins.");
+        } else if effect.changed.is_empty() && effect.due_before == effect.due_after {
+            console.say("No routine with a run in place gets a different policy.");
         } else {
             folded(console, &effect.changed, 3, "routine", |routine| {
                 console.say(format_args!(
@@ -178,7 +179,7 @@ impl Change<'_> {
             count(effect.due_after, "run"),
             number(effect.due_before)
         ));
-        if self.sets_undo_time {
+        if self.leaves_expiries {
             console.say("Runs that are in the trash already keep their expiry. To give them the new one, restore them with --no-keep and sweep again.");
         }
         show_findings(console, &self.findings);

@@ -140,7 +140,8 @@ pub fn policy(policy: &Policy) -> String {
     let days = policy.older_than_days;
     let minutes = policy.live_window_minutes;
     let kept = [
-        (policy.keep > 0, format!("the {}", newest(policy.keep, "run"))),
+        (policy.keep == 1, "the newest run".to_owned()),
+        (policy.keep > 1, format!("the {}", newest(policy.keep, "run"))),
         (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
         (policy.keep_weekly > 0, format!("one a week for {}", count(policy.keep_weekly, "week"))),
         (
@@ -148,10 +149,13 @@ pub fn policy(policy: &Policy) -> String {
             format!("one a month for {}", count(policy.keep_monthly, "month")),
         ),
         (policy.keep_failed > 0, format!("the {}", newest(policy.keep_failed, "failure"))),
-        (days > 0.0, format!("all younger than {}", words::days(days))),
-        (minutes > 0.0, format!("all active within {}", amount(minutes, "minute"))),
-        (!policy.include_engaged, "all that you took part in".to_owned()),
-        (!policy.whitelist.is_empty(), format!("all that match {}", whitelist(&policy.whitelist))),
+        (days > 0.0, format!("those younger than {}", words::days(days))),
+        (minutes > 0.0, format!("those active within {}", amount(minutes, "minute"))),
+        (!policy.include_engaged, "those that you took part in".to_owned()),
+        (
+            !policy.whitelist.is_empty(),
+            format!("those that match {}", whitelist(&policy.whitelist)),
+        ),
     ];
     let lifted = [
         (policy.include_engaged, "; sweep even those that you took part in"),

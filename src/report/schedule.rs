@@ -56,7 +56,7 @@ impl Installation<'_> {
         console.field("Policy", format_args!("from {}", config::path(self.claude_dir).display()));
         console.field(
             "First run",
-            format_args!("starts at once, and would delete {}", super::plan::due(plan)),
+            format_args!("starts at once, and would sweep {}", super::plan::due(plan)),
         );
         console.blank();
         super::plan::policies(console, plan, rules);

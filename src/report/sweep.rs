@@ -177,9 +177,10 @@ impl SweepReport<'_> {
         }
         let now = self.console.now();
         let expiries = swept.runs.iter().map(|swept| swept.expires_at);
-        if let Some(first) = expiries.filter(|&expiry| expiry > now).min() {
+        if let Some(first) = expiries.clone().filter(|&expiry| expiry > now).min() {
+            let or_later = if expiries.max() > Some(first) { " or later" } else { "" };
             text += &format!(
-                " {} stays in the trash until {}, and is freed by the next sweep after that.",
+                " {} stays in the trash until {}{or_later}, and is freed by the next sweep after that.",
                 words::size(sizes().sum::<u64>().saturating_sub(purged.bytes)),
                 self.console.minute(first)
             );

@@ -149,6 +149,12 @@ pub fn would_empty(
             "This was a dry run. Emptying the trash deletes {} for good.",
             contents(trash)
         ));
+        if let Some(last) = trash.entries.iter().filter_map(Entry::expires_at).max() {
+            console.say(format_args!(
+                "Left alone, the last of them would stay until {}.",
+                console.minute(last)
+            ));
+        }
         console.suggest("To empty it", command);
     });
 }

@@ -117,7 +117,7 @@ Finding::CoworkPile(pile) => format!("Cowork has {} ({}), left alone.", count(pi
 fn fix(finding: &Finding) -> Option<String> {
     Some(match finding {
         Finding::Unwritable(_) => "Free some disk space, or give yourself the right to write there.".into(),
-        Finding::SweepFailed(_) => "Mend the cause, then run routine-sweeper sweep --yes, or let the job try again.".into(),
+        Finding::SweepFailed(_) => "Once that is mended, the next sweep --yes clears this fault.".into(),
         Finding::JobLost(_) => "Run routine-sweeper schedule install --yes again, or schedule remove --yes if you no longer want it.".into(),
         Finding::JobBinaryGone | Finding::JobSilent { .. } => "Run routine-sweeper schedule install --yes again.".into(),
         Finding::PutOff { has_waiter: true, .. } => format!("A sweep is waiting now, and needs only a moment. {HOW_TO_QUIT}"),

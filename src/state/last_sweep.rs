@@ -88,7 +88,9 @@ pub enum Progress {
 
 impl SweepRecord {
     fn covers(&self, other: &Scope) -> bool {
-        self.scope.routines.is_empty() || self.scope.routines == other.routines
+        let own = &self.scope.routines;
+        own.is_empty()
+            || (!other.routines.is_empty() && other.routines.iter().all(|name| own.contains(name)))
     }
 
     /// Whether this attempt shows that what such a sweep takes is no longer stuck.

@@ -87,7 +87,7 @@ fn a_sweep_of_one_routine_clears_only_its_own_failure() {
         home.config("{}");
         home.ok(other);
         home.exits(1, "status --check").says("failed");
-        home.ok(failing);
+        home.ok(&failing.replace("--routine r", "--routine r --routine s"));
         home.ok("status --check");
     }
 }

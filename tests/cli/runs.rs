@@ -102,7 +102,10 @@ fn the_history_holds_no_words_and_can_be_switched_off() {
     );
     home.config(r#"{"history": false}"#);
     home.run("unrecorded", "r", DAY);
+    home.ok("sweep --yes --keep 0 --undo-days 0");
+    home.run("also-with-a-bad-config", "r", DAY);
     home.ok(SWEEP);
+    home.config(r#"{"history": false, "kep": 1}"#);
     home.ok(PURGE);
     assert_eq!(fs::read_to_string(&history).unwrap(), text);
 }

@@ -50,7 +50,7 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
     let run = home.run("a", "r", DAY);
     home.config(r#"{"keep": 0}"#);
     home.ok("schedule install --with cron")
-        .says("would delete 1 run")
+        .says("would sweep 1 run")
         .says("for a moment")
         .says("dry run");
     assert!(!home.path.join("table").exists() && !home.own().exists());
