@@ -13,6 +13,8 @@ use super::outline::Outline;
 /// Half a surrogate pair. serde_json skips it, and refuses it in any string that it is asked to
 /// read, so a field that was cut fails to parse and is then read from the whole line.
 const CUT: &str = r"\udfff";
+/// A shorter line is mostly small fields.
+const WORTH_ABRIDGING: usize = 2048;
 const CHUNK: usize = 64;
 /// The digits of a `\u` escape may reach this far into a stretch.
 const ESCAPE_TAIL: usize = 4;
@@ -23,6 +25,9 @@ pub struct Abridged<'a>(&'a str);
 impl<'a> Abridged<'a> {
     /// `None` if there is nothing to leave out. `scratch` is space to work in.
     pub fn of(line: &str, scratch: &'a mut String) -> Option<Self> {
+        if line.len() < WORTH_ABRIDGING {
+            return None;
+        }
         abridge(line, scratch).map(Abridged)
     }
 
@@ -114,10 +119,10 @@ mod tests {
 
     #[test]
     fn a_long_field_of_the_outline_is_never_read_abridged() {
-        let long = "x".repeat(500);
+        let long = "x".repeat(5000);
         let line = serde_json::json!({"type": "user", "entrypoint": long}).to_string();
         assert!(Abridged::of(&line, &mut String::new()).unwrap().into_outline().is_none());
-        let mut scratch = String::new();
+        let mut scratch = Default::default();
         assert_eq!(
             Outline::parse(&line, &mut scratch).unwrap().entrypoint.as_deref(),
             Some(&*long)

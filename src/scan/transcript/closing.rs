@@ -3,7 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::outline::Kind;
+use super::outline::{Kind, Scratch};
 use super::prose::Prose;
 use crate::files::{self, SIZE_LIMIT};
 
@@ -60,7 +60,7 @@ struct Answer {
 
 impl Answer {
     fn take_earlier(&mut self, bytes: &[u8]) -> Search {
-        let mut scratch = String::new();
+        let mut scratch = Scratch::default();
         let Ok((outline, line)) = super::parse(bytes, &mut scratch) else { return Search::GoesOn };
         let is_filler = outline.is_synthetic() && !outline.is_api_error_message.is_set();
         if outline.kind == Kind::User && self.id.is_some() {

@@ -2,6 +2,7 @@
 
 mod abridge;
 pub mod closing;
+mod fields;
 mod lines;
 mod outline;
 mod prose;
@@ -18,7 +19,7 @@ use std::io::{self, Read, Seek};
 use jiff::Timestamp;
 
 use self::lines::{Lines, RawLine};
-use self::outline::Outline;
+use self::outline::{Outline, Scratch};
 use self::reader::{Damaged, Reader};
 use self::spending::Spending;
 use crate::evidence::Sign;
@@ -96,7 +97,7 @@ pub fn read(
     let mut lines = Lines::new(source, buffer, SIZE_LIMIT);
     let mut reader = Reader::new(speaker);
     let mut spending = Spending::default();
-    let mut scratch = String::new();
+    let mut scratch = Scratch::default();
     while !reader.is_no_run {
         let Some(raw) = lines.next()? else { break };
         reader.line_number += 1;
@@ -118,7 +119,7 @@ pub fn read(
 }
 
 /// A line's outline, and the line as text.
-fn parse<'a>(bytes: &'a [u8], scratch: &'a mut String) -> Result<(Outline<'a>, &'a str), Damaged> {
+fn parse<'a>(bytes: &'a [u8], scratch: &'a mut Scratch) -> Result<(Outline<'a>, &'a str), Damaged> {
     let line = simdutf8::basic::from_utf8(bytes).map_err(|_| Damaged)?;
     let line = line.trim_start_matches('\u{feff}').trim_ascii();
     Ok((Outline::parse(line, scratch).ok_or(Damaged)?, line))

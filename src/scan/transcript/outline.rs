@@ -3,14 +3,11 @@
 //!
 //! This is the only type that an abridged line is parsed into. `prose.rs` reads text, from whole lines.
 
-use std::borrow::Cow;
-use std::fmt;
-
 use serde::Deserialize;
-use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
 use super::abridge::Abridged;
+use super::fields::{Any, Flag, Shape, Word};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,11 +35,11 @@ pub struct Outline<'a> {
     pub message: Option<Message<'a>>,
     pub attachment: Option<Attachment<'a>>,
     pub operation: Option<Word<'a>>,
-    pub timestamp: Option<Unparsed<'a>>,
-    pub request_id: Option<Unparsed<'a>>,
-    pub error: Option<Unparsed<'a>>,
+    pub timestamp: Any<'a>,
+    pub request_id: Any<'a>,
+    pub error: Any<'a>,
     #[serde(rename = "totalCostUSD")]
-    pub total_cost: Option<Unparsed<'a>>,
+    pub total_cost: Any<'a>,
     pub entrypoint: Option<Word<'a>>,
     origin: Option<Origin<'a>>,
     pub prompt_source: Option<Word<'a>>,
@@ -55,7 +52,8 @@ pub struct Outline<'a> {
     pub interrupted_by_shutdown: Flag,
     pub tool_denial_unanswered: Option<IgnoredAny>,
     permission_decision: Option<Decision<'a>>,
-    pub tool_use_result: Option<ToolResult<'a>>,
+    /// An object, an array or a text, by tool.
+    pub tool_use_result: Any<'a, ToolResult>,
 }
 
 #[derive(Deserialize)]
@@ -64,8 +62,10 @@ pub struct Message<'a> {
     #[serde(borrow)]
     pub model: Option<Word<'a>>,
     pub stop_reason: Option<Word<'a>>,
-    pub id: Option<Unparsed<'a>>,
-    pub usage: Option<Unparsed<'a>>,
+    #[serde(default)]
+    pub id: Any<'a>,
+    #[serde(default)]
+    pub usage: Any<'a, Counts<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -88,81 +88,43 @@ struct Decision<'a> {
     source: Option<Word<'a>>,
 }
 
-/// A short text. It is borrowed unless it has an escape, which a plain `&str` would refuse.
-#[derive(Deserialize)]
-pub struct Word<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl std::ops::Deref for Word<'_> {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-#[derive(Default, Deserialize)]
-pub struct Flag(Option<bool>);
-
-impl Flag {
-    pub fn is_set(&self) -> bool {
-        self.0 == Some(true)
-    }
-}
-
-/// A short field that is seldom needed, and whose shape must not make a line count as damaged.
-#[derive(Deserialize)]
-pub struct Unparsed<'a>(#[serde(borrow)] &'a RawValue);
-
-impl<'a> Unparsed<'a> {
-    /// `None` for another shape, and for a text that was abridged.
-    pub fn parse<T: Deserialize<'a>>(&self) -> Option<T> {
-        serde_json::from_str(self.0.get()).ok()
-    }
-}
-
-/// The latest of many times.
-#[derive(Default)]
-pub struct LastTime(String);
-
-impl LastTime {
-    pub fn set(&mut self, time: &Unparsed) {
-        time.0.get().clone_into(&mut self.0);
-    }
-
-    pub fn get(&self) -> Option<jiff::Timestamp> {
-        serde_json::from_str(&self.0).ok()
-    }
-}
-
-/// An object, an array or a string, by tool.
-#[derive(Deserialize)]
-pub struct ToolResult<'a>(#[serde(borrow)] &'a RawValue);
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct ToolResultFlags {
+pub struct ToolResult {
     pub answers: Option<IgnoredAny>,
     pub user_modified: Flag,
 }
 
-impl ToolResult<'_> {
-    pub fn is_text(&self) -> bool {
-        self.0.get().starts_with('"')
-    }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Counts<'a> {
+    #[serde(borrow)]
+    pub input_tokens: Any<'a>,
+    pub output_tokens: Any<'a>,
+    pub cache_read_input_tokens: Any<'a>,
+    pub cache_creation_input_tokens: Any<'a>,
+    pub cache_creation: Any<'a, CacheCounts<'a>>,
+}
 
-    /// `None` if they have a shape that we do not know.
-    pub fn flags(&self) -> Option<ToolResultFlags> {
-        if !self.0.get().starts_with('{') {
-            return Some(ToolResultFlags::default());
-        }
-        serde_json::from_str(self.0.get()).ok()
-    }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CacheCounts<'a> {
+    #[serde(borrow)]
+    pub ephemeral_5m_input_tokens: Any<'a>,
+    pub ephemeral_1h_input_tokens: Any<'a>,
+}
+
+/// Space to work in, which serves many lines.
+#[derive(Default)]
+pub struct Scratch {
+    abridged: String,
+    mended: String,
 }
 
 impl<'a> Outline<'a> {
     /// `None` if the line is damaged, or is of a kind that can hold a person's words and has a
-    /// shape that we do not know. `scratch` is space to work in.
-    pub fn parse(line: &'a str, scratch: &'a mut String) -> Option<Self> {
+    /// shape that we do not know.
+    pub fn parse(line: &'a str, scratch: &'a mut Scratch) -> Option<Self> {
         #[derive(Deserialize)]
         struct KindOnly {
             #[serde(rename = "type", default)]
@@ -174,11 +136,20 @@ impl<'a> Outline<'a> {
         if !line.starts_with('{') {
             return None;
         }
-        let abridged = Abridged::of(line, scratch).and_then(Abridged::into_outline);
-        abridged.or_else(|| serde_json::from_str(line).ok()).or_else(|| {
+        if let Some(abridged) = Abridged::of(line, &mut scratch.abridged)
+            && let Some(outline) = abridged.into_outline()
+        {
+            return Some(outline);
+        }
+        if let Ok(outline) = serde_json::from_str(line) {
+            return Some(outline);
+        }
+        scratch.mended = without_surrogates(line);
+        serde_json::from_str(&scratch.mended).ok().or_else(|| {
             let KindOnly { kind } = serde_json::from_str(line).ok()?;
-            matches!(kind, Kind::Assistant | Kind::System | Kind::CostState | Kind::Other)
-                .then(|| Outline { has_unknown_shape: true, ..Outline::default() })
+            let holds_no_reply =
+                matches!(kind, Kind::Assistant | Kind::System | Kind::CostState | Kind::Other);
+            holds_no_reply.then(|| Outline { has_unknown_shape: true, ..Outline::default() })
         })
     }
 
@@ -197,8 +168,8 @@ impl<'a> Outline<'a> {
     }
 
     /// One answer is written as several lines, which repeat this id.
-    pub fn answer_id(&self) -> Option<&'a str> {
-        self.message.as_ref()?.id.as_ref()?.parse()
+    pub fn answer_id(&self) -> Option<&str> {
+        self.message.as_ref()?.id.text()
     }
 
     pub fn shape(&self) -> Option<Shape> {
@@ -216,45 +187,8 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// What a message's content is made of.
-#[derive(Clone, Copy, Default)]
-pub struct Shape {
-    has_tool_call: bool,
-    pub has_tool_result: bool,
-    /// Text, an image, or anything else but a tool's result.
-    pub has_more: bool,
-}
-
-impl<'de> Deserialize<'de> for Shape {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // As bytes, since serde_json refuses half a surrogate pair in a `str`.
-        deserializer.deserialize_bytes(Shape::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Shape {
-    type Value = Shape;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("text or a list of blocks")
-    }
-
-    fn visit_bytes<E: serde::de::Error>(self, _text: &[u8]) -> Result<Shape, E> {
-        Ok(Shape { has_more: true, ..self })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut blocks: A) -> Result<Shape, A::Error> {
-        #[derive(Deserialize)]
-        struct Block<'a> {
-            #[serde(rename = "type", borrow)]
-            kind: Option<Word<'a>>,
-        }
-        while let Some(Block { kind }) = blocks.next_element()? {
-            let is_result = kind.as_deref() == Some("tool_result");
-            self.has_tool_call |= kind.as_deref() == Some("tool_use");
-            self.has_tool_result |= is_result;
-            self.has_more |= !is_result;
-        }
-        Ok(self)
-    }
+/// The client can cut a text in the middle of a surrogate pair, which serde_json refuses to read.
+/// Another escape in its place leaves the outline as it is.
+fn without_surrogates(line: &str) -> String {
+    line.replace(r"\ud", r"\u0").replace(r"\uD", r"\u0")
 }

@@ -11,14 +11,13 @@ pub const ATTACHED: &str = "\0attached";
 
 /// The fields stay raw until asked for, as other kinds of line use their names for anything.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 pub struct Prose<'a> {
     #[serde(borrow)]
     message: Option<Holder<'a>>,
     attachment: Option<Holder<'a>>,
     content: Option<&'a RawValue>,
     cwd: Option<&'a RawValue>,
-    tool_use_result: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -58,10 +57,6 @@ impl<'a> Prose<'a> {
     /// Of a system line or a queue line.
     pub fn content(&self) -> Option<String> {
         prompt_text(self.content?)
-    }
-
-    pub fn tool_result(&self) -> Option<String> {
-        prompt_text(self.tool_use_result?)
     }
 
     pub fn cwd(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Follows a transcript line by line, and notes each sign that it shows.
 
-use super::outline::{Kind, LastTime, Outline, Unparsed};
+use super::outline::{Kind, Outline};
 use super::prose::Prose;
 use super::queue::Queue;
 use super::tool_result;
@@ -30,7 +30,8 @@ pub struct Reader {
     ending: Option<(Sign, u64)>,
     /// The line of a permission prompt that nobody answered, since a person last spoke.
     unanswered: Option<u64>,
-    last_message: LastTime,
+    /// Left unparsed, since of all the messages' times only the last matters.
+    last_message: String,
     has_message: bool,
     /// Whether a line says that the session began where a person types, and not in the app or a script.
     is_interactive: bool,
@@ -43,7 +44,7 @@ impl Reader {
 
     pub fn take(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
         if self.speaker == Speaker::Subagent {
-            self.subagent_line(outline, line);
+            self.subagent_line(outline);
             return Ok(());
         }
         if self.reading.routine.is_none() {
@@ -57,16 +58,17 @@ impl Reader {
             Kind::System => self.system_line(line),
             Kind::CostState | Kind::Other => {}
         }
-        if let (Kind::User | Kind::Assistant, Some(time)) = (outline.kind, &outline.timestamp) {
-            self.last_message.set(time);
+        if let (Kind::User | Kind::Assistant, Some(time)) = (outline.kind, outline.timestamp.text())
+        {
+            time.clone_into(&mut self.last_message);
         }
         Ok(())
     }
 
     /// A subagent's prompts are the machine's, but a person can answer or refuse its tools.
-    fn subagent_line(&mut self, outline: &Outline, line: &str) {
+    fn subagent_line(&mut self, outline: &Outline) {
         if outline.kind == Kind::User
-            && let Some(sign) = tool_result::sign_of_person(outline, line)
+            && let Some(sign) = tool_result::sign_of_person(outline)
         {
             self.note(sign);
         }
@@ -83,7 +85,7 @@ impl Reader {
             self.is_interactive |= !is_app(entrypoint) && !entrypoint.starts_with("sdk-");
         }
         if self.reading.began.is_none() {
-            self.reading.began = outline.timestamp.as_ref().and_then(Unparsed::parse);
+            self.reading.began = outline.timestamp.text().and_then(|time| time.parse().ok());
         }
     }
 
@@ -95,7 +97,7 @@ impl Reader {
             text = prose.message().ok_or(Damaged)?;
             self.reading.cwd = self.reading.cwd.take().or_else(|| prose.cwd());
         }
-        if let Some(sign) = tool_result::sign_of_person(outline, line) {
+        if let Some(sign) = tool_result::sign_of_person(outline) {
             self.note(sign);
         }
         if outline.tool_denial_unanswered.is_some() {
@@ -164,8 +166,7 @@ impl Reader {
         }
         if outline.is_api_error_message.is_set() {
             self.ending = Some((Sign::ApiError, self.line_number));
-            self.reading.api_error =
-                outline.error.as_ref().and_then(Unparsed::parse).filter(is_keyword).map(Box::from);
+            self.reading.api_error = outline.error.text().filter(is_keyword).map(Box::from);
         } else if !outline.is_synthetic() {
             self.ending = outline.calls_tool().then_some((Sign::NoClosingAnswer, self.line_number));
         }
@@ -257,7 +258,7 @@ impl Reader {
                 self.unanswered.map(|line_number| (Sign::UnansweredPrompt, line_number));
             self.reading.signs.extend(self.ending.or(unanswered));
             self.reading.is_blank = !self.has_message && self.reading.routine.is_none();
-            self.reading.last_message = self.last_message.get();
+            self.reading.last_message = self.last_message.parse().ok();
         }
         self.reading
     }

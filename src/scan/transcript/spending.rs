@@ -1,8 +1,6 @@
 //! The tokens and the cost that a transcript records.
 
-use serde::Deserialize;
-
-use super::outline::{Kind, Outline, Unparsed};
+use super::outline::{Kind, Outline};
 use crate::usage::{ModelTokens, Tokens};
 
 #[derive(Clone, Debug)]
@@ -19,29 +17,11 @@ pub struct Spending {
     pub cost_usd: Option<f64>,
 }
 
-#[derive(Deserialize)]
-struct Counts {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_creation: Option<CacheCounts>,
-}
-
-#[derive(Deserialize)]
-struct CacheCounts {
-    ephemeral_5m_input_tokens: Option<u64>,
-    ephemeral_1h_input_tokens: Option<u64>,
-}
-
 impl Spending {
     pub(super) fn take(&mut self, outline: &Outline) {
         match outline.kind {
             Kind::Assistant => self.answers.extend(answer(outline)),
-            Kind::CostState => {
-                self.cost_usd =
-                    outline.total_cost.as_ref().and_then(Unparsed::parse).or(self.cost_usd)
-            }
+            Kind::CostState => self.cost_usd = outline.total_cost.number().or(self.cost_usd),
             _ => {}
         }
     }
@@ -49,21 +29,20 @@ impl Spending {
 
 fn answer(outline: &Outline) -> Option<Answer> {
     let message = outline.message.as_ref()?;
-    let counts: Counts = message.usage.as_ref()?.parse()?;
+    let counts = message.usage.object()?;
     let tokens = Tokens {
-        input: counts.input_tokens.unwrap_or(0),
-        output: counts.output_tokens.unwrap_or(0),
-        cache_read: counts.cache_read_input_tokens.unwrap_or(0),
-        cache_creation: counts.cache_creation_input_tokens.unwrap_or(0),
+        input: counts.input_tokens.count(),
+        output: counts.output_tokens.count(),
+        cache_read: counts.cache_read_input_tokens.count(),
+        cache_creation: counts.cache_creation_input_tokens.count(),
     };
-    let (cache_5m, cache_1h) = match counts.cache_creation {
-        Some(cache) => (
-            cache.ephemeral_5m_input_tokens.unwrap_or(0),
-            cache.ephemeral_1h_input_tokens.unwrap_or(0),
-        ),
+    let (cache_5m, cache_1h) = match counts.cache_creation.object() {
+        Some(cache) => {
+            (cache.ephemeral_5m_input_tokens.count(), cache.ephemeral_1h_input_tokens.count())
+        }
         None => (tokens.cache_creation, 0),
     };
-    let request = || outline.request_id.as_ref().and_then(Unparsed::parse).unwrap_or_default();
+    let request = || outline.request_id.text().unwrap_or_default().to_owned();
     (tokens.total() > 0).then(|| Answer {
         key: outline.answer_id().map(|id| (id.to_owned(), request())),
         used: ModelTokens {
