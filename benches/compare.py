@@ -31,7 +31,9 @@ def write_folder(claude: Path, rng: random.Random) -> None:
         prompts = [kickoff if rng.random() < 0.9 else "hello"] + ["why?"] * rng.choice([0, 0, 0, 2])
         path = claude / f"projects/p{rng.randrange(3)}/d{index}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        lines = (json.dumps({"type": "user", "message": {"content": it}}) + "\n" for it in prompts)
+        lines = (
+            json.dumps({"type": "user", "message": {"content": text}}) + "\n" for text in prompts
+        )
         path.write_text("".join(lines))
         os.utime(path, (time.time() - age * 60 - 30,) * 2)
         if rng.random() < 0.2:
@@ -57,7 +59,9 @@ def policy(claude: Path, rng: random.Random) -> list[str]:
     if rng.random() < 0.5:
         config |= {"whitelist": patterns, "include_engaged": rng.random() < 0.5}
     else:
-        flags += [f"--whitelist={it}" for it in patterns] + ["--include-engaged"] * rng.randrange(2)
+        flags += [f"--whitelist={one}" for one in patterns] + ["--include-engaged"] * rng.randrange(
+            2
+        )
     if rng.random() < 0.2:
         flags += ["--routine", rng.choice(ROUTINES)]
     (claude / "routine-sweeper.json").write_text(json.dumps(config))
@@ -70,9 +74,15 @@ def plan(command: list[str], home: Path) -> dict[str, list[Any]]:
     return {row["session_id"]: [row.get(field) for field in FIELDS] for row in rows}
 
 
+def is_held_for_a_slip(ours: list[Any] | None, theirs: list[Any] | None) -> bool:
+    """A random pattern can look like a misspelt name, which here holds back what would be swept."""
+    return theirs is not None and theirs[-1] is None and ours == [*theirs[:-1], "keep-unverified"]
+
+
 def main() -> None:
     rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 300
     programs = harness.build(), harness.original()
+    with_a_slip = set()
     for seed in range(rounds):
         with tempfile.TemporaryDirectory() as folder:
             home, rng = Path(folder), random.Random(seed)
@@ -80,9 +90,12 @@ def main() -> None:
             arguments = ["scan", "--json", *policy(home / ".claude", rng)]
             ours, theirs = (plan(program + arguments, home) for program in programs)
             for session in ours.keys() | theirs.keys():
-                if ours.get(session) != theirs.get(session):
+                if is_held_for_a_slip(ours.get(session), theirs.get(session)):
+                    with_a_slip.add(seed)
+                elif ours.get(session) != theirs.get(session):
                     sys.exit(f"seed {seed}, {arguments}: {ours.get(session)} {theirs.get(session)}")
-    print(f"{rounds} plans equal the original's.")
+    print(f"{rounds - len(with_a_slip)} plans equal the original's.")
+    print(f"{len(with_a_slip)} differ only in holding runs back for a slip in the whitelist.")
 
 
 if __name__ == "__main__":

@@ -322,7 +322,7 @@ fn a_run_and_its_later_ghost_come_back_as_one() {
 #[test]
 fn worktrees_and_cowork_runs_are_reported_and_left_alone() {
     let home = Home::new();
-    let [entered, leased] = ["shop/.claude/worktrees/one", "two"].map(|it| home.path.join(it));
+    let [entered, leased] = ["shop/.claude/worktrees/one", "two"].map(|name| home.path.join(name));
     let cowork = home.data.join("local-agent-mode-sessions/account/org");
     let files = [entered.join("src/x"), leased.join("x"), cowork.join("local_12345678/outputs/x")];
     files.iter().for_each(|file| write(file, [0; 1000]));

@@ -186,7 +186,7 @@ fn only_the_sandbox_starts_programs() {
         let text = fs::read_to_string(&file).unwrap();
         let starts = [concat!("Command", "::new"), concat!("cargo", "_bin")]
             .iter()
-            .any(|it| text.contains(it));
+            .any(|word| text.contains(word));
         assert_eq!(starts, file.ends_with("programs.rs"), "{}", file.display());
     }
 }

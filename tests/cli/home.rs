@@ -103,10 +103,11 @@ impl Home {
     pub fn across_file_systems() -> Home {
         use std::os::unix::fs::{MetadataExt, symlink};
         let mut home = Home::new();
-        let device = |path: &Path| path.metadata().map(|it| it.dev()).ok();
+        let device = |path: &Path| path.metadata().map(|metadata| metadata.dev()).ok();
         let places = ["/dev/shm", "/var/tmp"].map(Path::new);
-        let other =
-            places.iter().find(|it| device(it).is_some() && device(it) != device(&home.path));
+        let other = places
+            .iter()
+            .find(|place| device(place).is_some() && device(place) != device(&home.path));
         let other = TempDir::new_in(other.expect("a second file system")).unwrap();
         fs::remove_dir(home.claude.join("projects")).unwrap();
         for (name, link) in

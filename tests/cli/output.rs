@@ -47,7 +47,7 @@ fn a_refusal_is_one_dated_line_or_one_document() {
 
     let forced = home.json("sweep --yes --keep 0 --force");
     let fields =
-        ["dry_run", "refused", "deleted", "skipped", "failed"].map(|it| forced[it].clone());
+        ["dry_run", "refused", "deleted", "skipped", "failed"].map(|field| forced[field].clone());
     assert_eq!(json!(fields), json!([false, false, ["a"], [], []]));
 }
 

@@ -100,7 +100,7 @@ fn explain_gives_every_rule_and_the_evidence_by_line() {
         let explained = home.json(&format!("explain {id}"));
         assert_eq!(explained["bucket"], "keep-newest");
         let rules: Vec<_> =
-            explained["rules"].as_array().unwrap().iter().map(|it| &it["bucket"]).collect();
+            explained["rules"].as_array().unwrap().iter().map(|rule| &rule["bucket"]).collect();
         assert_eq!(rules, ["keep-newest", "keep-engaged", "keep-pinned"]);
         assert_eq!(
             explained["evidence"][1],

@@ -104,7 +104,10 @@ fn show_believes_the_scheduler_over_our_own_record() {
     fake_crontab(&home);
     install_cron(&home, "");
     let table = read(&home, "table");
-    write(&home.path.join("table"), table.lines().map(|it| format!("#{it}\n")).collect::<String>());
+    write(
+        &home.path.join("table"),
+        table.lines().map(|line| format!("#{line}\n")).collect::<String>(),
+    );
     assert_eq!(home.json("schedule show")["installed"], false);
     write(&home.path.join("table"), table);
     fs::remove_dir_all(home.own()).unwrap();

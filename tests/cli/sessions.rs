@@ -13,7 +13,7 @@ fn every_recorded_transcript_gets_its_true_class() {
         serde_json::from_slice(&std::fs::read(home.claude.join("truth.json")).unwrap()).unwrap();
     let plan = home.json("scan --keep 0 --live-window-minutes 0 --include-unlinked");
     let rows: Vec<_> =
-        ["sweep", "protected"].iter().flat_map(|it| plan[it].as_array().unwrap()).collect();
+        ["sweep", "protected"].iter().flat_map(|list| plan[list].as_array().unwrap()).collect();
     assert_eq!(rows.len(), 32);
     for (name, known) in truth.as_object().unwrap() {
         let row = rows.iter().find(|row| row["session_id"] == known["session_id"]);
