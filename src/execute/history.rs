@@ -20,7 +20,7 @@ pub(super) fn record(own: &OwnDir, entries: &[&Entry]) -> Result<()> {
         let lines: Vec<_> = entries
             .par_iter()
             .map_init(|| PartReader::new(Detail::Usage, None), line)
-            .flatten()
+            .flatten_iter()
             .collect();
         let mut text = String::new();
         for line in lines {

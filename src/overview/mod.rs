@@ -128,7 +128,7 @@ impl Past {
         let mut runs: Vec<_> = entries
             .into_par_iter()
             .map_init(|| PartReader::new(detail, None), read)
-            .flatten()
+            .flatten_iter()
             .collect();
 
         let mut positions = HashMap::new();

@@ -8,6 +8,8 @@ use super::prose::Prose;
 use crate::files::{self, SIZE_LIMIT};
 
 const FIRST_WINDOW: u64 = 16 << 10;
+/// More than a model can write at once, so a longer line is no part of an answer.
+const LONGEST_ANSWER_LINE: usize = 4 << 20;
 
 /// `None` if the last thing that the model did was to call a tool, or the file cannot be read.
 pub fn closing_answer(transcript: &Path) -> Option<String> {
@@ -36,7 +38,9 @@ pub(super) fn read(mut source: impl Read + Seek) -> io::Result<Option<String>> {
         let is_whole = tail
             .rsplit(|&byte| byte == b'\n')
             .any(|line| answer.take_earlier(line) == Search::Over);
-        if is_whole || start == 0 || window >= SIZE_LIMIT {
+        let cut_line = memchr::memchr(b'\n', &tail).unwrap_or(tail.len());
+        let follows_huge_line = answer.id.is_some() && cut_line > LONGEST_ANSWER_LINE;
+        if is_whole || follows_huge_line || start == 0 || window >= SIZE_LIMIT {
             answer.texts.reverse();
             return Ok(Some(answer.texts.join("\n")).filter(|text| !text.is_empty()));
         }
@@ -79,4 +83,24 @@ impl Answer {
         self.id = outline.answer_id().map(str::to_owned);
         if self.id.is_some() { Search::GoesOn } else { Search::Over }
     }
+}
+
+#[test]
+fn a_huge_line_before_the_answer_is_not_read_to_its_start() {
+    struct Tail(io::Cursor<String>);
+    impl Read for Tail {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            assert!(self.0.position() > 0, "the whole file is read");
+            self.0.read(buffer)
+        }
+    }
+    impl Seek for Tail {
+        fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+            self.0.seek(to)
+        }
+    }
+    let answer =
+        r#"{"type":"assistant","message":{"id":"a","content":[{"type":"text","text":"Done."}]}}"#;
+    let transcript = format!("{}\n{answer}\n", "x".repeat(9 << 20));
+    assert_eq!(read(Tail(io::Cursor::new(transcript))).unwrap().as_deref(), Some("Done."));
 }
