@@ -157,6 +157,7 @@ def cowork(program: list[str]) -> None:
     ]:
         with generated(Folder(0, size=SMALL, cowork=runs, cowork_record_size=record_size)) as home:
             each = [["scan"], ["scan", "--include-cowork"], [*SWEEP, "--include-cowork"]]
+            measure([*program, "scan"], home)
             row(name, *(shown(measure(program + arguments, home)) for arguments in each))
 
 

@@ -109,6 +109,10 @@ fn a_short_folder_that_two_records_could_own_is_neithers() {
     fs::rename(&folder, folder.with_file_name("0123abcd")).unwrap();
     write(&home.cowork_org().join("local_0123abcd-2.json"), "{}");
     assert_eq!(home.plan(PLAN), "0123abcd-1:unverified");
+
+    // The shared folder may hold the run's deliverables, even if its transcript is elsewhere.
+    home.cowork_run("0123abcd-1", DAY, json!({}));
+    assert_eq!(home.plan(PLAN), "0123abcd-1:unverified");
 }
 
 #[test]
