@@ -9,21 +9,16 @@ use crate::cli::PlanArgs;
 use crate::diagnose::{self, Finding};
 use crate::exit::Exit;
 use crate::live::app::{self, Workers};
+use crate::plan::Plan;
 use crate::report::scan::Preview;
-use crate::scan::closing;
-use crate::state::{last_sweep, trash};
+use crate::scan::{Scan, closing};
+use crate::state::trash;
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     let mut setup = Setup::read(context, &args.policy, &args.routine)?;
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
-    let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(checkup::cowork_left_alone(
-        &setup,
-        &scan,
-        &plan,
-        &checkup::cowork_piles(&setup, &scan),
-    ));
+    let mut findings = findings_of_any_preview(&setup, &scan, &plan);
     let past = checkup::past(context, &scan, &trash::read(&context.own()));
     findings.extend(checkup::failing(&setup, &scan, &past));
     findings.extend(diagnose::plan::never_over_keep(&scan, &plan));
@@ -46,22 +41,16 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     let mut setup = Setup::read(context, &args.policy, &args.routine)?;
     let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
-    let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(checkup::cowork_left_alone(
-        &setup,
-        &scan,
-        &plan,
-        &checkup::cowork_piles(&setup, &scan),
-    ));
+    let mut findings = findings_of_any_preview(&setup, &scan, &plan);
     findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     if plan.due().next().is_some() {
         let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };
         findings.extend(app::look(&setup.folders, &registry, Workers::Count)?.map(if_running));
     }
-    let last = last_sweep::read(&context.own()).ok().flatten();
+    let health = checkup::health(context);
     findings.extend(diagnose::plan::would_purge(
         &trash::read(&context.own()),
-        last.as_ref(),
+        health.last_sweep.as_ref(),
         plan.now,
     ));
 
@@ -72,7 +61,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
         plan: &plan,
         summary_of: closing::summary,
         findings: &findings,
-        health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
+        health_faults: &health.faults(&findings, plan.due().count()),
         next_command: context.command(
             if force { "sweep --yes --force" } else { "sweep --yes" },
             &args.to_arguments(),
@@ -80,4 +69,11 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     };
     preview.as_dry_run(context.console);
     Ok(diagnose::exit_of_reading(&findings))
+}
+
+fn findings_of_any_preview(setup: &Setup, scan: &Scan, plan: &Plan) -> Vec<Finding> {
+    let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
+    let piles = checkup::cowork_piles(setup, scan);
+    findings.extend(checkup::cowork_left_alone(setup, scan, plan, &piles));
+    findings
 }
