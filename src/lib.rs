@@ -37,10 +37,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::Parser;
 
+use crate::cli::Global;
 use crate::cli::usage::UsageFailure;
-use crate::cli::{Cli, Global};
 use crate::clock::SystemClock;
 use crate::commands::Context;
 use crate::environment::Environment;
@@ -48,7 +47,7 @@ use crate::exit::Exit;
 use crate::report::console::Console;
 
 pub fn run() -> ExitCode {
-    let exit = match Cli::try_parse() {
+    let exit = match cli::parse(std::env::args_os()) {
         Ok(cli) => on_this_machine(&cli.global, |context| commands::run(context, &cli.command)),
         Err(error) => {
             let Some(failure) = UsageFailure::of(&error, std::env::args_os()) else { error.exit() };

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod meaning;
+mod parse;
 mod policy_flags;
 pub mod usage;
 mod values;
@@ -12,12 +13,14 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use jiff::civil::Time;
 
+pub use self::parse::{definition, parse};
 use crate::config::edit::Unset;
 use crate::overview::filter::{Day, Since};
 use crate::plan::policy::Settings;
 use crate::state::job::Scheduler;
 
 pub const DEFAULT_TIME: &str = "03:05";
+const GLOBAL_HEADING: &str = "Global options";
 const AFTER_HELP: &str = "\
 Examples:
   routine-sweeper scan                    See what has piled up
@@ -50,14 +53,13 @@ pub struct Cli {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Global options")]
+#[command(next_help_heading = GLOBAL_HEADING)]
 pub struct Global {
     /// The Claude folder [default: $CLAUDE_CONFIG_DIR or ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
     pub claude_dir: Option<PathBuf>,
-    /// Use this data dir of the desktop app (repeatable)
-    #[arg(long, global = true, value_name = "DIR", hide_short_help = true)]
-    pub desktop_dir: Vec<PathBuf>,
+    #[arg(skip)]
+    pub desktop_dirs: Vec<PathBuf>,
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,
@@ -130,7 +132,8 @@ pub enum Command {
     /// Show or set Claude Code's own cleanup period
     Retention {
         /// Set cleanupPeriodDays in your settings.json (a preview unless --yes)
-        #[arg(long, value_name = "DAYS", value_parser = values::cleanup_period, allow_negative_numbers = true)]
+        #[arg(long, value_name = "DAYS", allow_negative_numbers = true)]
+        #[arg(value_parser = values::cleanup_period)]
         set: Option<u32>,
         /// Really set it
         #[arg(long, requires = "set")]
@@ -275,7 +278,8 @@ pub enum ScheduleCommand {
     /// Install the job (a preview unless --yes). Its policy comes from the config file
     Install {
         /// The local time of the nightly sweep
-        #[arg(long, value_name = "HH:MM", default_value = DEFAULT_TIME, value_parser = values::time_of_day)]
+        #[arg(long, value_name = "HH:MM", default_value = DEFAULT_TIME)]
+        #[arg(value_parser = values::time_of_day)]
         at: Time,
         /// The scheduler to use [default: this system's]
         #[arg(long, value_name = "SCHEDULER")]

@@ -4,8 +4,6 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::Parser;
-
 use super::{Cli, Command, Global};
 
 /// Just enough of the command line to report the error. It has no policy, and so cannot sweep.
@@ -34,7 +32,7 @@ impl UsageFailure {
                 _ => {}
             }
         }
-        let Cli { command: Command::Sweep(args), global } = Cli::try_parse_from(kept).ok()? else {
+        let Cli { command: Command::Sweep(args), global } = super::parse(kept).ok()? else {
             return None;
         };
         let rendered = error.render().to_string();

@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
             console,
             claude_dir: absolute(&global.claude_dir.clone().unwrap_or_else(by_default))?,
             desktop_dirs: global
-                .desktop_dir
+                .desktop_dirs
                 .iter()
                 .map(|path| absolute(path))
                 .collect::<Result<_>>()?,
@@ -123,7 +123,7 @@ impl<'a> Context<'a> {
             |flag: &str, dir: &PathBuf| format!("{flag} {}", quote(&dir.to_string_lossy()));
         let mut all = vec!["routine-sweeper".to_owned()];
         all.extend(self.global.claude_dir.iter().map(|dir| folder("--claude-dir", dir)));
-        all.extend(self.global.desktop_dir.iter().map(|dir| folder("--desktop-dir", dir)));
+        all.extend(self.global.desktop_dirs.iter().map(|dir| folder("--desktop-dir", dir)));
         all.push(words.to_owned());
         all.extend(more.iter().map(|word| quote(word)));
         all.join(" ")

@@ -19,11 +19,10 @@ mod trash;
 mod wait;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
 pub use self::context::Context;
 pub use self::sweep::report_usage_failure;
-use crate::cli::{Cli, Command};
+use crate::cli::{self, Command};
 use crate::exit::Exit;
 
 pub fn run(context: &Context, command: &Command) -> Result<Exit> {
@@ -47,7 +46,7 @@ pub fn run(context: &Context, command: &Command) -> Result<Exit> {
         Command::Retention { set, yes } => retention::run(context, *set, *yes),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "routine-sweeper", &mut script);
+            clap_complete::generate(*shell, &mut cli::definition(), "routine-sweeper", &mut script);
             context.console.verbatim(&script);
             Ok(Exit::Done)
         }

@@ -24,12 +24,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use clap::Parser;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::home::Home;
-use crate::cli::Cli;
+use crate::cli;
 use crate::clock::Clock;
 use crate::commands::{self, Context};
 use crate::environment::{Environment, Os};
@@ -76,7 +75,7 @@ fn environment(home: &Home) -> Environment {
 
 /// `arguments` are split at spaces. `adjust` can change the console before the command starts.
 fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (Exit, String) {
-    let cli = Cli::parse_from(["routine-sweeper"].into_iter().chain(arguments.split(' ')));
+    let cli = cli::parse(["routine-sweeper"].into_iter().chain(arguments.split(' '))).unwrap();
     let console = Console::new(cli.global.json, cli.global.verbose, environment.clock.clone());
     let mut output = tempfile::tempfile().unwrap();
     console.log_to(output.try_clone().unwrap());

@@ -124,6 +124,17 @@ fn marks_in_other_files_count_and_no_flag_lifts_a_pin() {
 }
 
 #[test]
+fn data_dirs_add_up_on_both_sides_of_the_subcommand() {
+    let home = Home::new();
+    run_with_record(&home, "starred", json!({"isStarred": true}));
+    std::fs::rename(&home.data, home.path.join("first")).unwrap();
+    run_with_record(&home, "plain", json!({}));
+    std::fs::rename(&home.data, home.path.join("second")).unwrap();
+    let plan = home.json("--desktop-dir first scan --keep 0 --desktop-dir second");
+    assert_eq!(buckets(&plan), "plain:sweep starred:pinned");
+}
+
+#[test]
 fn a_record_and_its_transcripts_must_agree() {
     let home = Home::new();
     run_with_record(&home, "pasted", json!({"scheduledTaskId": null}));
