@@ -60,7 +60,7 @@ pub fn run() -> ExitCode {
 }
 
 fn on_this_machine(global: &Global, command: impl FnOnce(&Context) -> Result<Exit>) -> Exit {
-    let console = Console::new(global.json, global.verbose, Arc::new(SystemClock));
+    let console = Console::new(global, Arc::new(SystemClock));
     let context =
         Environment::read().and_then(|environment| Context::new(global, environment, &console));
     finish(&console, context.and_then(|context| command(&context)))

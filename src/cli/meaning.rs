@@ -1,14 +1,17 @@
 //! What parsed arguments ask for, in the terms of the rest of the program.
 
+use clap::ValueEnum;
+
 use super::policy_flags::{self, flag_and_value};
 use super::{
-    Command, CoworkArg, PlanArgs, PolicyCommand, PolicyTarget, RangeArgs, RestoreArgs, RunsArgs,
-    ScheduleCommand, SweepArgs, Wait,
+    Command, CoworkArg, DEFAULT_TIME, PlanArgs, PolicyCommand, PolicyTarget, RangeArgs,
+    RestoreArgs, RunsArgs, ScheduleCommand, SweepArgs, Wait,
 };
 use crate::config::edit::Edit;
 use crate::overview::filter::Filter;
 use crate::plan::policy::Settings;
 use crate::plan::restore::Wanted;
+use crate::state::job::InstalledJob;
 use crate::state::last_sweep::Scope;
 
 impl SweepArgs {
@@ -121,4 +124,17 @@ impl CoworkArg {
     pub fn settings(&self) -> Settings {
         Settings { include_cowork: self.include_cowork.then_some(true), ..Settings::default() }
     }
+}
+
+/// The flags of `schedule install` that give this job again, for a suggested command.
+pub fn job_flags(job: &InstalledJob, names_scheduler: bool) -> Vec<String> {
+    let mut flags = Vec::new();
+    if job.at != DEFAULT_TIME {
+        flags.extend(flag_and_value("at", &job.at));
+    }
+    if let Some(scheduler) = job.scheduler.to_possible_value().filter(|_| names_scheduler) {
+        flags.extend(flag_and_value("with", scheduler.get_name()));
+    }
+    flags.extend(job.no_notify.then(|| "--no-notify".to_owned()));
+    flags
 }

@@ -13,13 +13,14 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use jiff::civil::Time;
 
+pub use self::meaning::job_flags;
 pub use self::parse::{definition, parse};
 use crate::config::edit::Unset;
 use crate::overview::filter::{Day, Since};
 use crate::plan::policy::Settings;
 use crate::state::job::Scheduler;
 
-pub const DEFAULT_TIME: &str = "03:05";
+const DEFAULT_TIME: &str = "03:05";
 const GLOBAL_HEADING: &str = "Global options";
 const AFTER_HELP: &str = "\
 Examples:

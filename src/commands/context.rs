@@ -10,10 +10,10 @@ use crate::config::{self, Config};
 use crate::environment::Environment;
 use crate::execute::lock::Lock;
 use crate::exit::Exit;
+use crate::files;
 use crate::folders::{self, DataDir, Folders};
 use crate::report::console::Console;
 use crate::state::OwnDir;
-use crate::{files, quote};
 
 #[derive(Clone)]
 pub struct Context<'a> {
@@ -114,19 +114,6 @@ impl<'a> Context<'a> {
                 "another sweep or restore is at work in {folder}; try again when it has finished"
             ))
         })
-    }
-
-    /// A command to suggest, for the same folders as this one.
-    pub fn command(&self, words: &str, more: &[String]) -> String {
-        let quote = |word: &str| quote::for_shell(self.environment.os, word);
-        let folder =
-            |flag: &str, dir: &PathBuf| format!("{flag} {}", quote(&dir.to_string_lossy()));
-        let mut all = vec!["routine-sweeper".to_owned()];
-        all.extend(self.global.claude_dir.iter().map(|dir| folder("--claude-dir", dir)));
-        all.extend(self.global.desktop_dirs.iter().map(|dir| folder("--desktop-dir", dir)));
-        all.push(words.to_owned());
-        all.extend(more.iter().map(|word| quote(word)));
-        all.join(" ")
     }
 }
 

@@ -48,15 +48,11 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
         }
         Some(Session::Ordinary(session)) => Explanation::of_ordinary(session).show(console),
         Some(Session::Trashed(entry)) => {
-            Explanation::of_trashed(console, entry, summary(entry.transcript_path())).show(console);
-            console.blank();
-            console.suggest(
-                "To restore it",
-                &context.command("restore", std::slice::from_ref(&entry.run.session_id)),
-            );
+            Explanation::of_trashed(console, entry, summary(entry.transcript_path())).show(console)
         }
         None => bail!(
-            "no session in {} or its trash has an id that starts with \"{typed}\"; runs and show also know the runs that were purged",
+            "no session in {} or its trash has an id that starts with \"{typed}\"; runs and show \
+             also know the runs that were purged",
             context.claude_dir.display()
         ),
     }

@@ -24,9 +24,10 @@ pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<
         match by_id.find(typed)? {
             Some(run) => kept.push(run),
             None if trash::find(&context.own(), &format!("\"{typed}")).is_empty() => {
+                let runs = context.console.command("runs");
                 failed.push(NotDone::new(
                     typed,
-                    "no run in place has that id; routine-sweeper runs lists them",
+                    format!("no run in place has that id; {runs} lists them"),
                 ));
             }
             None => failed.push(NotDone::new(

@@ -21,14 +21,13 @@ pub fn show(context: &Context) -> Result<Exit> {
     let plan = setup.plan(&scan)?;
     let findings = diagnose::plan::unknown_names(&scan, &plan, &setup.rules);
     let file = config::path(&context.claude_dir);
-    let next_command = context.command("policy set [ROUTINE] --keep N", &[]);
+
     report::show(
         context.console,
         setup.has_config.then_some(&file),
         &setup.rules,
         &plan,
         &findings,
-        &next_command,
     );
     Ok(Exit::Done)
 }
@@ -64,7 +63,7 @@ pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
         rules: &after.rules,
         plan: &plan_after,
         findings: diagnose::plan::unknown_names(&scan, &plan_after, &after.rules),
-        next_command: context.command("policy", &command.to_arguments()),
+        next_command: context.console.command_with("policy", &command.to_arguments()),
     };
     change.show(context.console);
     Ok(Exit::Done)

@@ -1,6 +1,6 @@
 //! Leaves word of how a sweep went: in our own folder for `status`, and on the desktop.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use super::context::Context;
 use crate::diagnose::{Finding, notifications, outcome};
@@ -52,14 +52,11 @@ pub fn error(
 pub fn notify(context: &Context, findings: &[Finding]) {
     let before = notified::read(&context.own());
     let mut notified = before.clone();
+    let is_usual_folder = context.claude_dir == context.environment.default_claude_dir();
     for (subject, finding) in notifications::due(findings, &mut notified, context.now()) {
-        let call = notify::call(
-            &context.environment,
-            &report::findings::notification(context.console, finding),
-        );
-        let shown = call
-            .run(&context.environment)
-            .map_err(|error| error.context("cannot show a notification"));
+        let text = report::findings::notification(context.console, finding, is_usual_folder);
+        let shown = notify::call(&context.environment, &text).run(&context.environment);
+        let shown = shown.context("cannot show a notification");
         if warn_of_failure(context, shown.map(drop)) {
             notified.sent.insert(subject, context.now());
         }

@@ -12,14 +12,12 @@ use crate::execute::purge::{self, Purge};
 use crate::execute::restore::{self, Keep, Returned};
 use crate::exit::Exit;
 use crate::folders::Folders;
-use crate::plan::restore::{EMPTY_TRASH, choose};
+use crate::plan::restore::{Choice, EMPTY_TRASH, choose};
 use crate::report;
 use crate::retention::expiry;
 use crate::retention::settings::Layers;
 use crate::run::FileKind;
 use crate::state::trash;
-
-const NOT_IN_TRASH: &str = "it is not in the trash; routine-sweeper trash lists what is";
 
 pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let console = context.console;
@@ -53,7 +51,7 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     returned.failed.extend(recovered.failed.into_iter().chain(purged.failed));
     let choice = choice
         .inspect_err(|_| report::findings::not_done(console, "cannot restore", &returned.failed))?;
-    returned.failed.extend(choice.unknown.iter().map(|typed| NotDone::new(typed, NOT_IN_TRASH)));
+    returned.failed.extend(not_in_trash(context, &choice));
     findings.extend(outlast_client_cleanup(&folders, &returned, keep));
     findings.extend(diagnose::strays(trash::strays(&folders.own())));
     findings.extend(diagnose::restore::findings(&returned));
@@ -67,10 +65,15 @@ fn preview(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     report::findings::problems(context.console, &findings);
     let choice = choose(&trash, &args.wanted())?;
     let chosen: Vec<_> = trash.entries.iter().filter(|entry| choice.includes(entry)).collect();
-    let unknown: Vec<_> =
-        choice.unknown.iter().map(|typed| NotDone::new(typed, NOT_IN_TRASH)).collect();
+    let unknown = not_in_trash(context, &choice);
     report::restore::preview(context.console, &chosen, &unknown);
     Ok(diagnose::exit_of_reading(&findings).or_failed(!unknown.is_empty()))
+}
+
+fn not_in_trash(context: &Context, choice: &Choice) -> Vec<NotDone> {
+    let reason =
+        format!("it is not in the trash; {} lists what is", context.console.command("trash"));
+    choice.unknown.iter().map(|typed| NotDone::new(typed, &reason)).collect()
 }
 
 /// With its old mtime, Claude Code may delete a restored transcript as soon as it starts.

@@ -16,12 +16,11 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let (scan, _) = setup.scan(context)?;
     let expiring =
         |layers| expiry::expiring(scan.runs.iter(), &scan.ordinary, layers, context.now());
-    let set_command = context.command("retention --set", &[]);
+
     let before =
         Layers::read(&setup.folders, None).with_projects(&setup.folders, &scan.working_dirs);
     let Some(days) = set else {
-        Retention { layers: &before, expiring: &expiring(&before) }
-            .show(context.console, &set_command);
+        Retention { layers: &before, expiring: &expiring(&before) }.show(context.console);
         return Ok(Exit::Done.or_failed(before.paused));
     };
 
@@ -32,10 +31,6 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     }
     let after = Layers::read(&setup.folders, set).with_projects(&setup.folders, &scan.working_dirs);
     let change = Change { file: &file, days, before: before.period(), is_preview: !yes };
-    Retention { layers: &after, expiring: &expiring(&after) }.show_change(
-        context.console,
-        &change,
-        &set_command,
-    );
+    Retention { layers: &after, expiring: &expiring(&after) }.show_change(context.console, &change);
     Ok(Exit::Done)
 }

@@ -27,16 +27,9 @@ pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
     runs.sort_unstable_by(|a, b| {
         (Reverse(a.account.ran_at), &a.id).cmp(&(Reverse(b.account.ran_at), &b.id))
     });
-    report::runs::list(
-        context.console,
-        &runs,
-        closing::summary,
-        &findings,
-        &context.command(
-            if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" },
-            &[],
-        ),
-    );
+    let show =
+        if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" };
+    report::runs::list(context.console, &runs, closing::summary, &findings, show);
     Ok(diagnose::exit_of_reading(&findings))
 }
 
@@ -84,15 +77,11 @@ pub fn show(context: &Context, typed: &str, cowork: &CoworkArg) -> Result<Exit> 
         runs = read(context, Detail::Usage, &Filter::default(), cowork)?.0;
     }
     let run = find(&runs, typed)?.with_context(|| {
-        format!("no run has an id that starts with \"{typed}\"; routine-sweeper runs lists them")
+        let runs = context.console.command("runs");
+        format!("no run has an id that starts with \"{typed}\"; {runs} lists them")
     })?;
     let answer = run.transcript.as_deref().and_then(closing::closing_answer);
-    report::runs::show(
-        context.console,
-        run,
-        answer.as_deref(),
-        &context.command("restore", std::slice::from_ref(&run.id)),
-    );
+    report::runs::show(context.console, run, answer.as_deref());
     Ok(Exit::Done)
 }
 

@@ -31,7 +31,7 @@ pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
         summary_of: closing::summary,
         findings: &findings,
         health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
-        next_command: context.command("sweep", &args.to_arguments()),
+        next_command: context.console.command_with("sweep", &args.to_arguments()),
     };
     preview.as_scan(context.console);
     Ok(diagnose::exit_of_reading(&findings))
@@ -62,7 +62,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
         summary_of: closing::summary,
         findings: &findings,
         health_faults: &health.faults(&findings, plan.due().count()),
-        next_command: context.command(
+        next_command: context.console.command_with(
             if force { "sweep --yes --force" } else { "sweep --yes" },
             &args.to_arguments(),
         ),

@@ -1,13 +1,12 @@
 //! `schedule install`, `show` and `remove`.
 
 use anyhow::{Context as _, Result};
-use clap::ValueEnum;
 use jiff::civil::Time;
 
 use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::{DEFAULT_TIME, ScheduleCommand};
+use crate::cli::{ScheduleCommand, job_flags};
 use crate::diagnose::{self, Finding};
 use crate::execute::own_files;
 use crate::execute::waiter::Waiter;
@@ -55,6 +54,7 @@ fn install(
         binary: environment.program.clone(),
         installed_at: Some(context.now()),
         desktop_dirs: context.desktop_dirs.clone(),
+        no_notify: !notify,
     };
     if yes {
         // A sweep that is waiting would go on with the old job's folders.
@@ -63,14 +63,8 @@ fn install(
         apply(context, &removals)?;
     }
 
-    let mut again = "schedule install".to_owned();
-    if installed.at != DEFAULT_TIME {
-        again += &format!(" --at {}", installed.at);
-    }
-    if let Some(scheduler) = with.and_then(|scheduler| scheduler.to_possible_value()) {
-        again += &format!(" --with {}", scheduler.get_name());
-    }
-    again += if notify { " --yes" } else { " --no-notify --yes" };
+    let mut again = job_flags(&installed, with.is_some());
+    again.push("--yes".to_owned());
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
     findings.push(Finding::AppMustQuit);
@@ -81,7 +75,7 @@ fn install(
         steps: steps.into_iter().chain(removals).collect(),
         hand_written: cron::hand_written_lines(environment),
         findings,
-        next_command: context.command(if yes { "status" } else { &again }, &[]),
+        install_command: context.console.command_with("schedule install", &again),
     };
     installation.show(context.console, &plan, &setup.rules, closing::summary);
     Ok(Exit::Done)
@@ -137,7 +131,6 @@ fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
         asked_every_scheduler,
         had_waiter,
         hand_written: cron::hand_written_lines(&context.environment),
-        next_command: context.command("schedule remove --yes", &[]),
     };
     removal.show(context.console);
     Ok(Exit::Done.or_failed(!asked_every_scheduler))

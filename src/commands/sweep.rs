@@ -134,14 +134,8 @@ impl Sweep<'_> {
             if_app_runs: self.waiting.if_app_runs(),
         };
         let outcome = attempt.outcome();
-        let undo_command = context.command("restore --last", &[]);
-        let report = SweepReport {
-            console,
-            attempt: &attempt,
-            outcome: &outcome,
-            wait: args.wait,
-            undo_command,
-        };
+
+        let report = SweepReport { console, attempt: &attempt, outcome: &outcome, wait: args.wait };
         let was_recorded = record::sweep(
             context,
             SweepRecord {

@@ -20,21 +20,9 @@ pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
     let trash = trash::read(&folders.own());
     let findings = findings(&trash, &folders);
     if empty {
-        report::trash::would_empty(
-            console,
-            &trash,
-            closing::summary,
-            &findings,
-            &context.command("trash --empty --yes", &[]),
-        );
+        report::trash::would_empty(console, &trash, closing::summary, &findings);
     } else {
-        report::trash::show(
-            console,
-            &trash,
-            closing::summary,
-            &findings,
-            &context.command("restore --last", &[]),
-        );
+        report::trash::show(console, &trash, closing::summary, &findings);
     }
     Ok(diagnose::exit_of_reading(&findings))
 }

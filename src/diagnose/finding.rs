@@ -4,12 +4,13 @@
 use std::path::PathBuf;
 
 use super::failing::Failing;
+use super::health::JobTrouble;
 use crate::evidence::{Evidence, Problem};
 use crate::execute::restore::RecordWaits;
 use crate::live::app::Sighting;
 use crate::plan::misses::Miss;
 use crate::scan::cowork::pile::Pile;
-use crate::state::job::Scheduler;
+use crate::state::job::InstalledJob;
 use crate::state::last_sweep::FailedSweep;
 
 /// Begins the subject of a failing routine.
@@ -21,11 +22,7 @@ pub enum Finding {
 
     Unwritable(Problem),
     SweepFailed(FailedSweep),
-    JobLost(Scheduler),
-    JobBinaryGone,
-    JobSilent {
-        days: i64,
-    },
+    Job(InstalledJob, JobTrouble),
     PutOff {
         days: i64,
         runs: usize,
@@ -119,9 +116,7 @@ impl Finding {
             Unreadable(_) => Weight::Problem,
             Unwritable(_)
             | SweepFailed(_)
-            | JobLost(_)
-            | JobBinaryGone
-            | JobSilent { .. }
+            | Job(..)
             | KickoffsNotRecognised
             | UnknownTag(_)
             | PutOff { .. }
@@ -162,15 +157,13 @@ impl Finding {
         self.weight() != Weight::Note
     }
 
-    /// For a fault or a failing routine: a name that stays the same for as long as that lasts. It is stored.
+    /// For a fault or a failing routine: a stored name, which stays the same while that lasts.
     pub fn subject(&self) -> Option<String> {
         Some(match self {
             Finding::Unreadable(_) => "unreadable".into(),
             Finding::Unwritable(_) => "unwritable".into(),
             Finding::SweepFailed(failure) => failure.subject.clone(),
-            Finding::JobLost(_) | Finding::JobBinaryGone | Finding::JobSilent { .. } => {
-                "job".into()
-            }
+            Finding::Job(..) => "job".into(),
             Finding::PutOff { .. } => "put-off".into(),
             Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "format".into(),
             Finding::NearMiss(miss) => format!("near-miss {}", miss.text),

@@ -11,6 +11,16 @@ const PUT_OFF_DAYS: i64 = 7;
 /// The job runs, or looks again while it waits, every day.
 const SILENT_DAYS: i64 = 3;
 
+#[derive(Clone, Copy, Debug)]
+pub enum JobTrouble {
+    /// Its scheduler no longer has it, or has switched it off.
+    Lost,
+    BinaryGone,
+    Silent {
+        days: i64,
+    },
+}
+
 pub struct Health {
     pub job: Option<JobStatus>,
     pub has_waiter: bool,
@@ -27,7 +37,11 @@ impl Health {
     pub fn faults(&self, known: &[Finding], due: usize) -> Vec<Finding> {
         let mut faults = Finding::of_problems(&self.problems);
         faults.extend(self.unwritable.clone().map(Finding::Unwritable));
-        faults.extend(self.job.as_ref().and_then(|status| self.job_fault(status)));
+        if let Some(status) = &self.job {
+            faults.extend(
+                self.trouble(status).map(|trouble| Finding::Job(status.job.clone(), trouble)),
+            );
+        }
         let Some(last) = &self.last_sweep else { return faults };
         for failure in last.failures() {
             if !known.iter().any(|finding| finding.subject().as_ref() == Some(&failure.subject)) {
@@ -41,18 +55,18 @@ impl Health {
         faults
     }
 
-    fn job_fault(&self, status: &JobStatus) -> Option<Finding> {
+    fn trouble(&self, status: &JobStatus) -> Option<JobTrouble> {
         if status.is_lost() {
-            return Some(Finding::JobLost(status.job.scheduler));
+            return Some(JobTrouble::Lost);
         }
         if !status.binary_exists {
-            return Some(Finding::JobBinaryGone);
+            return Some(JobTrouble::BinaryGone);
         }
         let seen_at = self.last_sweep.as_ref().and_then(|last| last.job_seen_at);
         // A time in the future is no better a sign of life than one in the past.
         let signs = seen_at.into_iter().chain(status.job.installed_at);
         let days = signs.map(|sign| self.days_since(sign).abs()).min()?;
-        (days >= SILENT_DAYS).then_some(Finding::JobSilent { days })
+        (days >= SILENT_DAYS).then_some(JobTrouble::Silent { days })
     }
 
     fn days_since(&self, time: Timestamp) -> i64 {

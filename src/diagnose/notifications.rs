@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Finding;
 use super::finding::FAILING;
+use super::health::JobTrouble;
 use crate::state::notified::Notified;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -26,8 +27,9 @@ pub fn due<'a>(
     let mut due: Vec<(String, &Finding)> = Vec::new();
     for finding in findings {
         // That the job is saying this shows that its silence has ended.
-        let Some(subject) =
-            finding.subject().filter(|_| !matches!(finding, Finding::JobSilent { .. }))
+        let Some(subject) = finding
+            .subject()
+            .filter(|_| !matches!(finding, Finding::Job(_, JobTrouble::Silent { .. })))
         else {
             continue;
         };

@@ -17,7 +17,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::escape::{EscapedJson, escape};
-use super::words;
+use super::{invocation, words};
+use crate::cli::Global;
 use crate::clock::Clock;
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -28,6 +29,7 @@ const LABEL_WIDTH: usize = 15;
 pub struct Console {
     pub json: bool,
     verbose: bool,
+    invocation: String,
     clock: Arc<dyn Clock>,
     out: RefCell<BufWriter<Box<dyn Write>>>,
     /// The terminal's width, if output goes to one.
@@ -42,7 +44,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(json: bool, verbose: bool, clock: Arc<dyn Clock>) -> Self {
+    pub fn new(global: &Global, clock: Arc<dyn Clock>) -> Self {
         let stdout = io::stdout();
         let width =
             terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
@@ -50,8 +52,9 @@ impl Console {
         let out: Box<dyn Write> =
             if width.is_some() { Box::new(anstream::stdout()) } else { Box::new(stdout) };
         Console {
-            json,
-            verbose,
+            json: global.json,
+            verbose: global.verbose,
+            invocation: invocation::of(global),
             clock,
             out: RefCell::new(BufWriter::with_capacity(64 << 10, out)),
             width: Cell::new(width),
@@ -169,7 +172,16 @@ impl Console {
         self.text(&self.sentence(text, &format!("{label:LABEL_WIDTH$}")));
     }
 
-    /// A command for the reader to run.
+    /// A command for the reader to run, on the same folders as this one.
+    pub fn command(&self, words: &str) -> String {
+        format!("{} {words}", self.invocation)
+    }
+
+    /// The same, with arguments that may need quotes.
+    pub fn command_with(&self, words: &str, arguments: &[String]) -> String {
+        invocation::with_arguments(&self.command(words), arguments)
+    }
+
     pub fn suggest(&self, purpose: &str, command: &str) {
         self.row(format_args!("{purpose}: {command}"));
     }

@@ -11,6 +11,8 @@ use crate::plan::{Reason, Verdict};
 use crate::run::{Ordinary, Source};
 use crate::state::trash::Entry;
 
+const IN_TRASH: &str = "trash";
+
 #[derive(Default, Serialize)]
 pub struct Explanation {
     session_id: String,
@@ -32,7 +34,6 @@ pub struct Explanation {
 #[derive(Serialize)]
 struct Rule {
     bucket: &'static str,
-
     reason: String,
 }
 
@@ -60,7 +61,6 @@ impl Explanation {
     ) -> Self {
         let rule = |reason: &Reason| Rule {
             bucket: reasons::bucket(reason.bucket()),
-
             reason: reasons::reason(reason),
         };
         let verdict = match (reasons.is_empty(), run.is_ghost()) {
@@ -103,7 +103,7 @@ impl Explanation {
             source: entry.run.source(),
             ran_at: entry.ran_at(),
             summary,
-            bucket: "trash",
+            bucket: IN_TRASH,
             verdict: format!("It was swept on {swept}, and can be restored ({fate})."),
             files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
             ..Explanation::default()
@@ -154,5 +154,10 @@ impl Explanation {
         let title = if self.bucket == "sweep" { "Files that would go" } else { "Its files" };
         section(title, self.files.is_empty());
         self.files.iter().for_each(|file| console.row(format_args!("  {file}")));
+        if self.bucket == IN_TRASH {
+            let restore = console.command_with("restore", std::slice::from_ref(&self.session_id));
+            console.blank();
+            console.suggest("To restore it", &restore);
+        }
     }
 }

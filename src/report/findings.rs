@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::console::Console;
 use super::escape::escape;
 use super::fold;
-use super::wording::cause;
+use super::invocation::PROGRAM;
+use super::wording;
 pub use super::wording::sentence;
 use super::words::{self, count};
 use crate::diagnose::{Finding, Weight};
@@ -26,7 +27,8 @@ pub fn faults(console: &Console, findings: &[Finding]) -> Vec<String> {
     let problems = sentences(console, findings, Weight::Problem);
     if let Some(first) = problems.first() {
         faults.push(format!(
-            "{} cannot be read, which can hold runs back ({first}). Mend it, or move it away if it is a leftover.",
+            "{} cannot be read, which can hold runs back ({first}). Mend it, or move it away if \
+             it is a leftover.",
             count(problems.len(), "file")
         ));
     }
@@ -35,27 +37,27 @@ pub fn faults(console: &Console, findings: &[Finding]) -> Vec<String> {
 
 /// For a command whose subject is not the job's health.
 pub fn faults_in_a_line(console: &Console, faults: &[Finding]) -> Option<String> {
-    let first = words::fit(&cause(console, faults.first()?), 120);
-    Some(format!(
-        "{first} routine-sweeper status has the fix{}.",
-        match faults.len() - 1 {
-            0 => String::new(),
-            others => format!(", and {}", count(others, "more fault")),
-        }
-    ))
+    let first = words::fit(&wording::of(console, faults.first()?).cause, 120);
+    let others = match faults.len() - 1 {
+        0 => String::new(),
+        others => format!(", and {}", count(others, "more fault")),
+    };
+    Some(format!("{first} {} has the fix{others}.", console.command("status")))
 }
 
-/// Short enough for the corner of a screen.
-pub fn notification(console: &Console, finding: &Finding) -> String {
+/// Short enough for the corner of a screen. The job names even the usual Claude folder, which a
+/// reader need not.
+pub fn notification(console: &Console, finding: &Finding, is_usual_folder: bool) -> String {
+    let cause = words::fit(&wording::of(console, finding).cause, 200);
+    let command =
+        |words| if is_usual_folder { format!("{PROGRAM} {words}") } else { console.command(words) };
     let text = match finding {
         Finding::PutOff { runs: 1, .. } => "1 run is waiting. Quit Claude for a moment.".to_owned(),
         Finding::PutOff { runs, .. } => {
             format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
         }
-        Finding::Failing(_) => {
-            format!("{} See routine-sweeper runs.", cause(console, finding))
-        }
-        _ => format!("{} See routine-sweeper status.", words::fit(&cause(console, finding), 200)),
+        Finding::Failing(_) => format!("{cause} See {}.", command("runs")),
+        _ => format!("{cause} See {}.", command("status")),
     };
     escape(&text).into_owned()
 }

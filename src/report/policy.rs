@@ -61,7 +61,6 @@ pub fn show(
     rules: &Rules,
     plan: &Plan,
     findings: &[Finding],
-    next_command: &str,
 ) {
     let rows = rows(rules, plan);
     let general = rules.general();
@@ -87,7 +86,7 @@ pub fn show(
         file.map_or("the defaults; there is no config file.".to_owned(), words::path)
     ));
     show_findings(console, findings);
-    console.suggest("To change it", next_command);
+    console.suggest("To change it", &console.command("policy set [ROUTINE] --keep N"));
 }
 
 /// The last cell has every other setting that is not at its default, as its flag.
@@ -180,7 +179,10 @@ impl Change<'_> {
             number(effect.due_before)
         ));
         if self.leaves_expiries {
-            console.say("Runs that are in the trash already keep their expiry. To give them the new one, restore them with --no-keep and sweep again.");
+            console.say(
+                "Runs that are in the trash already keep their expiry. To give them the new one, \
+                 restore them with --no-keep and sweep again.",
+            );
         }
         show_findings(console, &self.findings);
         if self.is_preview {

@@ -58,19 +58,19 @@ struct ChangeJson {
 }
 
 impl<'a> Retention<'a> {
-    /// `set_command` lacks only the number of days.
-    pub fn show(&self, console: &Console, set_command: &str) {
+    pub fn show(&self, console: &Console) {
         console.document(&self.document(console, None));
         describe(console, self.layers, self.expiring);
         let period = self.layers.period();
         if !self.expiring.is_empty() && matches!(period.layer, Layer::Default | Layer::User) {
             let longer = period.days.saturating_mul(2).max(365);
-            console.suggest("To keep them longer", &format!("{set_command} {longer}"));
+            let set = console.command(&format!("retention --set {longer}"));
+            console.suggest("To keep them longer", &set);
         }
         findings::problems(console, &Finding::of_problems(&self.layers.problems));
     }
 
-    pub fn show_change(&self, console: &Console, change: &Change, set_command: &str) {
+    pub fn show_change(&self, console: &Console, change: &Change) {
         console.document(&self.document(console, Some(change)));
         console.say(format_args!(
             "{} {PERIOD_KEY} to {} in {}. The period was {}.",
@@ -88,7 +88,8 @@ impl<'a> Retention<'a> {
         if change.is_preview {
             console.blank();
             console.say("This was a dry run.");
-            console.suggest("To set it", &format!("{set_command} {} --yes", change.days));
+            let set = console.command(&format!("retention --set {} --yes", change.days));
+            console.suggest("To set it", &set);
         }
         findings::problems(console, &Finding::of_problems(&self.layers.problems));
     }

@@ -86,7 +86,7 @@ pub fn list(
     findings::all_notes(console, findings);
     findings::problems(console, findings);
     if console.is_terminal() && !runs.is_empty() {
-        console.suggest("To read one", show_command);
+        console.suggest("To read one", &console.command(show_command));
     }
 }
 
@@ -124,7 +124,7 @@ fn table(console: &Console, runs: &[KnownRun], summary_of: SummaryOf) {
     fold::more(console, runs.len() - shown.len(), "run");
 }
 
-pub fn show(console: &Console, run: &KnownRun, answer: Option<&str>, restore_command: &str) {
+pub fn show(console: &Console, run: &KnownRun, answer: Option<&str>) {
     #[derive(Serialize)]
     struct Document<'a> {
         #[serde(flatten)]
@@ -160,12 +160,16 @@ pub fn show(console: &Console, run: &KnownRun, answer: Option<&str>, restore_com
     console.blank();
     match answer {
         Some(answer) => answer.lines().for_each(|line| console.say(line.replace('\t', "    "))),
-        None if run.place == Place::Gone => console.say("The history keeps no words. To keep what runs say for longer, raise --undo-days with policy set."),
+        None if run.place == Place::Gone => console.say(
+            "The history keeps no words. To keep what runs say for longer, raise --undo-days \
+             with policy set.",
+        ),
         None => console.say("It has no closing answer."),
     }
     if matches!(run.place, Place::Trash { .. }) {
         console.blank();
-        console.suggest("To get it back", restore_command);
+        let restore = console.command_with("restore", std::slice::from_ref(&run.id));
+        console.suggest("To get it back", &restore);
     }
 }
 

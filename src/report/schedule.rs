@@ -23,7 +23,7 @@ pub struct Installation<'a> {
     pub steps: Vec<Step>,
     pub hand_written: Vec<String>,
     pub findings: Vec<Finding>,
-    pub next_command: String,
+    pub install_command: String,
 }
 
 impl Installation<'_> {
@@ -73,10 +73,10 @@ impl Installation<'_> {
         console.blank();
         if self.is_preview {
             console.say("This was a dry run.");
+            console.suggest("To install it", &self.install_command);
+        } else {
+            console.suggest("Installed. To see that it works", &console.command("status"));
         }
-        let purpose =
-            if self.is_preview { "To install it" } else { "Installed. To see that it works" };
-        console.suggest(purpose, &self.next_command);
     }
 }
 
@@ -129,7 +129,6 @@ pub struct Removal<'a> {
     pub asked_every_scheduler: bool,
     pub had_waiter: bool,
     pub hand_written: Vec<String>,
-    pub next_command: String,
 }
 
 impl Removal<'_> {
@@ -153,7 +152,7 @@ impl Removal<'_> {
             console.say(
                 "This was a dry run. Removing the job will also end the sweep that waits, if any.",
             );
-            console.suggest("To remove it", &self.next_command);
+            console.suggest("To remove it", &console.command("schedule remove --yes"));
         } else if !self.steps.is_empty() {
             console.say("Removed the job. The trash is purged only when you sweep or empty it.");
         } else if self.asked_every_scheduler {
@@ -187,17 +186,13 @@ impl<'a> JobJson<'a> {
 }
 
 pub fn job(console: &Console, status: Option<&JobStatus>) {
+    let see_install = format!("see {}", console.command("schedule install"));
     let Some(status @ JobStatus { job, .. }) = status else {
-        return console.field("Job", "not installed; see routine-sweeper schedule install");
+        return console.field("Job", format_args!("not installed; {see_install}"));
     };
     if status.is_lost() {
-        return console.field(
-            "Job",
-            format_args!(
-                "{} no longer runs it; see routine-sweeper schedule install",
-                job.scheduler
-            ),
-        );
+        let scheduler = job.scheduler;
+        return console.field("Job", format_args!("{scheduler} no longer runs it; {see_install}"));
     }
     let event = if job.scheduler == Scheduler::Cron { "boot" } else { "login" };
     console
@@ -205,7 +200,11 @@ pub fn job(console: &Console, status: Option<&JobStatus>) {
     let gone = if status.binary_exists { "" } else { ", which is gone" };
     console.field("", format_args!("runs {}{gone}", job.binary.display()));
     if job.scheduler == Scheduler::Schtasks {
-        console.field("", "Windows cannot replace a program that is running, so remove the job before you upgrade.");
+        console.field(
+            "",
+            "Windows cannot replace a program that is running, so remove the job before you \
+             upgrade.",
+        );
     }
 }
 

@@ -152,7 +152,6 @@ impl Status<'_> {
             failing: findings::failing_json(self.findings),
             waiting: self.health.has_waiter,
             last_sweep: self.health.last_sweep.as_ref().map(LastSweepJson::of),
-
             findings: FindingsJson::of(console, self.findings),
         }
     }
@@ -266,7 +265,11 @@ impl Status<'_> {
             own if own > 0 && console.is_brief() => {
                 return console.field(
                     "",
-                    format_args!("other for {}; see routine-sweeper policy", count(own, "routine")),
+                    format_args!(
+                        "other for {}; see {}",
+                        count(own, "routine"),
+                        console.command("policy")
+                    ),
                 );
             }
             _ => console.field("", format_args!("from {}", self.policy_source())),

@@ -49,7 +49,6 @@ pub struct SweepReport<'a> {
     pub attempt: &'a Attempt<'a>,
     pub outcome: &'a SweepOutcome,
     pub wait: Option<Wait>,
-    pub undo_command: String,
 }
 
 impl SweepReport<'_> {
@@ -113,13 +112,14 @@ impl SweepReport<'_> {
     fn show_closing(&self, line: &str) {
         let console = self.console;
         let swept = self.attempt.swept;
+        let undo = console.command("restore --last");
         if swept.runs.len() == swept.purged.ids.len() {
             console.say(line);
         } else if console.is_terminal() {
             console.say(line);
-            console.suggest("To undo", &self.undo_command);
+            console.suggest("To undo", &undo);
         } else {
-            console.say(format_args!("{line} To undo: {}", self.undo_command));
+            console.say(format_args!("{line} To undo: {undo}"));
         }
     }
 
@@ -180,7 +180,8 @@ impl SweepReport<'_> {
         if let Some(first) = expiries.clone().filter(|&expiry| expiry > now).min() {
             let or_later = if expiries.max() > Some(first) { " or later" } else { "" };
             text += &format!(
-                " {} stays in the trash until {}{or_later}, and is freed by the next sweep after that.",
+                " {} stays in the trash until {}{or_later}, and is freed by the next sweep after \
+                 that.",
                 words::size(sizes().sum::<u64>().saturating_sub(purged.bytes)),
                 self.console.minute(first)
             );

@@ -119,30 +119,18 @@ fn list_one_routine(console: &Console, entries: &[&Entry], summary_of: SummaryOf
     fold::more(console, entries.len() - shown.len(), "run");
 }
 
-pub fn show(
-    console: &Console,
-    trash: &Trash,
-    summary_of: SummaryOf,
-    findings: &[Finding],
-    undo_command: &str,
-) {
+pub fn show(console: &Console, trash: &Trash, summary_of: SummaryOf, findings: &[Finding]) {
     document(console, trash, findings, None);
     list_or_say_empty(console, trash, summary_of, findings, || {
         console.say(format_args!(
             "{} can be restored. The runs command finds one by its date or text.",
             contents(trash)
         ));
-        console.suggest("To undo the latest sweep", undo_command);
+        console.suggest("To undo the latest sweep", &console.command("restore --last"));
     });
 }
 
-pub fn would_empty(
-    console: &Console,
-    trash: &Trash,
-    summary_of: SummaryOf,
-    findings: &[Finding],
-    command: &str,
-) {
+pub fn would_empty(console: &Console, trash: &Trash, summary_of: SummaryOf, findings: &[Finding]) {
     document(console, trash, findings, Some(Emptying { dry_run: true, purged: &[], failed: &[] }));
     list_or_say_empty(console, trash, summary_of, findings, || {
         console.say(format_args!(
@@ -155,7 +143,7 @@ pub fn would_empty(
                 console.minute(last)
             ));
         }
-        console.suggest("To empty it", command);
+        console.suggest("To empty it", &console.command("trash --empty --yes"));
     });
 }
 

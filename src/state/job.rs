@@ -39,6 +39,8 @@ pub struct InstalledJob {
     /// Its `--desktop-dir` flags.
     #[serde(default)]
     pub desktop_dirs: Vec<PathBuf>,
+    #[serde(default)]
+    pub no_notify: bool,
 }
 
 pub fn read(own: &OwnDir) -> io::Result<Option<InstalledJob>> {

@@ -76,7 +76,7 @@ fn environment(home: &Home) -> Environment {
 /// `arguments` are split at spaces. `adjust` can change the console before the command starts.
 fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (Exit, String) {
     let cli = cli::parse(["routine-sweeper"].into_iter().chain(arguments.split(' '))).unwrap();
-    let console = Console::new(cli.global.json, cli.global.verbose, environment.clock.clone());
+    let console = Console::new(&cli.global, environment.clock.clone());
     let mut output = tempfile::tempfile().unwrap();
     console.log_to(output.try_clone().unwrap());
     adjust(&console);

@@ -295,3 +295,24 @@ fn status_looks_at_the_data_dirs_that_the_job_was_given() {
     home.ok("--desktop-dir profile schedule install --with launchd --yes");
     home.ok("status --check");
 }
+
+#[test]
+fn the_fix_for_a_lost_job_installs_the_same_job() {
+    let home = Home::new();
+    fake_crontab(&home);
+    for folder in ["other", "profile"] {
+        fs::create_dir(home.path.join(folder)).unwrap();
+    }
+    let flags = "--at 4:30 --with cron --no-notify --desktop-dir profile";
+    let install = format!("--claude-dir other schedule install --yes {flags}");
+    install_and_wait(&home, &mut home.command(&install), "other");
+    let table = read(&home, "table");
+    fs::remove_file(home.path.join("table")).unwrap();
+
+    home.ok("--claude-dir other scan")
+        .says("routine-sweeper --claude-dir other status has the fix");
+    let fault = home.exits(1, "--claude-dir other status --check").out;
+    let fix = fault.split_once("Run routine-sweeper").unwrap().1.split_once(" again").unwrap().0;
+    install_and_wait(&home, &mut home.command(fix), "other");
+    assert_eq!(read(&home, "table"), table);
+}
