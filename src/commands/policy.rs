@@ -7,7 +7,7 @@ use super::setup::Setup;
 use crate::cli::PolicyCommand;
 use crate::config::{self, edit};
 use crate::diagnose;
-use crate::diagnose::policy::{Effect, refuse_new_near_miss};
+use crate::diagnose::policy::{Effect, refuse_comment, refuse_new_near_miss};
 use crate::execute::user_files;
 use crate::exit::Exit;
 use crate::files;
@@ -49,6 +49,9 @@ pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
     let plan_before = before.plan(&scan)?;
     let plan_after = after.plan(&scan)?;
     refuse_new_near_miss(&plan_before, &plan_after)?;
+    if let (Some(section), PolicyCommand::Set { .. }) = (&target.routine, command) {
+        refuse_comment(section, &after.rules)?;
+    }
     if target.yes {
         user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
     }

@@ -2,6 +2,7 @@
 //! it could drop a protection.
 
 pub mod edit;
+mod near_name;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,23 +16,6 @@ use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amou
 use crate::suggest::nearest;
 
 const FILE_NAME: &str = "routine-sweeper.json";
-/// What editors and habit make of the name. Ignoring such a file would drop its protections.
-const NEAR_NAMES: [&str; 14] = [
-    "routine-sweeper.jsonc",
-    "routine-sweeper.json.txt",
-    "routine-sweeper.json.json",
-    "routine-sweeper.json5",
-    "routine-sweeper.json.rtf",
-    "routine-sweeper.txt",
-    "routine-sweeper.toml",
-    "routine-sweeper.yaml",
-    "routine-sweeper.yml",
-    "routine_sweeper.json",
-    "Routine-Sweeper.json",
-    ".routine-sweeper.json",
-    "routine-sweeper/config.json",
-    "routine-sweeper/routine-sweeper.json",
-];
 const FORMAT_VERSION: usize = 1;
 const TOP_LEVEL_KEYS: [&str; 4] = ["routines", "desktop_dirs", "history", "version"];
 
@@ -57,9 +41,7 @@ pub fn read(claude_dir: &Path) -> Result<Config> {
     if let Some(bytes) = files::read(&path).with_context(cannot_use)? {
         return parse(&bytes).with_context(cannot_use);
     }
-    if let Some(near) =
-        NEAR_NAMES.iter().map(|name| claude_dir.join(name)).find(|near| near.is_file())
-    {
+    if let Some(near) = near_name::find(claude_dir) {
         bail!(
             "{} is not read, as the config has to be {}; rename it",
             near.display(),
@@ -121,7 +103,7 @@ fn for_each_key(object: &Object, mut take: impl FnMut(&str, &Value) -> Result<()
     Ok(())
 }
 
-fn is_comment(key: &str) -> bool {
+pub fn is_comment(key: &str) -> bool {
     key.starts_with(['_', '$'])
 }
 
@@ -185,7 +167,10 @@ fn days(value: &Value) -> Result<f64> {
     let text =
         value.as_string_lit().map(|text| &*text.value).filter(|text| parse_amount(text).is_none());
     let days = text.and_then(parse_days).or_else(|| amount(value).ok());
-    days.context("must be a number of days, 0 or more, without quotes, or an age like \"12h\", \"2w\" or \"1y\"")
+    days.context(
+        "must be a number of days, 0 or more, without quotes, or an age like \"12h\", \
+         \"2w\" or \"1y\"",
+    )
 }
 
 fn count(value: &Value) -> Result<usize> {

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use crate::config::is_comment;
 use crate::exit::Exit;
+use crate::plan::policy::Rules;
 use crate::plan::{Plan, Routine};
 
 pub struct Effect<'a> {
@@ -44,4 +46,15 @@ pub fn refuse_new_near_miss(before: &Plan, after: &Plan) -> Result<()> {
             .because(format!("no routine is named \"{typed}\"; did you mean \"{near}\"?"))),
         None => Ok(()),
     }
+}
+
+/// A section's name that looks like a comment counts only if it is exactly a routine's.
+pub fn refuse_comment(section: &str, after: &Rules) -> Result<()> {
+    if is_comment(section) && !after.sections.iter().any(|(name, _)| name == section) {
+        let (first, rest) = section.split_at(1);
+        return Err(Exit::Usage.because(format!(
+            "the config would take \"{section}\" for a comment; write it as '[{first}]{rest}'"
+        )));
+    }
+    Ok(())
 }

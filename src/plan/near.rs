@@ -11,18 +11,22 @@ pub fn is_near(typed: &str, name: &str) -> bool {
     if typed.len() > LONGEST || name.len() > LONGEST {
         return false;
     }
-    let name: Vec<char> = plain(name).chars().collect();
+    let name = plain(name);
     // Someone may have put a list into one entry.
     let mut meant = std::iter::once(typed).chain(typed.split([',', ';', '|']));
     meant.any(|typed| {
-        let pieces = pieces(&plain(typed));
+        // A name that was copied from a table may be cut short, or have its source after it.
+        let typed = plain(&typed.replace('…', "*").replace("(Cowork)", ""));
+        let pieces = pieces(&typed);
         let literal = pieces.iter().filter(|piece| matches!(piece, Piece::Character(_))).count();
         let allowed = match literal {
             0..5 => 0,
             5..9 => 1,
             _ => 2,
         };
-        !pieces.is_empty() && slips(&pieces, &name) <= allowed
+        let differs_in_dashes = typed.replace('-', "") == name.replace('-', "");
+        !pieces.is_empty()
+            && (differs_in_dashes || slips(&pieces, &Vec::from_iter(name.chars())) <= allowed)
     })
 }
 
@@ -88,6 +92,9 @@ mod tests {
             ("Release-*", "release-notes", true),
             ("relaese-*", "release-notes", true),
             ("*_ntoes", "release-notes", true),
+            ("DailyStandUpNotes", "daily-stand-up-notes", true),
+            ("inbox (Cowork)", "inbox", true),
+            ("dependen…iew-web", "dependency-review-web", true),
             ("db-*", "dbt", false),
             ("release", "release-notes", false),
             ("nightly-report", "hourly-check", false),

@@ -135,3 +135,26 @@ fn the_name_of_a_cowork_task_is_no_slip() {
     );
     assert_eq!(home.plan("--keep 0 --whitelist daily-reports"), "id-daily-report:sweep");
 }
+
+#[test]
+fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
+    let home = home_with(&["E2E-tests", "DB"]);
+    home.session("db41e2e9", DAY, &[user("a conversation")]);
+    for (entry, plan) in [
+        ("*e2e*", "id-DB:sweep id-E2E-tests:unverified"),
+        ("db", "id-DB:unverified id-E2E-tests:sweep"),
+    ] {
+        assert_eq!(home.plan(&format!("--keep 0 --whitelist {entry}")), plan);
+    }
+    assert!(!home.ok("scan --whitelist db4 --whitelist *41e*").out.contains("matches no"));
+}
+
+#[test]
+fn a_pattern_that_the_config_would_take_for_a_comment_is_not_saved() {
+    let home = home_with(&["_backup"]);
+    home.exits(2, "policy set _back* --keep 0 --yes").warns("'[_]back*'");
+    home.ok("policy set [_]back* --keep 0 --yes");
+    assert_eq!(home.plan(""), "id-_backup:sweep");
+    home.ok("policy set _backup --keep 1 --yes");
+    assert_eq!(home.plan(""), "id-_backup:newest");
+}
