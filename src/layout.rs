@@ -99,21 +99,25 @@ pub fn short_id(record_id: &str) -> Option<&str> {
         .filter(|short| short.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// The id of the transcript or record of which this is a sync tool's copy, such as
-/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` or iCloud's placeholder `.<id>.jsonl.icloud`.
-/// Such a file belongs to no run, and so is never moved.
+/// The id of the transcript, record or folder of which this is a sync tool's copy, such as
+/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl`, `<id> 2` or iCloud's placeholder
+/// `.<id>.jsonl.icloud`. Such a copy belongs to no run, and so is never moved.
 pub fn copy_of(name: &str) -> Option<&str> {
     let name_part = name.strip_prefix('.').filter(|_| name.ends_with(".icloud")).unwrap_or(name);
     let (stem, _) = name_part.split_at(name_part.find(|character| !is_id_character(character))?);
     let uuid_end =
         UUID_LENGTH + if stem.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
-    let id = stem.get(..uuid_end).filter(|start| ends_in_uuid(start)).unwrap_or(stem);
+    let uuid = stem.get(..uuid_end).filter(|start| ends_in_uuid(start));
+    if !name.contains('.') {
+        return uuid;
+    }
+    let id = uuid.unwrap_or(stem);
     let is_own_name = id == stem && (in_project(name).is_some() || in_org(name).is_some());
     let extension = if id.starts_with(RECORD_PREFIX) { ".json" } else { ".jsonl" };
     (!is_own_name && is_id(id) && name.contains(extension)).then_some(id)
 }
 
-const UUID_LENGTH: usize = 36;
+pub const UUID_LENGTH: usize = 36;
 
 fn ends_in_uuid(text: &str) -> bool {
     let groups = text.trim_start_matches(RECORD_PREFIX).split('-');
@@ -121,10 +125,11 @@ fn ends_in_uuid(text: &str) -> bool {
         && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// False for the `._` file in which macOS keeps a file's attributes on other file systems.
-pub fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl")
-        && !path.file_name().is_some_and(is_litter)
+/// For a file among a session's subagents. A sync tool may have put more after `.jsonl`, and macOS
+/// keeps a file's attributes in a `._` file on other file systems.
+pub fn is_subagent_transcript(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.to_string_lossy().contains(".jsonl") && !is_litter(name))
 }
 
 /// What a file manager leaves in a folder that someone has looked at.
@@ -160,6 +165,7 @@ mod tests {
             "ID_conflict-20270101.jsonl",
             "ID.jsonl.conflict1",
             ".ID.jsonl.icloud",
+            "ID (conflicted copy)",
         ];
         for name in copies {
             assert_eq!(copy_of(&name.replace("ID", id)), Some(id), "{name}");

@@ -6,14 +6,13 @@ use rayon::prelude::*;
 
 use super::console::Console;
 use super::words;
-use crate::layout::RECORD_PREFIX;
+use crate::layout::{RECORD_PREFIX, UUID_LENGTH};
 use crate::run::Outcome;
 
 /// Reads the first line of a transcript's closing answer. Only runs that are shown are read.
 pub type SummaryOf = fn(&Path) -> Option<String>;
 
 const SHORT_ID: usize = 8;
-const UUID_LENGTH: usize = 36;
 const LONGEST_SUMMARY: usize = 200;
 
 /// On a terminal, the start of a UUID, which every command takes.

@@ -9,7 +9,6 @@ use super::part::{Part, PartReader};
 use super::side_files::read_subagents;
 use super::transcript::{Detail, Speaker};
 use crate::files::Tree;
-use crate::layout;
 use crate::run::{FileKind, Outcome};
 use crate::state::trash::Entry;
 use crate::usage::{Usage, add_costs};
@@ -93,12 +92,13 @@ impl Account {
     }
 }
 
-/// An answer counts once, with its largest figures. A superseded transcript repeats the current one.
+/// An answer counts once, with its largest figures. A superseded transcript only repeats answers.
 fn usage(parts: &[Part], subagents: &[Part]) -> Usage {
     let costs =
         parts.iter().filter(|part| part.is_current()).map(|part| part.reading.spending.cost_usd);
     let mut usage = Usage { models: Vec::new(), cost_usd: costs.fold(None, add_costs) };
-    let counted = parts.iter().chain(subagents).filter(|part| layout::is_jsonl(&part.file.path));
+    let is_jsonl = |part: &&Part| part.file.path.extension().is_some_and(|end| end == "jsonl");
+    let counted = parts.iter().chain(subagents).filter(is_jsonl);
     let mut by_key = HashMap::new();
     for answer in counted.flat_map(|part| &part.reading.spending.answers) {
         let Some(key) = &answer.key else {

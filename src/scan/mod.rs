@@ -7,6 +7,7 @@ mod group;
 mod is_run;
 mod judge;
 mod listing;
+mod loose_subagents;
 mod lost_links;
 mod memory;
 mod part;
@@ -104,6 +105,11 @@ pub fn scan(
     );
     let registry = registry?;
     let mut desktop = desktop::read(folders, &listing);
+    // With no memory, which would mix this reading of a file up with the one as a session.
+    let mut reader = PartReader::new(Detail::Evidence, None);
+    for (id, evidence) in loose_subagents::evidence(&listing, &mut reader) {
+        desktop.mentions.entry(id).or_default().push(evidence);
+    }
     desktop.add_sync_copies(listing.sync_copies);
     let mut cowork = if options.with_cowork {
         Cowork::read(folders, &mut desktop, options.memory)

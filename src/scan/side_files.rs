@@ -81,7 +81,8 @@ pub fn read_subagents(
         }
     }
     let paths = tree.files.into_iter().map(|(path, _)| path);
-    let transcripts = paths.filter(|path| path.starts_with(&subagents) && layout::is_jsonl(path));
+    let transcripts =
+        paths.filter(|path| path.starts_with(&subagents) && layout::is_subagent_transcript(path));
     transcripts.map(|path| reader.read(path.into(), Speaker::Subagent)).collect()
 }
 

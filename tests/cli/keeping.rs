@@ -124,6 +124,20 @@ fn subagents_at_any_depth_show_a_person_but_their_prompts_do_not() {
 }
 
 #[test]
+fn a_refusal_counts_in_an_older_clients_subagent_and_in_a_sync_tools_copy_of_one() {
+    let home = Home::new();
+    let refusal = tool_result(json!({"toolUseResult": "User rejected tool use"}));
+    for (id, line) in [("loose", refusal.clone()), ("unattended", answer())] {
+        home.run(id, "r", DAY);
+        let line = with(line, json!({"isSidechain": true, "sessionId": id}));
+        home.session(&format!("agent-of-{id}"), DAY, &[line]);
+    }
+    home.run("copied", "r", DAY);
+    home.subagent("copied", "agent-a.jsonl.conflict1", DAY, refusal);
+    assert_eq!(home.plan("--keep 0"), "copied:engaged loose:engaged unattended:sweep");
+}
+
+#[test]
 fn a_sync_tools_copy_holds_its_run_and_stays() {
     let home = Home::new();
     let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";

@@ -45,7 +45,9 @@ impl Contents {
                     contents.transcript_bytes += stamp.len;
                     contents.transcripts.push(path);
                 }
-                [OWN_CLAUDE_FOLDER, PROJECTS, _, _, SUBAGENTS, ..] if layout::is_jsonl(&path) => {
+                [OWN_CLAUDE_FOLDER, PROJECTS, _, _, SUBAGENTS, ..]
+                    if layout::is_subagent_transcript(&path) =>
+                {
                     contents.transcript_bytes += stamp.len;
                     contents.subagents.push(path);
                 }

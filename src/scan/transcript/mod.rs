@@ -59,6 +59,8 @@ pub struct Reading {
     pub is_blank: bool,
     pub last_message: Option<Timestamp>,
     pub cwd: Option<String>,
+    /// For a subagent that a person has answered: the session that it worked for.
+    pub parent_id: Option<Box<str>>,
     /// The kind of the latest API error.
     pub api_error: Option<Box<str>>,
     /// Empty unless read with [`Detail::Usage`].

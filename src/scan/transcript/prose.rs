@@ -18,6 +18,8 @@ pub struct Prose<'a> {
     attachment: Option<Holder<'a>>,
     content: Option<&'a RawValue>,
     cwd: Option<&'a RawValue>,
+    #[serde(rename = "sessionId")]
+    session_id: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -57,6 +59,10 @@ impl<'a> Prose<'a> {
     /// Of a system line or a queue line.
     pub fn content(&self) -> Option<String> {
         prompt_text(self.content?)
+    }
+
+    pub fn session_id(&self) -> Option<Box<str>> {
+        serde_json::from_str(self.session_id?.get()).ok()
     }
 
     pub fn cwd(&self) -> Option<String> {

@@ -33,7 +33,7 @@ pub struct Reader {
     /// Left unparsed, since of all the messages' times only the last matters.
     last_message: String,
     has_message: bool,
-    /// Whether a line says that the session began where a person types, and not in the app or a script.
+    /// A line says that the session began where a person types, not in the app or a script.
     is_interactive: bool,
 }
 
@@ -44,7 +44,7 @@ impl Reader {
 
     pub fn take(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
         if self.speaker == Speaker::Subagent {
-            self.subagent_line(outline);
+            self.subagent_line(outline, line);
             return Ok(());
         }
         if self.reading.routine.is_none() {
@@ -66,10 +66,11 @@ impl Reader {
     }
 
     /// A subagent's prompts are the machine's, but a person can answer or refuse its tools.
-    fn subagent_line(&mut self, outline: &Outline) {
+    fn subagent_line(&mut self, outline: &Outline, line: &str) {
         if outline.kind == Kind::User
             && let Some(sign) = tool_result::sign_of_person(outline)
         {
+            self.reading.parent_id = Prose::parse(line).and_then(|prose| prose.session_id());
             self.note(sign);
         }
     }
@@ -264,7 +265,7 @@ impl Reader {
     }
 }
 
-/// Such as `rate_limit`. Anything longer could be words of an answer, which the history must not hold.
+/// Such as `rate_limit`. More could be words of an answer, which the history must not hold.
 fn is_keyword(text: &&str) -> bool {
     text.len() <= 40 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
