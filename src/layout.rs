@@ -125,11 +125,14 @@ fn ends_in_uuid(text: &str) -> bool {
         && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// For a file among a session's subagents. A sync tool may have put more after `.jsonl`, and macOS
+/// For a file among a session's subagents. Some sync tools put their mark after `.jsonl`, and macOS
 /// keeps a file's attributes in a `._` file on other file systems.
 pub fn is_subagent_transcript(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| name.to_string_lossy().contains(".jsonl") && !is_litter(name))
+    let name = path.file_name().unwrap_or_default();
+    let text = name.to_string_lossy();
+    let ending = text.rsplit_once(".jsonl").map(|(_, ending)| ending);
+    ending.is_some_and(|ending| ending.is_empty() || ending.contains("conflict"))
+        && !is_litter(name)
 }
 
 /// What a file manager leaves in a folder that someone has looked at.
