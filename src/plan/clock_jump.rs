@@ -11,11 +11,12 @@ const PROBATION: SignedDuration = SignedDuration::from_hours(20);
 
 /// When a sweep first saw the jump, if the clock is still in doubt.
 pub fn doubted_since(last: Option<&LastSweep>, trash: &Trash, now: Timestamp) -> Option<Timestamp> {
+    if let Some(since) = last.and_then(|last| last.clock_doubted_at).filter(|&since| since <= now) {
+        // However much later it is now, or whoever sweeps once a month would never purge.
+        return (now.duration_since(since) < PROBATION).then_some(since);
+    }
     let mut sweeps = trash.entries.iter().map(|entry| entry.sweep.deleted_at);
     // The latest by order and not by time, which an earlier jump may have put in the future.
     let latest_recorded = last.map(|last| last.at).or(sweeps.next())?;
-    if now.duration_since(latest_recorded) > JUMP {
-        return Some(now);
-    }
-    last?.clock_doubted_at.filter(|&since| since <= now && now.duration_since(since) < PROBATION)
+    (now.duration_since(latest_recorded) > JUMP).then_some(now)
 }

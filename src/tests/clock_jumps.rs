@@ -55,3 +55,9 @@ fn a_sweep_that_fails_does_not_vouch_for_the_clock() {
     home.config("{}");
     assert!(sweep_hours_ahead(&home, YEAR + 1));
 }
+
+#[test]
+fn sweeping_once_a_month_still_purges() {
+    let home = home_with_a_swept_run();
+    assert_eq!([31, 62].map(|days| sweep_hours_ahead(&home, days * 24)), [true, false]);
+}
