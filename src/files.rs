@@ -125,7 +125,8 @@ impl Tree {
 }
 
 /// The bytes in a file or folder. What cannot be read counts as nothing.
-pub fn disk_use(path: &Path, metadata: &Metadata) -> u64 {
+pub fn disk_use(path: &Path) -> u64 {
+    let Ok(metadata) = path.symlink_metadata() else { return 0 };
     if metadata.is_dir() { Tree::of(path).bytes() } else { metadata.len() }
 }
 

@@ -26,7 +26,7 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         bail!(EMPTY_TRASH);
     }
     if args.dry_run {
-        return preview(context, args);
+        return preview(context, args, &folders);
     }
     let keep = if args.no_keep { Keep::No } else { Keep::Yes };
     let lock = context.lock()?;
@@ -59,15 +59,21 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     Ok(diagnose::restore::exit(&returned, &findings))
 }
 
-fn preview(context: &Context, args: &RestoreArgs) -> Result<Exit> {
+fn preview(context: &Context, args: &RestoreArgs, folders: &Folders) -> Result<Exit> {
     let trash = trash::read(&context.own());
     let findings = Finding::of_problems(&trash.problems);
     report::findings::problems(context.console, &findings);
     let choice = choose(&trash, &args.wanted())?;
-    let chosen: Vec<_> = trash.entries.iter().filter(|entry| choice.includes(entry)).collect();
-    let unknown = not_in_trash(context, &choice);
-    report::restore::preview(context.console, &chosen, &unknown);
-    Ok(diagnose::exit_of_reading(&findings).or_failed(!unknown.is_empty()))
+    let mut free = Vec::new();
+    let mut failed = not_in_trash(context, &choice);
+    for entry in trash.entries.iter().filter(|entry| choice.includes(entry)) {
+        match restore::check_way_back(entry, folders) {
+            Ok(()) => free.push(entry),
+            Err(conflict) => failed.push(NotDone::new(&entry.run.session_id, conflict)),
+        }
+    }
+    report::restore::preview(context.console, &free, &failed);
+    Ok(diagnose::exit_of_reading(&findings).or_failed(!failed.is_empty()))
 }
 
 fn not_in_trash(context: &Context, choice: &Choice) -> Vec<NotDone> {

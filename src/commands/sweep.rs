@@ -116,8 +116,8 @@ impl Sweep<'_> {
 
         // Record.
         let mut findings = checkup::after_sweep(setup, &scan, &plan, &tidied, &swept, &guard);
-        // Measuring can mean reading gigabytes, which only a person at a terminal gains from.
-        if console.is_terminal() && args.wait.is_none() {
+        // Measuring can mean reading gigabytes, which a job would do for nobody.
+        if args.wait.is_none() && args.log.is_none() {
             findings.extend(checkup::cowork_left_alone(
                 setup,
                 &scan,

@@ -175,8 +175,17 @@ pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result
     Ok(waits)
 }
 
-/// Fails if a different transcript stands where one of the run's was.
-fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
+/// Fails if one of the run's transcripts has no place to go to, or a different one stands there.
+pub fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
+    let with_content = entry.run.files.iter().filter(|file| file.kind.has_content());
+    let mut data_dirs = with_content.filter_map(|file| file.data_dir.as_deref());
+    if let Some(missing) = data_dirs.find(|data_dir| !is_data_dir(data_dir, folders)) {
+        bail!(
+            "the app's data dir {} is missing. A run that cannot be restored stays in the trash \
+             and no longer expires; bring that folder back, then restore it",
+            missing.display()
+        );
+    }
     for (stored, place) in entry.transcripts(&folders.claude) {
         let Some(there) = files::look(&place)? else { continue };
         let Some(ours) = files::look(&stored)? else { continue };
@@ -184,8 +193,8 @@ fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
         let may_match = there.len() == ours.len() || entry.stage.is_half_moved();
         if !may_match || !disk::begins_with(&place, &stored)? {
             bail!(
-                "a different transcript is at {}. The run stays in the trash and no longer \
-                 expires; move that file away, then restore it",
+                "a different transcript is at {}. A run that cannot be restored stays in the \
+                 trash and no longer expires; move that file away, then restore it",
                 place.display()
             );
         }

@@ -39,7 +39,8 @@ pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
             let latest = trash.restorable().next().map(|entry| entry.sweep.number);
             if trash.latest_unreadable > latest {
                 bail!(
-                    "the latest sweep cannot be read; restore the runs of an older one by id or --routine"
+                    "the latest sweep cannot be read; restore the runs of an older one by id or \
+                     --routine"
                 );
             }
             let latest = latest.context(EMPTY_TRASH)?;

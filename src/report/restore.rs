@@ -52,26 +52,22 @@ pub fn show(console: &Console, returned: &Returned, keep: Keep, findings: &[Find
     }
     if keep == Keep::Yes && entries.len() >= MANY {
         console.say(
-            "If you only mean to mend the policy and sweep again, give that sweep --include-restored. \
-             Next time, restore --no-keep puts runs back without protecting them.",
+            "If you only mean to mend the policy and sweep again, give that sweep \
+             --include-restored. Next time, restore --no-keep puts runs back without protecting \
+             them.",
         );
     }
     notes.iter().for_each(|note| console.say(note));
 }
 
-pub fn preview(console: &Console, entries: &[&Entry], unknown: &[NotDone]) {
+pub fn preview(console: &Console, entries: &[&Entry], failed: &[NotDone]) {
     let entries = distinct(entries.iter().copied());
-    findings::not_done(console, "cannot restore", unknown);
-    console.document(&Document {
-        dry_run: true,
-        restored: ids(&entries),
-        failed: unknown,
-        notes: &[],
-    });
+    findings::not_done(console, "cannot restore", failed);
+    console.document(&Document { dry_run: true, restored: ids(&entries), failed, notes: &[] });
     list(console, "would restore", &entries);
     console.say(format_args!(
-        "This was a dry run. Without --dry-run, {} would come back. Later sweeps leave restored runs \
-         alone, unless you add --no-keep.",
+        "This was a dry run. Without --dry-run, {} would come back. Later sweeps leave restored \
+         runs alone, unless you add --no-keep.",
         count(entries.len(), "run")
     ));
 }

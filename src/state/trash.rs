@@ -221,10 +221,15 @@ fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
         trash.problems.push(Problem::new(&own.trash(), error));
         Vec::new()
     });
-    for number in numbers {
+    for number in numbers.into_iter().filter(|&number| !is_plain_file(&sweep_folder(own, number))) {
         trash.add_sweep(own, number, is_wanted);
     }
     trash
+}
+
+/// With a sweep's name, that is a stray. A link may lead to a sweep that someone has moved.
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
 /// The latest first.
@@ -245,9 +250,10 @@ fn sweep_number(name: &OsStr) -> Option<u64> {
 /// Whether a sweep's folder can go with this in it: it is the manifest, what a kill left of writing
 /// that, or litter.
 pub fn is_disposable(name: &OsStr) -> bool {
-    name == manifest::FILE_NAME
-        || name.as_encoded_bytes().starts_with(b".tmp")
-        || layout::is_litter(name)
+    // tempfile's names have six random letters or digits.
+    let random = name.as_encoded_bytes().strip_prefix(b".tmp").unwrap_or_default();
+    let is_temporary = random.len() == 6 && random.iter().all(u8::is_ascii_alphanumeric);
+    name == manifest::FILE_NAME || is_temporary || layout::is_litter(name)
 }
 
 /// What someone else has put into the trash. It is left alone.
@@ -255,7 +261,7 @@ pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
     let entries = |folder: &Path| files::list(folder).into_iter().flatten().flatten();
     let mut strays = Vec::new();
     for entry in entries(&own.trash()).filter(|entry| !layout::is_litter(&entry.file_name())) {
-        if sweep_number(&entry.file_name()).is_none() {
+        if sweep_number(&entry.file_name()).is_none() || is_plain_file(&entry.path()) {
             strays.push(entry.path());
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             let is_stray = |name: &OsStr| parse_folder_name(name).is_none() && !is_disposable(name);
@@ -273,7 +279,7 @@ pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
 fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::Result<Vec<Entry>> {
     let damaged = |cause: &str| io::Error::other(cause);
     if files::look(folder)?.is_some_and(|metadata| !metadata.is_dir()) {
-        return Err(damaged("its sweep's folder is a link or a file"));
+        return Err(damaged("its sweep's folder is a link or a special file"));
     }
     let mut stages = stages(folder)?;
     if !stages.is_empty() {
@@ -284,7 +290,7 @@ fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::R
     }
     let manifest = match super::read::<Manifest>(&folder.join(manifest::FILE_NAME))? {
         Some(manifest) => manifest,
-        // It was killed before it had a manifest, and has moved nothing; or a purge has just ended it.
+        // It was killed before it had a manifest, or a purge has just ended it.
         None if self::stages(folder)?.is_empty() => return Ok(Vec::new()),
         None => return Err(damaged("it is missing")),
     };

@@ -14,8 +14,10 @@ const SWEEP: &str = "sweep --yes --keep 0 --include-cowork";
 fn unless_asked_they_are_only_measured_and_the_job_does_not_read_them() {
     let home = Home::new();
     home.cowork_run("a", DAY, json!({}));
+    let record = fs::read(home.cowork_org().join("local_a.json")).unwrap();
+    write(&home.cowork_org().with_file_name("copy").join("local_a.json"), record);
     let before = home.tree();
-    for command in ["scan --keep 0", "sweep --keep 0", "status"] {
+    for command in ["scan --keep 0", "sweep --keep 0", "sweep --yes --keep 0", "status"] {
         let ran = home.ok(command);
         assert!(
             !ran.says("Cowork has 1 scheduled run (")
@@ -242,4 +244,17 @@ fn their_swept_failures_alone_do_not_make_a_routine_failing() {
     home.ok("sweep --yes --keep 1 --include-cowork");
     assert_eq!(home.json("status")["failing"], json!([]));
     home.ok("stats").says("only those that were swept");
+}
+
+#[test]
+fn with_its_data_dir_missing_a_run_is_not_called_restored() {
+    let home = Home::new();
+    let folder = home.cowork_run("a", DAY, json!({}));
+    home.ok(SWEEP);
+    fs::rename(&home.data, home.path.join("away")).unwrap();
+    let ran = home.exits(1, "restore a --json");
+    assert_eq!(ran.warns("is missing").json()["restored"], json!([]));
+    fs::rename(home.path.join("away"), &home.data).unwrap();
+    home.ok("restore a");
+    assert!(cowork_transcript(&folder, "a").exists());
 }

@@ -114,3 +114,17 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
         }
     }
 }
+
+#[test]
+fn a_stray_with_a_name_like_ours_is_a_stray_too() {
+    for name in ["sweep-2024", "sweep-1/.tmp.driveupload/part"] {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.ok(SWEEP);
+        let stray = home.own().join("trash").join(name);
+        write(&stray, "x");
+        home.ok("restore --last --no-keep").says("no sweep put there");
+        home.ok(SWEEP).says("deleted a");
+        assert!(stray.exists());
+    }
+}

@@ -316,3 +316,17 @@ fn eight_sweeps_at_once_end_with_one_result() {
     home.ok("restore --last");
     assert_eq!(home.tree(), before);
 }
+
+#[test]
+fn a_preview_of_a_restore_knows_what_is_in_the_way() {
+    let home = Home::new();
+    ["a", "b"].iter().for_each(|id| drop(home.run(id, "r", DAY)));
+    home.ok("sweep --yes --keep 0");
+    home.session("a", DAY, &[user("something else")]);
+    let before = home.whole_tree();
+    let preview = home.exits(1, "restore --last --dry-run --json").json();
+    assert_eq!(home.whole_tree(), before);
+    let real = home.exits(1, "restore --last --json").json();
+    assert_eq!(preview["restored"], json!(["b"]));
+    assert_eq!(preview["failed"], real["failed"]);
+}

@@ -1,5 +1,6 @@
 //! How much Cowork's scheduled runs take up, for those who have not asked to sweep them.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -39,20 +40,25 @@ pub fn measure(data_dir: &Path) -> Pile {
         .iter()
         .flat_map(|org| owned_entries(org, "", layout::in_org).unwrap_or_default().owned);
     let records = found.filter(|(_, found)| found.kind == FileKind::Record).collect();
-    let sizes = super::a_few_at_once(records).filter_map(|(id, found)| {
-        files::read_json::<Record>(&found.path)
-            .ok()??
-            .session_type
-            .filter(|kind| kind == SCHEDULED)?;
-        let folders = layout::cowork_folder_names(&id)
-            .into_iter()
-            .map(|name| found.path.with_file_name(name));
-        let paths = folders.chain([found.path.to_path_buf()]);
-        Some(
-            paths
-                .filter_map(|path| Some(files::disk_use(&path, &path.symlink_metadata().ok()?)))
-                .sum::<u64>(),
-        )
-    });
-    sizes.collect::<Vec<_>>().into_iter().collect()
+    let sizes: Vec<_> = super::a_few_at_once(records)
+        .filter(|(_, found)| is_scheduled(&found.path))
+        .map(|(id, found)| (disk_use(&id, &found.path), id))
+        .collect();
+    // Several accounts can have a copy of one run.
+    let mut by_run = HashMap::<_, u64>::new();
+    for (bytes, id) in sizes {
+        *by_run.entry(id).or_default() += bytes;
+    }
+    by_run.into_values().collect()
+}
+
+fn is_scheduled(record: &Path) -> bool {
+    let Ok(Some(record)) = files::read_json::<Record>(record) else { return false };
+    record.session_type.as_deref() == Some(SCHEDULED)
+}
+
+fn disk_use(id: &str, record: &Path) -> u64 {
+    let folders =
+        layout::cowork_folder_names(id).into_iter().map(|name| record.with_file_name(name));
+    folders.chain([record.to_owned()]).map(|path| files::disk_use(&path)).sum()
 }
