@@ -7,6 +7,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+/// For ages, which take no notice of summer time.
+pub const SECONDS_A_DAY: f64 = 86_400.0;
+
 pub trait Clock: Debug + Send + Sync {
     fn now(&self) -> Timestamp;
     fn zone(&self) -> TimeZone;

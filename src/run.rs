@@ -34,6 +34,8 @@ pub struct Run {
     pub bytes: u64,
     /// The latest mtime of its transcripts; with none, the app's last activity.
     pub modified: Timestamp,
+    /// Replies included, as far as that time survives copying. Decides which run is newest.
+    pub last_message: Timestamp,
     /// The latest of `modified`, its subagents' mtimes and the app's last activity.
     pub active: Timestamp,
     pub account: Account,

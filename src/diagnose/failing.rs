@@ -46,11 +46,9 @@ impl Endings {
 
     fn add_in_place(&mut self, run: &Run, now: Timestamp) {
         self.has_run_in_place = true;
-        let quiet_for = now.duration_since(run.account.ran_at);
+        let quiet_for = now.duration_since(run.last_message);
         match (run.account.outcome, run.shows(Meaning::Live)) {
-            (Outcome::CutOff, true) if quiet_for >= HUNG_AFTER => {
-                self.hung.push(run.account.ran_at)
-            }
+            (Outcome::CutOff, true) if quiet_for >= HUNG_AFTER => self.hung.push(run.last_message),
             (Outcome::CutOff, true) => {}
             (Outcome::CutOff, false) if quiet_for < MAY_BE_GOING => {}
             (outcome, _) => self.add(outcome, run.account.ran_at),

@@ -16,6 +16,7 @@ use super::lock::Lock;
 use super::purge::{self, Purge, Purged};
 use super::restore::{self, App};
 use super::{NotDone, disk, own_files, set_stage};
+use crate::clock::SECONDS_A_DAY;
 use crate::files;
 use crate::folders::Folders;
 use crate::live::app::Sighting;
@@ -253,7 +254,7 @@ impl Sweeper<'_> {
 }
 
 fn expiry(deleted_at: Timestamp, undo_days: f64) -> Timestamp {
-    let undo = SignedDuration::try_from_secs_f64(undo_days * 86_400.0).ok();
+    let undo = SignedDuration::try_from_secs_f64(undo_days * SECONDS_A_DAY).ok();
     undo.and_then(|undo| deleted_at.checked_add(undo).ok()).unwrap_or(Timestamp::MAX)
 }
 

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use jiff::{Span, ZonedDateTime};
 
 use super::KnownRun;
+use crate::clock::SECONDS_A_DAY;
 use crate::scan::closing;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +40,8 @@ impl Filter<'_> {
         let is_since = |since| match since {
             Since::Day(day) => ran_on() >= date(day),
             Since::DaysAgo(days) => {
-                now.timestamp().duration_since(run.account.ran_at).as_secs_f64() <= days * 86_400.0
+                now.timestamp().duration_since(run.account.ran_at).as_secs_f64()
+                    <= days * SECONDS_A_DAY
             }
         };
         let says = |text: &str| {

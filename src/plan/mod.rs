@@ -20,7 +20,6 @@ use jiff::{Timestamp, ZonedDateTime};
 use self::misses::Miss;
 use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
-use self::reason::Counts;
 pub use self::reason::{Bucket, Reason};
 use crate::run::{Run, Source};
 
@@ -98,7 +97,7 @@ pub fn plan<'a>(
     let mut left_alone = Vec::new();
     for ((name, source), mut runs) in by_routine {
         runs.sort_by_cached_key(|&run| {
-            (Reverse((run.account.ran_at, run.modified)), run.files.last().map(|file| &file.path))
+            (Reverse((run.last_message, run.modified)), run.files.last().map(|file| &file.path))
         });
         let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
         let applies =
@@ -127,9 +126,8 @@ fn verdicts<'a>(
     miss: Option<&Miss>,
     now: &ZonedDateTime,
 ) -> Vec<Verdict<'a>> {
-    let mut counts = Counts::default();
-    let verdict = |run: &'a Run| {
-        let mut reasons = counts.take_places(run, policy, now);
+    let by_counts = reason::by_counts(&runs, policy, now);
+    let verdict = |(run, mut reasons): (&'a Run, Vec<Reason>)| {
         reasons.extend(reason::by_age(run, policy, now));
         reasons.extend(reason::by_evidence(run, policy));
         let entry = whitelist.iter().find(|entry| whitelist::protects(entry, run));
@@ -140,7 +138,7 @@ fn verdicts<'a>(
         reasons.shrink_to_fit();
         Verdict { run, reasons }
     };
-    runs.into_iter().map(verdict).collect()
+    runs.into_iter().zip(by_counts).map(verdict).collect()
 }
 
 fn compile<'a>(texts: impl Iterator<Item = &'a String>) -> Result<Vec<Pattern>, globset::Error> {

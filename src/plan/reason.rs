@@ -1,11 +1,13 @@
 //! Every rule that keeps a run. A run for which none of them holds is swept.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use super::policy::Policy;
+use crate::clock::SECONDS_A_DAY;
 use crate::evidence::{Evidence, Meaning};
 use crate::run::Run;
 
@@ -125,56 +127,52 @@ pub fn by_age(run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
         reasons.push(Reason::Recent { minutes });
     }
     let days = policy.older_than_days;
-    if days > 0.0 && seconds_since(run.modified) < days * 86_400.0 {
+    if days > 0.0 && seconds_since(run.modified) < days * SECONDS_A_DAY {
         reasons.push(Reason::Young { days });
     }
     reasons
 }
 
-/// The places that the newer runs of a routine have taken. Each rule counts by itself, whatever
-/// else keeps a run, so that no rule can take a run away from another.
-#[derive(Default)]
-pub struct Counts {
-    runs: usize,
-    failed: usize,
-    days: BTreeSet<Date>,
-    weeks: BTreeSet<(i16, i8)>,
-    months: BTreeSet<(i16, i8)>,
-}
+/// What the counts keep of each of a routine's runs, which come newest first. Each rule counts by
+/// itself, whatever else keeps a run, so that no rule can take a run away from another.
+pub fn by_counts(runs: &[&Run], policy: &Policy, now: &ZonedDateTime) -> Vec<Vec<Reason>> {
+    let mut reasons = vec![Vec::new(); runs.len()];
+    let mut counted: Vec<_> =
+        runs.iter().zip(&mut reasons).filter(|(run, _)| is_counted(run, policy, now)).collect();
+    for (_, reasons) in counted.iter_mut().take(policy.keep) {
+        reasons.push(Reason::Newest { keep: policy.keep });
+    }
+    for (_, reasons) in counted.iter_mut().filter(|(run, _)| run.failed()).take(policy.keep_failed)
+    {
+        reasons.push(Reason::Failed { keep: policy.keep_failed });
+    }
 
-impl Counts {
-    /// Takes a routine's runs from the newest to the oldest.
-    pub fn take_places(&mut self, run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
-        let mut reasons = Vec::new();
-        // A row with nothing to read must not take the place of a run that has something, and a
-        // run with a wrong date must not take that of the real newest.
-        if !run.has_content() || run.account.ran_at > now.timestamp() {
-            return reasons;
-        }
-        let age = now.timestamp().duration_since(run.modified).as_secs_f64();
-        if run.is_task_finished && age >= policy.finished_tasks_days * 86_400.0 {
-            return reasons;
-        }
-        if self.runs < policy.keep {
-            self.runs += 1;
-            reasons.push(Reason::Newest { keep: policy.keep });
-        }
-        if run.failed() && self.failed < policy.keep_failed {
-            self.failed += 1;
-            reasons.push(Reason::Failed { keep: policy.keep_failed });
-        }
+    // A late reply makes a run the newest, but must not give it the place of a later day's run.
+    counted.sort_by_key(|(run, _)| Reverse(run.account.ran_at));
+    let mut days = BTreeSet::new();
+    let mut weeks = BTreeSet::new();
+    let mut months = BTreeSet::new();
+    for (run, reasons) in counted {
         let day = now.time_zone().to_datetime(run.account.ran_at).date();
-        if self.days.len() < policy.keep_daily && self.days.insert(day) {
+        if days.len() < policy.keep_daily && days.insert(day) {
             reasons.push(Reason::Daily { day });
         }
         let week = day.iso_week_date();
-        if self.weeks.len() < policy.keep_weekly && self.weeks.insert((week.year(), week.week())) {
+        if weeks.len() < policy.keep_weekly && weeks.insert((week.year(), week.week())) {
             reasons.push(Reason::Weekly { day });
         }
-        if self.months.len() < policy.keep_monthly && self.months.insert((day.year(), day.month()))
-        {
+        if months.len() < policy.keep_monthly && months.insert((day.year(), day.month())) {
             reasons.push(Reason::Monthly { day });
         }
-        reasons
     }
+    reasons
+}
+
+/// A record with nothing to read must not take the place of a run that has something, and a run
+/// with a wrong date must not take that of the real newest.
+fn is_counted(run: &Run, policy: &Policy, now: &ZonedDateTime) -> bool {
+    let age = now.timestamp().duration_since(run.modified).as_secs_f64();
+    let has_outlived_its_task =
+        run.is_task_finished && age >= policy.finished_tasks_days * SECONDS_A_DAY;
+    run.has_content() && run.last_message <= now.timestamp() && !has_outlived_its_task
 }

@@ -35,7 +35,6 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
             FileKind::Transcript,
             Stamp { len: 1, modified: time },
         )],
-
         display_names: Arc::default(),
         id,
         other_ids: Vec::new(),
@@ -47,12 +46,12 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         kind: RunKind::Transcribed,
         source: Source::Code,
         modified: time,
+        last_message: time,
         active: time,
         account: Account::at(time),
         is_task_finished: false,
         human_replies: 0,
         unknown_tag: None,
-
         worktrees: Vec::new(),
     }
 }
@@ -89,6 +88,7 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
                     0 => run.kind = RunKind::Ghost,
                     1 | 2 => run.account.outcome = Outcome::Failed,
                     3 => run.is_task_finished = true,
+                    4 => run.account.ran_at -= SignedDuration::from_hours(50),
                     _ => {}
                 }
                 run
@@ -108,7 +108,6 @@ fn settings() -> impl Strategy<Value = Settings> {
             keep_failed: counts.2,
             older_than_days: days,
             live_window_minutes: minutes,
-
             include_engaged: switches[0],
             include_unreadable: switches[1],
             include_restored: switches[2],

@@ -15,7 +15,7 @@ use crate::usage::{Usage, add_costs};
 
 #[derive(Clone, Debug)]
 pub struct Account {
-    /// When it ended, as far as that survives copying. Decides which run is newest.
+    /// When the routine's own work ended, before any reply.
     pub ran_at: Timestamp,
     pub began: Timestamp,
     pub outcome: Outcome,

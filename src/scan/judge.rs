@@ -125,6 +125,7 @@ impl Judge<'_> {
             files,
             bytes,
             modified,
+            last_message: parts.iter().map(Part::last_message).max().unwrap_or(modified),
             active: last_activity.into_iter().chain(subagents_write).fold(modified, Timestamp::max),
             account,
             is_task_finished: is_from_app
@@ -132,7 +133,6 @@ impl Judge<'_> {
             display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
             human_replies,
             unknown_tag: parts.iter().find_map(|part| part.reading.unknown_tag.clone()),
-
             evidence,
             worktrees: worktrees::of(group, parts, &self.desktop.leases),
         }
@@ -172,7 +172,7 @@ impl Judge<'_> {
     }
 
     /// A run from the app that no record claims may have its record, and a pin, in a data dir that
-    /// was not found. That is unlikely if one that was found knows its task, or it was deleted there.
+    /// was not found. That is unlikely if a data dir knows its task, or it was deleted in the app.
     fn unlinked(
         &self,
         routine: &str,

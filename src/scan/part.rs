@@ -78,8 +78,13 @@ impl Part {
     }
 
     /// Copying moves an mtime forward, and leaves the last message's timestamp alone.
-    pub fn ran_at(&self) -> Timestamp {
+    pub fn last_message(&self) -> Timestamp {
         self.file.stamp.modified.min(self.reading.last_message.unwrap_or(Timestamp::MAX))
+    }
+
+    /// A reply, which may come days later, does not change when the routine ran.
+    pub fn ran_at(&self) -> Timestamp {
+        self.last_message().min(self.reading.last_before_reply.unwrap_or(Timestamp::MAX))
     }
 
     /// Its path from a folder that it lies in, and its stamp.

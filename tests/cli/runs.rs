@@ -221,6 +221,12 @@ fn a_run_that_is_open_with_no_answer_for_a_day_is_hung() {
         home.session(id, hours, &[user(kickoff(id))]);
         home.registry_entry(id, json!({"pid": null, "sessionId": id}));
     }
+    on_day(&home, "resumed", "resumed", 1, answer());
+    append(
+        &home.transcript("resumed"),
+        with(user("Go on."), json!({"timestamp": jiff::Timestamp::now()})),
+    );
+    home.registry_entry("resumed", json!({"pid": null, "sessionId": "resumed"}));
     assert_eq!(home.ok("status").says("Hung: stuck").out.matches("Hung").count(), 1);
 }
 
@@ -250,4 +256,24 @@ fn what_0_2_0_swept_is_listed_too() {
     copy_tree(&in_project("fixtures/stored-v1"), &home.claude);
     assert_eq!(ids(&home.json("runs")["runs"]), "back held one");
     assert!(home.json("trash")["runs"][0]["ran_at"].is_string());
+}
+
+#[test]
+fn a_late_reply_makes_a_run_the_newest_and_leaves_its_date_alone() {
+    let home = Home::new();
+    on_day(&home, "replied", "r", 1, answer());
+    (2..5).for_each(|day| on_day(&home, &format!("f{day}"), "r", day, api_error()));
+    for line in [user("Thanks."), answer()] {
+        append(
+            &home.transcript("replied"),
+            with(line, json!({"timestamp": "2025-06-04T20:00:00Z"})),
+        );
+    }
+    set_age(&home.transcript("replied"), DAY);
+
+    assert_eq!(home.plan("--keep 1"), "f2:sweep f3:sweep f4:sweep replied:newest");
+    assert_eq!(home.plan("--keep 0 --keep-daily 2"), "f2:sweep f3:daily f4:daily replied:engaged");
+    assert_eq!(ids(&home.json("runs --on 2025-06-01")["runs"]), "replied");
+    assert_eq!(home.json("show replied")["seconds"], 120);
+    home.ok("scan").says("Failing: r since 2025-06-02");
 }

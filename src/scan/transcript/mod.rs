@@ -58,6 +58,8 @@ pub struct Reading {
     /// It has no prompt, no answer and no damage.
     pub is_blank: bool,
     pub last_message: Option<Timestamp>,
+    /// The last message before a person first sent a prompt, if one did.
+    pub last_before_reply: Option<Timestamp>,
     pub cwd: Option<String>,
     /// For a subagent that a person has answered: the session that it worked for.
     pub parent_id: Option<Box<str>>,

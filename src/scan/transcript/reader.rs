@@ -158,6 +158,9 @@ impl Reader {
         if !is_meta && !is_local {
             self.ending = Some((Sign::NoClosingAnswer, self.line_number));
         }
+        if voice == Voice::Person && self.reading.last_before_reply.is_none() {
+            self.reading.last_before_reply = self.last_message.parse().ok();
+        }
         self.note_voice(voice, text);
     }
 
