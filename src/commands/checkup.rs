@@ -1,11 +1,14 @@
 //! Reads what `diagnose` needs beyond a scan. None of it has a say in what a sweep takes.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::context::Context;
 use super::setup::Setup;
-use crate::diagnose::health::Health;
+use crate::diagnose::health::{Health, UnrecordedJob};
 use crate::diagnose::{self, Finding};
 use crate::evidence::Problem;
 use crate::execute::guard::AppGuard;
@@ -21,27 +24,46 @@ use crate::retention::settings::Layers;
 use crate::run::{Ordinary, Run, Source};
 use crate::scan::cowork::pile::{self, Pile};
 use crate::scan::{Detail, Scan};
-use crate::schedule::Slot;
+use crate::schedule::{self, cron};
 use crate::state::trash::Trash;
 use crate::state::{job, last_sweep};
 
 pub fn health(context: &Context) -> Health {
     let own = context.own();
     let mut problems = Vec::new();
-    let job = job::read(&own).map_err(|error| problems.push(Problem::new(&own.job(), error)));
-    let last_sweep = last_sweep::read(&own)
-        .map_err(|error| problems.push(Problem::new(&own.last_sweep(), error)));
+    let job = noting(job::read(&own), &own.job(), &mut problems);
+    let last_sweep = noting(last_sweep::read(&own), &own.last_sweep(), &mut problems);
+    let log = job.as_ref().map(|_| schedule::log_file(&context.claude_dir));
     Health {
-        job: job
-            .ok()
-            .flatten()
-            .map(|job| Slot::of(&context.environment, &context.claude_dir).status(job)),
-        unwritable: own_files::check_writable(&own),
+        job: job.map(|job| context.slot().status(job)),
+        unrecorded_job: None,
+        unwritable: own_files::check_writable(&own).or_else(|| own_files::check_log(&log?)),
         has_waiter: Waiter::any_exists(&own),
-        last_sweep: last_sweep.ok().flatten(),
+        last_sweep,
         problems,
         now: context.now(),
     }
+}
+
+fn noting<T>(read: io::Result<Option<T>>, path: &Path, problems: &mut Vec<Problem>) -> Option<T> {
+    read.map_err(|error| problems.push(Problem::new(path, error))).ok()?
+}
+
+/// Also asks the schedulers for a job that we have no record of.
+pub fn thorough_health(context: &Context) -> Health {
+    let mut health = health(context);
+    if health.job.is_some() {
+        return health;
+    }
+    if context.slot().is_in_any_scheduler() {
+        health.unrecorded_job = Some(UnrecordedJob::DetailsLost);
+    } else if cron::hand_written_lines(&context.environment)
+        .iter()
+        .any(|line| cron::is_daily_waiter(line))
+    {
+        health.unrecorded_job = Some(UnrecordedJob::HandWritten);
+    }
+    health
 }
 
 /// Claude Code's settings, those of every known project included.
@@ -49,10 +71,14 @@ pub fn all_settings(setup: &Setup, scan: &Scan) -> Layers {
     Layers::read(&setup.folders, None).with_projects(&setup.folders, &scan.working_dirs)
 }
 
-/// Warns if Claude Code's own cleanup is about to take a run that the plan keeps, or one of `ordinary`.
-pub fn client_cleanup(layers: &Layers, plan: &Plan, ordinary: &[Ordinary]) -> Option<Finding> {
-    let kept = plan.kept().map(|verdict| verdict.run);
-    let expiring = expiry::expiring(kept, ordinary, layers, plan.now);
+/// Warns if Claude Code's own cleanup is about to take one of these.
+pub fn client_cleanup<'a>(
+    layers: &Layers,
+    kept: impl Iterator<Item = &'a Run>,
+    ordinary: &'a [Ordinary],
+    now: Timestamp,
+) -> Option<Finding> {
+    let expiring = expiry::expiring(kept, ordinary, layers, now);
     let runs = expiring.iter().filter(|expiring| expiring.run.is_some()).count();
     diagnose::plan::client_cleanup(expiring.len() - runs, runs, layers.period().days)
 }
@@ -68,7 +94,12 @@ pub fn after_sweep(
 ) -> Vec<Finding> {
     let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
     findings.extend(Finding::of_problems(&tidied.problems));
-    findings.extend(client_cleanup(&Layers::read(&setup.folders, None), plan, &[]));
+    findings.extend(client_cleanup(
+        &Layers::read(&setup.folders, None),
+        plan.kept_runs(),
+        &[],
+        plan.now,
+    ));
     let history_error =
         tidied.purged.history_error.as_ref().or(swept.purged.history_error.as_ref());
     findings.extend(history_error.cloned().map(Finding::HistoryNotWritten));

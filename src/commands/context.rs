@@ -13,6 +13,7 @@ use crate::exit::Exit;
 use crate::files;
 use crate::folders::{self, DataDir, Folders};
 use crate::report::console::Console;
+use crate::schedule::Slot;
 use crate::state::OwnDir;
 
 #[derive(Clone)]
@@ -56,6 +57,10 @@ impl<'a> Context<'a> {
 
     pub fn own(&self) -> OwnDir {
         OwnDir::of(&self.claude_dir)
+    }
+
+    pub fn slot(&self) -> Slot<'_> {
+        Slot::of(&self.environment, &self.claude_dir)
     }
 
     /// For commands that need no policy.

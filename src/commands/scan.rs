@@ -42,7 +42,8 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = findings_of_any_preview(&setup, &scan, &plan);
-    findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
+    let settings = checkup::all_settings(&setup, &scan);
+    findings.extend(checkup::client_cleanup(&settings, plan.kept_runs(), &[], plan.now));
     if plan.due().next().is_some() {
         let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };
         findings.extend(app::look(&setup.folders, &registry, Workers::Count)?.map(if_running));

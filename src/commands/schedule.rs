@@ -1,6 +1,6 @@
 //! `schedule install`, `show` and `remove`.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use jiff::civil::Time;
 
 use super::checkup;
@@ -22,7 +22,7 @@ const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another sch
 
 pub fn run(context: &Context, command: &ScheduleCommand) -> Result<Exit> {
     context.folders()?;
-    let slot = Slot::of(&context.environment, &context.claude_dir);
+    let slot = context.slot();
     match *command {
         ScheduleCommand::Install { at, with, no_notify, yes } => {
             install(context, &slot, at, with, !no_notify, yes)
@@ -66,7 +66,8 @@ fn install(
     let mut again = job_flags(&installed, with.is_some());
     again.push("--yes".to_owned());
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
-    findings.extend(checkup::client_cleanup(&checkup::all_settings(&setup, &scan), &plan, &[]));
+    let settings = checkup::all_settings(&setup, &scan);
+    findings.extend(checkup::client_cleanup(&settings, plan.kept_runs(), &[], plan.now));
     findings.push(Finding::AppMustQuit);
     let installation = Installation {
         claude_dir: &context.claude_dir,
@@ -101,11 +102,9 @@ fn show(context: &Context, slot: &Slot) -> Result<Exit> {
     let own = context.own();
     let job = job::read(&own)
         .with_context(|| format!("cannot read {}; install the job again", own.job().display()))?;
-    let may_run =
-        |&scheduler: &Scheduler| backend(scheduler).presence(slot).is_ok_and(Presence::may_run);
     let installed = Installed {
         claude_dir: &context.claude_dir,
-        is_in_a_scheduler: job.is_none() && schedule::ALL.iter().any(may_run),
+        is_in_a_scheduler: job.is_none() && slot.is_in_any_scheduler(),
         status: job.map(|job| slot.status(job)),
         hand_written: cron::hand_written_lines(&context.environment),
     };
@@ -139,13 +138,18 @@ fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
 /// The steps that take this folder's job out of every scheduler but one, and whether every
 /// scheduler could be asked.
 fn removal_steps(context: &Context, slot: &Slot, except: Option<Scheduler>) -> (Vec<Step>, bool) {
+    let recorded = job::read(&context.own()).ok().flatten().map(|job| job.scheduler);
     let mut steps = Vec::new();
     let mut asked_all = true;
-    for scheduler in
-        schedule::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except).map(backend)
-    {
-        let removal = scheduler.presence(slot).and_then(|presence| {
-            if presence.needs_removal() { scheduler.remove(slot) } else { Ok(Vec::new()) }
+    for scheduler in schedule::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except) {
+        let removal = backend(scheduler).presence(slot).and_then(|presence| match presence {
+            _ if presence.needs_removal() => backend(scheduler).remove(slot),
+            Presence::Unknown { .. } if Some(scheduler) == recorded && except.is_none() => bail!(
+                "the job was installed with {scheduler}, whose program is not in PATH, so it may \
+                 still run. If that scheduler is gone for good, delete {}",
+                context.own().job().display()
+            ),
+            _ => Ok(Vec::new()),
         });
         match removal {
             Ok(removal) => steps.extend(removal),

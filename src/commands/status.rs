@@ -17,7 +17,7 @@ pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     context.folders()?;
     let exit =
         |findings: &[Finding]| if check { diagnose::exit_of_check(findings) } else { Exit::Done };
-    let health = checkup::health(context);
+    let health = checkup::thorough_health(context);
     // The job's health depends on the data dirs that the job sees.
     let mut context = context.clone();
     if let Some(status) = health.job.as_ref().filter(|_| context.desktop_dirs.is_empty()) {
@@ -39,11 +39,8 @@ pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     let past = checkup::past(context, &scan, &trash);
     findings.extend(checkup::failing(&setup, &scan, &past));
     findings.extend(diagnose::strays(trash::strays(&context.own())));
-    findings.extend(checkup::client_cleanup(
-        &checkup::all_settings(&setup, &scan),
-        &plan,
-        &scan.ordinary,
-    ));
+    let settings = checkup::all_settings(&setup, &scan);
+    findings.extend(checkup::client_cleanup(&settings, plan.kept_runs(), &scan.ordinary, plan.now));
     // A monitor that wants only the faults need not wait for that.
     let cowork = if check && !context.console.json {
         Vec::new()

@@ -23,6 +23,10 @@ pub enum Finding {
     Unwritable(Problem),
     SweepFailed(FailedSweep),
     Job(InstalledJob, JobTrouble),
+    JobDetailsLost,
+    CronLineSilent {
+        days: i64,
+    },
     PutOff {
         days: i64,
         runs: usize,
@@ -117,6 +121,8 @@ impl Finding {
             Unwritable(_)
             | SweepFailed(_)
             | Job(..)
+            | JobDetailsLost
+            | CronLineSilent { .. }
             | KickoffsNotRecognised
             | UnknownTag(_)
             | PutOff { .. }
@@ -163,7 +169,9 @@ impl Finding {
             Finding::Unreadable(_) => "unreadable".into(),
             Finding::Unwritable(_) => "unwritable".into(),
             Finding::SweepFailed(failure) => failure.subject.clone(),
-            Finding::Job(..) => "job".into(),
+            Finding::Job(..) | Finding::JobDetailsLost | Finding::CronLineSilent { .. } => {
+                "job".into()
+            }
             Finding::PutOff { .. } => "put-off".into(),
             Finding::KickoffsNotRecognised | Finding::UnknownTag(_) => "format".into(),
             Finding::NearMiss(miss) => format!("near-miss {}", miss.text),

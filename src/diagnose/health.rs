@@ -21,8 +21,19 @@ pub enum JobTrouble {
     },
 }
 
+/// A job that our own folder has no record of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum UnrecordedJob {
+    /// `schedule install` made it.
+    DetailsLost,
+    /// A daily cron line that waits as the job does.
+    HandWritten,
+}
+
 pub struct Health {
     pub job: Option<JobStatus>,
+    /// Only `status` looks for one, since that takes asking every scheduler.
+    pub unrecorded_job: Option<UnrecordedJob>,
     pub has_waiter: bool,
     pub last_sweep: Option<LastSweep>,
     /// Files of our own that cannot be read.
@@ -42,6 +53,7 @@ impl Health {
                 self.trouble(status).map(|trouble| Finding::Job(status.job.clone(), trouble)),
             );
         }
+        faults.extend(self.unrecorded_job.and_then(|job| self.unrecorded_fault(job)));
         let Some(last) = &self.last_sweep else { return faults };
         for failure in last.failures() {
             if !known.iter().any(|finding| finding.subject().as_ref() == Some(&failure.subject)) {
@@ -62,11 +74,24 @@ impl Health {
         if !status.binary_exists {
             return Some(JobTrouble::BinaryGone);
         }
+        self.days_of_silence(status.job.installed_at).map(|days| JobTrouble::Silent { days })
+    }
+
+    fn unrecorded_fault(&self, job: UnrecordedJob) -> Option<Finding> {
+        match job {
+            UnrecordedJob::DetailsLost => Some(Finding::JobDetailsLost),
+            UnrecordedJob::HandWritten => {
+                self.days_of_silence(None).map(|days| Finding::CronLineSilent { days })
+            }
+        }
+    }
+
+    /// `None` unless they are too many.
+    fn days_of_silence(&self, installed_at: Option<Timestamp>) -> Option<i64> {
         let seen_at = self.last_sweep.as_ref().and_then(|last| last.job_seen_at);
         // A time in the future is no better a sign of life than one in the past.
-        let signs = seen_at.into_iter().chain(status.job.installed_at);
-        let days = signs.map(|sign| self.days_since(sign).abs()).min()?;
-        (days >= SILENT_DAYS).then_some(JobTrouble::Silent { days })
+        let days = seen_at.into_iter().chain(installed_at).map(|sign| self.days_since(sign).abs());
+        days.min().filter(|&days| days >= SILENT_DAYS)
     }
 
     fn days_since(&self, time: Timestamp) -> i64 {

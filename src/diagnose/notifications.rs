@@ -15,13 +15,13 @@ pub fn due<'a>(
     notified: &mut Notified,
     now: Timestamp,
 ) -> Vec<(String, &'a Finding)> {
-    notified.sent.retain(|subject, &mut sent| {
+    notified.sent.retain(|subject, sent| {
         let current = findings.iter().find(|finding| finding.subject().as_ref() == Some(subject));
         match current {
-            // A streak is named once. One that began after the notification is a new one.
-            Some(Finding::Failing(failing)) => failing.since <= sent,
+            // A streak is named once. One that began since the last was seen is a new one.
+            Some(Finding::Failing(failing)) => failing.since <= std::mem::replace(sent, now),
             _ if subject.starts_with(FAILING) => true,
-            _ => sent <= now && now.duration_since(sent) < WEEK,
+            _ => *sent <= now && now.duration_since(*sent) < WEEK,
         }
     });
     let mut due: Vec<(String, &Finding)> = Vec::new();

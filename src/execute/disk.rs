@@ -298,6 +298,12 @@ pub fn try_writing_in(folder: &Path) -> io::Result<()> {
     tempfile::tempfile_in(folder)?.write_all(&[0; 4096])
 }
 
+/// Whether a file that exists could be appended to. It changes nothing.
+pub fn try_appending_to(path: &Path) -> io::Result<()> {
+    files::must_be_regular(&path.metadata()?)?;
+    File::options().read(true).append(true).open(path).map(drop)
+}
+
 pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {
     // Windows wants the file open for writing; elsewhere a read-only file would refuse that.
     let open = || File::options().read(true).write(cfg!(windows)).open(path);

@@ -1,6 +1,7 @@
 //! Writes the program's own small files.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Result;
@@ -46,4 +47,10 @@ pub fn check_writable(own: &OwnDir) -> Option<Problem> {
     let mut folders = existing.filter(|folder| folder.starts_with(&own.0) || !own.0.is_dir());
     folders
         .find_map(|folder| Some(Problem::new(folder, disk::try_writing_in(folder).err()?.kind())))
+}
+
+/// A job that cannot open its log sweeps nothing, which a sweep by hand would not show.
+pub fn check_log(log: &Path) -> Option<Problem> {
+    let error = disk::try_appending_to(log).err()?;
+    (error.kind() != ErrorKind::NotFound).then(|| Problem::new(log, error))
 }

@@ -70,6 +70,10 @@ impl<'a> Plan<'a> {
         self.verdicts().filter(|verdict| !verdict.sweeps())
     }
 
+    pub fn kept_runs(&self) -> impl Iterator<Item = &'a Run> {
+        self.kept().map(|verdict| verdict.run)
+    }
+
     /// The runs that no rule keeps, each with its policy.
     pub fn due(&self) -> impl Iterator<Item = (&'a Run, &Policy)> + Clone {
         self.routines.iter().flat_map(|routine| {

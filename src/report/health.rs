@@ -6,7 +6,7 @@ use super::console::Console;
 use super::findings;
 use super::words::{self, HOW_TO_QUIT};
 use crate::diagnose::Finding;
-use crate::diagnose::health::Health;
+use crate::diagnose::health::{Health, UnrecordedJob};
 use crate::state::last_sweep::{LastSweep, SweepResult};
 
 #[derive(Serialize)]
@@ -33,7 +33,15 @@ pub fn faults(console: &Console, findings: &[Finding]) {
 }
 
 pub fn show(console: &Console, health: &Health) {
-    super::schedule::job(console, health.job.as_ref());
+    match health.unrecorded_job {
+        None => super::schedule::job(console, health.job.as_ref()),
+        Some(UnrecordedJob::DetailsLost) => {
+            console.field("Job", "installed, but its details are lost")
+        }
+        Some(UnrecordedJob::HandWritten) => {
+            console.field("Job", "a line of your own in the crontab")
+        }
+    }
     match &health.last_sweep {
         Some(last) => show_last_sweep(console, health, last),
         None => console.field("Last sweep", "none yet"),

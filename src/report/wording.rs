@@ -57,6 +57,18 @@ pub fn of(console: &Console, finding: &Finding) -> Wording {
         }
         Finding::SweepFailed(failure) => sweep_failed(failure),
         Finding::Job(job, trouble) => job_trouble(console, job, *trouble),
+        Finding::JobDetailsLost => cause!(
+            "A scheduler has a job for this Claude folder, but its details are lost, so nothing \
+             shows whether it works."
+        )
+        .fix(format!(
+            "Run {} again, or schedule remove --yes if you no longer want it.",
+            console.command("schedule install --yes")
+        )),
+        Finding::CronLineSilent { days } => {
+            cause!("The sweep in your crontab has not run for {days} days.")
+                .fix("Check that cron is running, and that the line names the program's full path.")
+        }
         Finding::PutOff { days, has_waiter, .. } => put_off(console, *days, *has_waiter),
         Finding::KickoffsNotRecognised => cause!(
             "The newest {IN_A_ROW} sessions that look like runs are not recognised, so no such \

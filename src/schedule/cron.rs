@@ -65,6 +65,14 @@ pub fn hand_written_lines(environment: &Environment) -> Vec<String> {
         .collect()
 }
 
+/// Whether the line sweeps every day, and in the way that counts as a sign of the job.
+pub fn is_daily_waiter(line: &str) -> bool {
+    let words: Vec<_> = line.split([' ', '\t', '=']).filter(|word| !word.is_empty()).collect();
+    matches!(words[..], ["@daily" | "@hourly", ..] | [_, _, "*", "*", "*", ..])
+        && words.windows(2).any(|pair| pair == ["--wait", "forever"])
+        && !words.contains(&"--routine")
+}
+
 /// cron turns a bare `%` into a newline. Its variants disagree about `\\`, so each backslash gets
 /// a pair of quotes after it, which keeps it from touching another or a `%`.
 fn word(text: &str) -> String {

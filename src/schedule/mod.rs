@@ -111,6 +111,10 @@ impl<'a> Slot<'a> {
         }
     }
 
+    pub fn is_in_any_scheduler(&self) -> bool {
+        ALL.iter().any(|&scheduler| backend(scheduler).presence(self).is_ok_and(Presence::may_run))
+    }
+
     /// Asks the job's scheduler whether it still has it.
     pub fn status(&self, job: InstalledJob) -> JobStatus {
         let presence =

@@ -233,7 +233,17 @@ fn a_run_that_is_open_with_no_answer_for_a_day_is_hung() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_failing_routine_is_notified_once_a_streak() {
+    notifies_once_a_streak("{}");
+    // Here the streak's first runs are forgotten.
+    notifies_once_a_streak(
+        r#"{"keep": 3, "undo_days": 0, "history": false, "live_window_minutes": 0}"#,
+    );
+}
+
+#[cfg(target_os = "linux")]
+fn notifies_once_a_streak(config: &str) {
     let home = Home::new();
+    home.config(config);
     home.fake("notify-send", r#"echo "$@" >> "$HOME/shown""#);
     let shown_after = |runs: &[(&str, Value)]| {
         for (id, last) in runs {
@@ -245,7 +255,9 @@ fn a_failing_routine_is_notified_once_a_streak() {
     };
     let three = |ids: [&'static str; 3]| ids.map(|id| (id, api_error()));
     assert_eq!(shown_after(&three(["a", "b", "c"])), 1);
-    assert_eq!(shown_after(&[("d", api_error())]), 1);
+    for id in ["d1", "d2", "d3", "d4", "d5"] {
+        assert_eq!(shown_after(&[(id, api_error())]), 1);
+    }
     assert_eq!(shown_after(&[("e", answer())]), 1);
     assert_eq!(shown_after(&three(["f", "g", "h"])), 2);
 }

@@ -316,3 +316,58 @@ fn the_fix_for_a_lost_job_installs_the_same_job() {
     install_and_wait(&home, &mut home.command(fix), "other");
     assert_eq!(read(&home, "table"), table);
 }
+
+#[test]
+fn a_job_whose_details_are_lost_is_a_fault() {
+    let home = Home::new();
+    fake_crontab(&home);
+    install_cron(&home, "");
+    fs::remove_dir_all(home.own()).unwrap();
+    home.exits(1, "status --check").says("its details are lost");
+    home.ok("schedule remove --yes");
+    home.ok("status --check");
+}
+
+#[test]
+fn a_daily_cron_line_of_ones_own_that_has_gone_silent_is_a_fault() {
+    let home = Home::new();
+    fake_crontab(&home);
+    let sweep = "/bin/routine-sweeper sweep --yes --wait forever";
+    let check = |days_ago: i64, line: String, code| {
+        let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days_ago);
+        let last = serde_json::json!({
+            "version": 1, "at": at, "result": "idle", "message": "", "failures": [], "job_seen_at": at,
+        });
+        write(&home.own().join("last-sweep.json"), last.to_string());
+        write(&home.path.join("table"), line);
+        home.exits(code, "status --check")
+    };
+    check(2, format!("5 3 * * * {sweep}"), 0);
+    check(4, format!("5 3 * * * {sweep}"), 1).says("has not run for 4 days");
+    check(4, format!("5 3 * * 0 {sweep}"), 0);
+    check(4, format!("5 3 * * * {sweep} --routine r"), 0);
+    check(4, String::new(), 0);
+}
+
+#[test]
+fn a_log_that_the_job_cannot_open_is_a_fault_whatever_a_sweep_by_hand_does() {
+    let home = Home::new();
+    fake_crontab(&home);
+    install_cron(&home, "");
+    let log = home.claude.join("sweeper.log");
+    fs::remove_file(&log).unwrap();
+    home.ok("status --check");
+    fs::create_dir(&log).unwrap();
+    home.ok("sweep --yes");
+    home.exits(1, "status --check").says("sweeper.log");
+}
+
+#[test]
+fn a_job_is_not_called_removed_while_its_scheduler_cannot_be_asked() {
+    let home = Home::new();
+    fake_crontab(&home);
+    install_cron(&home, "");
+    fs::remove_file(home.path.join("bin/crontab")).unwrap();
+    assert!(!home.exits(1, "schedule remove --yes").warns("may still run").out.contains("no job"));
+    assert!(home.own().join("job.json").exists());
+}
