@@ -7,6 +7,9 @@ use super::Wait;
 use crate::overview::filter::{Day, Since};
 use crate::plan::setting::{parse_amount, parse_days};
 
+/// From here on a bare number is more likely `2027` or `20270131` than so many days.
+const FIRST_YEAR: u64 = 2000;
+
 type Parsed<T> = Result<T, &'static str>;
 
 pub fn count(text: &str) -> Parsed<usize> {
@@ -32,8 +35,13 @@ pub fn day(text: &str) -> Parsed<Day> {
 }
 
 pub fn since(text: &str) -> Parsed<Since> {
-    let since = day(text).map(Since::Day).or_else(|_| days(text).map(Since::DaysAgo));
-    since.map_err(|_| "expected a date like 2027-01-31, or an age like 12h, 7d, 2w or 1y")
+    let may_be_a_date = text.trim().parse().is_ok_and(|number: u64| number >= FIRST_YEAR);
+    let age = parse_days(text).filter(|_| !may_be_a_date).map(Since::DaysAgo);
+    day(text)
+        .ok()
+        .map(Since::Day)
+        .or(age)
+        .ok_or("expected a date like 2027-01-31, or an age like 12h, 7d, 2w or 1y")
 }
 
 /// An empty one is most likely a variable that a script has not set.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
 use crate::config::edit::{self, Edit};
@@ -16,24 +17,15 @@ pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<
     context.folders()?;
     // A sweep that is under way has read the old whitelist.
     let _lock = context.lock()?;
-    let (scan, _) = Setup::read(context, flags, &[])?.scan(context)?;
+    let setup = Setup::read(context, flags, &[])?;
+    let (scan, _) = setup.scan(context)?;
     let by_id = Ids::new(scan.runs.iter().map(|run| (run.ids(), run)));
     let mut kept = Vec::new();
     let mut failed = Vec::new();
     for typed in typed_ids {
         match by_id.find(typed)? {
             Some(run) => kept.push(run),
-            None if trash::find(&context.own(), &format!("\"{typed}")).is_empty() => {
-                let runs = context.console.command("runs");
-                failed.push(NotDone::new(
-                    typed,
-                    format!("no run in place has that id; {runs} lists them"),
-                ));
-            }
-            None => failed.push(NotDone::new(
-                typed,
-                "it is in the trash; restore brings it back, and keeps it",
-            )),
+            None => failed.push(NotDone::new(typed, why_not_in_place(context, typed))),
         }
     }
     let file = config::path(&context.claude_dir);
@@ -45,6 +37,16 @@ pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<
         let text = edit::apply(files::read(&file)?.as_deref(), None, &Edit::Set(&settings))?;
         user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
     }
-    report::policy::kept(context.console, &file, &kept, &failed);
+    let settings = checkup::all_settings(&setup, &scan);
+    let cleanup = checkup::client_cleanup(&settings, kept.iter().copied(), &[], context.now());
+    report::policy::kept(context.console, &file, &kept, &failed, cleanup.as_slice());
     Ok(Exit::Done.or_failed(!failed.is_empty()))
+}
+
+fn why_not_in_place(context: &Context, typed: &str) -> String {
+    if trash::find(&context.own(), typed).is_empty() {
+        format!("no run in place has that id; {} lists them", context.console.command("runs"))
+    } else {
+        "it is in the trash; restore brings it back, and keeps it".to_owned()
+    }
 }

@@ -34,25 +34,30 @@ pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
 }
 
 pub fn stats(context: &Context, args: &StatsArgs) -> Result<Exit> {
-    let (mut runs, findings) =
-        read(context, Detail::Usage, &args.range.filter(), &args.range.cowork)?;
+    let (runs, findings) = read(context, Detail::Usage, &args.range.filter(), &args.range.cowork)?;
     match &args.export_usage {
         None => report::stats::show(context.console, &runs, &findings),
-        Some(folder) => {
-            let folder = std::path::absolute(context.environment.expand_home(folder))?;
-            refuse_among_transcripts(context, &folder)?;
-            runs.retain(export::includes);
-            user_files::replace(&export::file_in(&folder), |file| export::write(&runs, file))?;
-            report::stats::exported(
-                context.console,
-                &runs,
-                &context.claude_dir,
-                &folder,
-                &findings,
-            );
-        }
+        Some(folder) => export_usage(context, folder, runs, &findings)?,
     }
     Ok(diagnose::exit_of_reading(&findings))
+}
+
+fn export_usage(
+    context: &Context,
+    folder: &Path,
+    mut runs: Vec<KnownRun>,
+    findings: &[Finding],
+) -> Result<()> {
+    let folder = std::path::absolute(context.environment.expand_home(folder))?;
+    refuse_among_transcripts(context, &folder)?;
+    let path = export::file_in(&folder);
+    user_files::replace(&path, |file| {
+        export::carry_over(&path, &runs, file)?;
+        export::write(&runs, file)
+    })?;
+    runs.retain(export::includes);
+    report::stats::exported(context.console, &runs, &context.claude_dir, &folder, findings);
+    Ok(())
 }
 
 /// There Claude Code would take the export for a session, and clean it up.
@@ -97,10 +102,9 @@ fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
         context,
         &Options { detail: Detail::Usage, id_start: typed, ..Options::default() },
     )?;
-    let quoted_start = format!("\"{typed}");
-    let trashed = trash::find(&context.own(), &quoted_start);
-    let mut runs =
-        Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, &quoted_start).runs;
+
+    let trashed = trash::find(&context.own(), typed);
+    let mut runs = Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, typed).runs;
     runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
     Ok(runs)
 }

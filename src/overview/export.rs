@@ -1,11 +1,13 @@
 //! The usage of swept runs, as a transcript that usage tools such as ccusage add up.
 
-use std::io::{self, Write};
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{KnownRun, Place};
+use crate::files;
 use crate::layout::PROJECTS;
 use crate::run::Source;
 
@@ -49,9 +51,33 @@ struct CacheCounts {
     ephemeral_1h_input_tokens: u64,
 }
 
-/// One line for each model of each run.
+/// Copies what an earlier export says of runs that are not among these. They may be another Claude
+/// folder's, or have been purged with no history, so that export may be all that is left of them.
+pub fn carry_over(earlier: &Path, known: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Exported {
+        session_id: String,
+    }
+    if files::is_absent(earlier) {
+        return Ok(());
+    }
+    let known: HashSet<_> = known.iter().map(|run| &*run.id).collect();
+    for line in BufReader::new(files::open(earlier)?).split(b'\n') {
+        let line = line?;
+        if !serde_json::from_slice(&line)
+            .is_ok_and(|run: Exported| known.contains(&*run.session_id))
+        {
+            file.write_all(&line)?;
+            file.write_all(b"\n")?;
+        }
+    }
+    Ok(())
+}
+
+/// One line for each model of each run that an export includes.
 pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
-    for run in runs {
+    for run in runs.iter().filter(|run| includes(run)) {
         for (index, used) in run.account.usage.iter().flat_map(|usage| &usage.models).enumerate() {
             let usage = Counts {
                 input_tokens: used.tokens.input,

@@ -109,13 +109,13 @@ pub struct Past {
 
 impl Past {
     /// No run counts twice: one in place hides its copy in the trash, and that its line in the
-    /// history. Of the history, only the lines that contain `text` are read.
+    /// history. Of the history, only the runs whose id has this start are read.
     pub fn read(
         own: &OwnDir,
         in_place: &[Run],
         trash: &[Entry],
         detail: Detail,
-        text: &str,
+        id_start: &str,
     ) -> Past {
         let mut seen: HashSet<_> =
             in_place.iter().filter(|run| run.has_content()).map(|run| run.id.as_str()).collect();
@@ -132,7 +132,7 @@ impl Past {
             .collect();
 
         let mut positions = HashMap::new();
-        let history_problem = history::read(own, text, |line| {
+        let history_problem = history::read(own, id_start, |line| {
             if seen.contains(&*line.session_id) {
                 return;
             }

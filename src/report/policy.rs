@@ -194,17 +194,25 @@ impl Change<'_> {
     }
 }
 
-pub fn kept(console: &Console, file: &Path, runs: &[&Run], failed: &[NotDone]) {
+pub fn kept(
+    console: &Console,
+    file: &Path,
+    runs: &[&Run],
+    failed: &[NotDone],
+    findings: &[Finding],
+) {
     #[derive(Serialize)]
     struct Document<'a> {
         config: String,
         kept: Vec<&'a str>,
         failed: &'a [NotDone],
+        notes: Vec<String>,
     }
     console.document(&Document {
         config: words::path(file),
         kept: runs.iter().map(|run| &*run.id).collect(),
         failed,
+        notes: findings::sentences(console, findings, Weight::Note),
     });
     for run in runs {
         run_line::done(console, "kept", &run.id, Some(run.account.ran_at), &run.routine);
@@ -216,4 +224,5 @@ pub fn kept(console: &Console, file: &Path, runs: &[&Run], failed: &[NotDone]) {
             file.display()
         ));
     }
+    findings::all_notes(console, findings);
 }

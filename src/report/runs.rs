@@ -93,8 +93,9 @@ pub fn list(
 fn table(console: &Console, runs: &[KnownRun], summary_of: SummaryOf) {
     let shown = fold::shown(console, runs, FOLDED_RUNS);
     let widest = if console.is_terminal() { WIDEST_ROUTINE } else { usize::MAX };
-    let name =
-        |run: &KnownRun| words::fit(&escape(&words::routine(&run.routine, run.source)), widest);
+    let name = |run: &KnownRun| {
+        words::fit_name(&escape(&words::routine(&run.routine, run.source)), widest)
+    };
     let id_width = shown.iter().map(|run| run_line::id(console, &run.id).len()).fold(2, usize::max);
     let name_width =
         shown.iter().map(|run| words::width(&name(run))).fold("ROUTINE".len(), usize::max);

@@ -27,7 +27,7 @@ pub fn show(
     let mut table = comfy_table::Table::new();
     table.load_style(presets::NOTHING);
     for mut row in rows {
-        row[0] = words::fit(&escape(&row[0]), room);
+        row[0] = words::fit_name(&escape(&row[0]), room);
         table.add_row(row);
     }
     for (index, column) in table.column_iter_mut().enumerate() {

@@ -57,6 +57,17 @@ pub fn fit(text: &str, columns: usize) -> String {
     text.to_owned()
 }
 
+/// Cut in the middle, since the names of related routines tend to differ at the end.
+pub fn fit_name(name: &str, columns: usize) -> String {
+    if width(name) <= columns {
+        return name.to_owned();
+    }
+    let starts = name.char_indices().rev().map(|(at, _)| at).take(columns / 2);
+    let end_starts = starts.take_while(|&at| width(&name[at..]) <= columns / 2).last();
+    let end = &name[end_starts.unwrap_or(name.len())..];
+    fit(name, columns - width(end)) + end
+}
+
 pub fn width(text: &str) -> usize {
     textwrap::core::display_width(text)
 }
@@ -144,4 +155,11 @@ impl<I: Iterator<Item: serde::Serialize> + Clone> serde::Serialize for Lazy<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.clone())
     }
+}
+
+#[test]
+fn a_long_name_keeps_both_ends() {
+    assert_eq!(fit_name("dependency-update-review-web", 16), "depende…view-web");
+    assert_eq!(fit_name("毎日のレポート作成", 9), "毎日…作成");
+    assert_eq!(fit_name("short", 5), "short");
 }

@@ -67,12 +67,12 @@ impl Line {
     }
 }
 
-/// Gives `take` each line that contains `text`, oldest first. Returns what could not be read.
-pub fn read(own: &OwnDir, text: &str, take: impl FnMut(Line)) -> Option<Problem> {
+/// Gives `take` each line whose id has this start, oldest first. Returns what could not be read.
+pub fn read(own: &OwnDir, id_start: &str, take: impl FnMut(Line)) -> Option<Problem> {
     if files::is_absent(&own.history()) {
         return None;
     }
-    let cause = match read_lines(own, text, take) {
+    let cause = match read_lines(own, id_start, take) {
         Ok(0) => return None,
         Ok(lines) => format!("{lines} of its lines are damaged, or from a newer routine-sweeper"),
         Err(error) => error.to_string(),
@@ -81,14 +81,17 @@ pub fn read(own: &OwnDir, text: &str, take: impl FnMut(Line)) -> Option<Problem>
 }
 
 /// Returns the number of lines that it could not use.
-fn read_lines(own: &OwnDir, text: &str, mut take: impl FnMut(Line)) -> io::Result<usize> {
+fn read_lines(own: &OwnDir, id_start: &str, mut take: impl FnMut(Line)) -> io::Result<usize> {
     let mut source = BufReader::with_capacity(64 << 10, files::open(&own.history())?);
-    let finder = memmem::Finder::new(text);
+    // Spares parsing nearly all other lines.
+    let quoted_start = format!("\"{id_start}");
+    let finder = memmem::Finder::new(&quoted_start);
     let mut bytes = Vec::new();
     let mut unusable = 0;
     while source.read_until(b'\n', &mut bytes)? > 0 {
-        if finder.find(&bytes).is_some() {
+        if id_start.is_empty() || finder.find(&bytes).is_some() {
             match serde_json::from_slice::<Line>(bytes.trim_ascii()) {
+                Ok(line) if !line.session_id.starts_with(id_start) => {}
                 Ok(line) if line.version == FORMAT_VERSION => take(line),
                 Err(error) if error.is_eof() => {}
                 Ok(_) | Err(_) => unusable += 1,

@@ -186,9 +186,10 @@ pub fn read_one_sweep(own: &OwnDir, number: u64) -> Trash {
     trash
 }
 
-/// The runs whose entry in a manifest contains this text, latest sweep first. It lists no sweep's
-/// folder and parses no other run, and passes over what it cannot read.
-pub fn find(own: &OwnDir, text: &str) -> Vec<Entry> {
+/// The runs that have an id with this start, latest sweep first. It lists no sweep's folder, parses
+/// few other runs, and passes over what it cannot read.
+pub fn find(own: &OwnDir, id_start: &str) -> Vec<Entry> {
+    let text = &format!("\"{id_start}");
     let mut entries = Vec::new();
     for number in sweep_numbers(own).unwrap_or_default() {
         let folder = sweep_folder(own, number);
@@ -207,6 +208,7 @@ pub fn find(own: &OwnDir, text: &str) -> Vec<Entry> {
             Some(Entry { sweep: sweep.clone(), index, stage, run })
         }));
     }
+    entries.retain(|entry| entry.run.ids().any(|id| id.starts_with(id_start)));
     entries
 }
 

@@ -148,3 +148,16 @@ fn rare_flags_are_only_in_the_long_help() {
     assert!(!home.ok("sweep -h").says("--keep ").out.contains("--include-unreadable"));
     home.ok("sweep --help").says("--include-unreadable");
 }
+
+#[test]
+fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
+    let home = Home::new();
+    home.run("old", "r", 29.0 * DAY);
+    home.run("young", "r", DAY);
+    assert!(!home.ok("keep young").out.contains("cleanup"));
+    home.ok("keep old").says("will delete 1 kept run");
+    // A routine's name is no id, in the trash either.
+    home.run("swept", "report", DAY);
+    home.ok("sweep --yes --keep 0");
+    home.exits(1, "keep report").warns("no run in place");
+}

@@ -289,3 +289,27 @@ fn a_late_reply_makes_a_run_the_newest_and_leaves_its_date_alone() {
     assert_eq!(home.json("show replied")["seconds"], 120);
     home.ok("scan").says("Failing: r since 2025-06-02");
 }
+
+#[test]
+fn an_export_keeps_the_runs_that_only_it_knows_and_drops_a_restored_one() {
+    let home = home_with_three_places();
+    let exported = || {
+        home.ok("stats --export-usage usage");
+        let text = fs::read_to_string(home.path.join("usage/projects/swept-runs/usage.jsonl"));
+        let text = text.unwrap();
+        ["gone1", "trash2"].map(|id| text.lines().filter(|line| line.contains(id)).count())
+    };
+    assert_eq!(exported(), [1, 1]);
+    fs::remove_file(home.own().join("history.jsonl")).unwrap();
+    assert_eq!(exported(), [1, 1]);
+    home.ok("restore trash2");
+    assert_eq!(exported(), [1, 0]);
+}
+
+#[test]
+fn a_date_without_its_dashes_is_not_taken_for_an_age() {
+    let home = Home::new();
+    home.exits(2, "runs --since 20270104").warns("expected a date");
+    home.exits(2, "stats --since 2027").warns("expected a date");
+    home.ok("runs --since 2027d");
+}
