@@ -47,10 +47,6 @@ impl<Object> Any<'_, Object> {
         if let Any::Number(number) = self { Some(*number) } else { None }
     }
 
-    pub fn count(&self) -> u64 {
-        self.number().unwrap_or(0.0) as u64
-    }
-
     pub fn object(&self) -> Option<&Object> {
         if let Any::Object(object) = self { Some(object) } else { None }
     }
@@ -103,6 +99,17 @@ impl<'de: 'a, 'a, Object: Deserialize<'de>> Visitor<'de> for Any<'a, Object> {
 
     fn visit_unit<E: Error>(self) -> Result<Self, E> {
         Ok(Any::Other)
+    }
+}
+
+/// Any value but a number counts as none. It is small, as an outline is moved for every line.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(from = "Any")]
+pub struct Count(pub u64);
+
+impl From<Any<'_>> for Count {
+    fn from(value: Any) -> Count {
+        Count(value.number().unwrap_or(0.0) as u64)
     }
 }
 

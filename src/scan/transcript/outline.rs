@@ -1,13 +1,13 @@
 //! The structure and flags of a transcript line, without its text. Only top-level fields count:
 //! tool output and request logs nest text that looks like a line.
 //!
-//! This is the only type that an abridged line is parsed into. `prose.rs` reads text, from whole lines.
+//! An abridged line is parsed into this type only. `prose.rs` reads text, from whole lines.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::abridge::Abridged;
-use super::fields::{Any, Flag, Shape, Word};
+use super::fields::{Any, Count, Flag, Shape, Word};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -98,20 +98,19 @@ pub struct ToolResult {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Counts<'a> {
+    pub input_tokens: Count,
+    pub output_tokens: Count,
+    pub cache_read_input_tokens: Count,
+    pub cache_creation_input_tokens: Count,
     #[serde(borrow)]
-    pub input_tokens: Any<'a>,
-    pub output_tokens: Any<'a>,
-    pub cache_read_input_tokens: Any<'a>,
-    pub cache_creation_input_tokens: Any<'a>,
-    pub cache_creation: Any<'a, CacheCounts<'a>>,
+    pub cache_creation: Any<'a, CacheCounts>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct CacheCounts<'a> {
-    #[serde(borrow)]
-    pub ephemeral_5m_input_tokens: Any<'a>,
-    pub ephemeral_1h_input_tokens: Any<'a>,
+pub struct CacheCounts {
+    pub ephemeral_5m_input_tokens: Count,
+    pub ephemeral_1h_input_tokens: Count,
 }
 
 /// Space to work in, which serves many lines.

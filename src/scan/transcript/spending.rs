@@ -31,15 +31,13 @@ fn answer(outline: &Outline) -> Option<Answer> {
     let message = outline.message.as_ref()?;
     let counts = message.usage.object()?;
     let tokens = Tokens {
-        input: counts.input_tokens.count(),
-        output: counts.output_tokens.count(),
-        cache_read: counts.cache_read_input_tokens.count(),
-        cache_creation: counts.cache_creation_input_tokens.count(),
+        input: counts.input_tokens.0,
+        output: counts.output_tokens.0,
+        cache_read: counts.cache_read_input_tokens.0,
+        cache_creation: counts.cache_creation_input_tokens.0,
     };
     let (cache_5m, cache_1h) = match counts.cache_creation.object() {
-        Some(cache) => {
-            (cache.ephemeral_5m_input_tokens.count(), cache.ephemeral_1h_input_tokens.count())
-        }
+        Some(cache) => (cache.ephemeral_5m_input_tokens.0, cache.ephemeral_1h_input_tokens.0),
         None => (tokens.cache_creation, 0),
     };
     let request = || outline.request_id.text().unwrap_or_default().to_owned();

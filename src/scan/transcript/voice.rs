@@ -49,7 +49,7 @@ pub fn voice(text: &str) -> Voice {
     let unintroduced = text.strip_prefix(PEER_INTRODUCTION).unwrap_or(text);
     let rest = skip_elements(unintroduced, MACHINE_ELEMENTS);
     let is_ending =
-        is_short(rest) && NOTIFICATION_ENDINGS.iter().any(|start| rest.starts_with(start));
+        NOTIFICATION_ENDINGS.iter().any(|start| rest.starts_with(start)) && is_short(rest);
     // The client adds "Tool loaded." beside the result of a tool search.
     if matches!(rest, "" | "Tool loaded.")
         || is_app_resume(text)
