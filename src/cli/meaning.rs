@@ -19,6 +19,11 @@ impl SweepArgs {
         self.yes && !self.dry_run
     }
 
+    /// Whether its output is likely to go unread.
+    pub fn is_unattended(&self) -> bool {
+        self.wait.is_some() || self.log.is_some()
+    }
+
     /// Whether it is run as the installed job runs it.
     pub fn is_job(&self) -> bool {
         self.wait == Some(Wait::Forever) && self.plan.routine.is_empty()

@@ -144,19 +144,23 @@ pub fn cowork_piles(setup: &Setup, scan: &Scan) -> Vec<Pile> {
     scan.data_dirs.iter().map(|data_dir| pile(&data_dir.path)).collect()
 }
 
-/// `piles` are those of [`cowork_piles`].
-pub fn cowork_left_alone(
+pub fn cowork_left_alone(setup: &Setup, scan: &Scan, plan: &Plan) -> Option<Finding> {
+    cowork_left_alone_of(&cowork_piles(setup, scan), setup, scan, plan)
+}
+
+/// For a caller that has the [`cowork_piles`] already.
+pub fn cowork_left_alone_of(
+    piles: &[Pile],
     setup: &Setup,
     scan: &Scan,
     plan: &Plan,
-    piles: &[Pile],
 ) -> Option<Finding> {
-    let mut pile: Pile = plan.left_alone.iter().map(|run| run.bytes).collect();
-    for (_, unread) in
-        scan.data_dirs.iter().zip(piles).filter(|(data_dir, _)| data_dir.ours && !setup.with_cowork)
-    {
-        pile = Pile { runs: pile.runs + unread.runs, bytes: pile.bytes + unread.bytes };
-    }
+    let pile: Pile = if setup.with_cowork {
+        plan.left_alone.iter().map(|run| run.bytes).collect()
+    } else {
+        let ours = scan.data_dirs.iter().zip(piles).filter(|(data_dir, _)| data_dir.ours);
+        ours.fold(Pile::default(), |sum, (_, pile)| sum.plus(*pile))
+    };
     (pile.runs > 0).then_some(Finding::CoworkPile(pile))
 }
 

@@ -3,8 +3,11 @@
 use anyhow::{Context as _, Result};
 
 use super::context::Context;
-use crate::diagnose::{Finding, notifications, outcome};
+use crate::cli::SweepArgs;
+use crate::diagnose::outcome::{self, SweepOutcome};
+use crate::diagnose::{Finding, notifications};
 use crate::execute::own_files;
+use crate::execute::tidy::Tidied;
 use crate::plan::clock_jump;
 use crate::state::last_sweep::{
     self, ERROR, FailedSweep, Progress, Scope, SweepRecord, SweepResult,
@@ -13,8 +16,30 @@ use crate::state::notified;
 use crate::state::trash::Trash;
 use crate::{notify, report};
 
-/// Returns whether that went well. A missing Claude folder is not created for it.
-pub fn sweep(context: &Context, record: SweepRecord) -> bool {
+/// Returns whether it could be recorded.
+pub fn attempt(
+    context: &Context,
+    args: &SweepArgs,
+    outcome: &SweepOutcome,
+    tidied: &Tidied,
+    message: String,
+) -> bool {
+    let record = SweepRecord {
+        at: context.now(),
+        result: outcome.result(),
+        message,
+        subject: outcome.subject(),
+        scope: args.plan.scope(),
+        is_job: args.is_job(),
+        progress: outcome.progress(),
+        clock_doubted_at: tidied.clock_doubted_at,
+        strays: tidied.strays.clone(),
+    };
+    store(context, record)
+}
+
+/// A missing Claude folder is not created for it.
+fn store(context: &Context, record: SweepRecord) -> bool {
     !context.claude_dir.is_dir()
         || warn_of_failure(context, own_files::record_sweep(&context.own(), record))
 }
@@ -44,7 +69,7 @@ pub fn error(
         clock_doubted_at: clock_jump::doubted_since(last.as_ref(), &Trash::default(), at),
         strays: last.map(|last| last.strays).unwrap_or_default(),
     };
-    sweep(context, record);
+    store(context, record);
     has_failed.then_some(Finding::SweepFailed(failure))
 }
 

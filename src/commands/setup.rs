@@ -45,17 +45,15 @@ impl Setup {
                 must_be_folder("desktop_dirs in the config", &data_dir.path)?;
             }
         }
+        let with_cowork = flags.include_cowork == Some(true) || config.mentions_cowork();
         let rules = Rules {
             flags: flags.clone(),
             config: config.settings,
             sections: config.sections,
             routines: routines.to_vec(),
         };
-        let mut possible =
-            config.possible_sections.iter().filter_map(|(_, settings)| settings.as_ref().ok());
         Ok(Setup {
-            with_cowork: rules.mention_cowork()
-                || possible.any(|settings| settings.include_cowork == Some(true)),
+            with_cowork,
             folders,
             rules,
             has_config: config.found,
@@ -67,11 +65,10 @@ impl Setup {
     pub fn without_policy(context: &Context, include_cowork: bool) -> Result<Setup> {
         let config = config::read_leniently(&context.claude_dir);
         let folders = context.folders_with(&config)?;
-        let rules =
-            Rules { config: config.settings, sections: config.sections, ..Rules::default() };
+
         Ok(Setup {
             folders,
-            with_cowork: include_cowork || rules.mention_cowork(),
+            with_cowork: include_cowork || config.mentions_cowork(),
             rules: Rules::default(),
             has_config: false,
             possible_sections: Vec::new(),
@@ -82,7 +79,7 @@ impl Setup {
         self.scan_with(context, &Options::default())
     }
 
-    /// Runs that are half in the trash are held back, since only half of their evidence is in place.
+    /// A run that is half in the trash is held back, as only half of its evidence is in place.
     pub fn scan_with(&self, context: &Context, options: &Options) -> Result<(Scan, Registry)> {
         let mut half_moved = HashMap::new();
         for entry in trash::read_half_moved(&context.own()).entries {

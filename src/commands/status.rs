@@ -47,7 +47,7 @@ pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     } else {
         checkup::cowork_piles(&setup, &scan)
     };
-    findings.extend(checkup::cowork_left_alone(&setup, &scan, &plan, &cowork));
+    findings.extend(checkup::cowork_left_alone_of(&cowork, &setup, &scan, &plan));
     if scan.runs.is_empty() && scan.ordinary.is_empty() && cowork.iter().all(|pile| pile.runs == 0)
     {
         findings.push(Finding::NoSessions);

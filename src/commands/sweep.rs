@@ -21,7 +21,7 @@ use crate::exit::Exit;
 use crate::report;
 use crate::report::sweep::SweepReport;
 use crate::scan::{Memory, Options};
-use crate::state::last_sweep::{Scope, SweepRecord};
+use crate::state::last_sweep::Scope;
 use crate::state::trash;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
@@ -92,15 +92,16 @@ impl Sweep<'_> {
         report::findings::not_done(console, "failed", tidied.failures());
         self.tally.add_tidied(&tidied);
 
-        // Scan and plan.
-        let (scan, registry) = setup
-            .scan_with(context, &Options { memory: self.memory.as_ref(), ..Options::default() })?;
+        // Scan.
+        let options = Options { memory: self.memory.as_ref(), ..Options::default() };
+        let (scan, registry) = setup.scan_with(context, &options)?;
+
+        // Plan.
         let plan = setup.plan(&scan)?;
 
         // Sweep.
         let swept = console.with_progress("Sweeping", |progress| {
-            let announce = &mut report::sweep::announcer(console, &plan, &folders.claude);
-            Sweeper {
+            let sweeper = Sweeper {
                 lock: &lock,
                 folders,
                 guard: &guard,
@@ -108,53 +109,27 @@ impl Sweep<'_> {
                 registry,
                 lists: &scan.lists,
                 progress,
-                announce,
-            }
-            .sweep(&plan)
+                announce: &mut report::sweep::announcer(console, &plan, &folders.claude),
+            };
+            sweeper.sweep(&plan)
         })?;
         self.tally.add_swept(&swept);
 
         // Record.
         let mut findings = checkup::after_sweep(setup, &scan, &plan, &tidied, &swept, &guard);
         // Measuring can mean reading gigabytes, which a job would do for nobody.
-        if args.wait.is_none() && args.log.is_none() {
-            findings.extend(checkup::cowork_left_alone(
-                setup,
-                &scan,
-                &plan,
-                &checkup::cowork_piles(setup, &scan),
-            ));
+        if !args.is_unattended() {
+            findings.extend(checkup::cowork_left_alone(setup, &scan, &plan));
         }
-        let attempt = Attempt {
-            tidied: &tidied,
-            plan: &plan,
-            swept: &swept,
-            findings: &findings,
-
-            if_app_runs: self.waiting.if_app_runs(),
-        };
-        let outcome = attempt.outcome();
-
+        let attempt = Attempt { tidied: &tidied, plan: &plan, swept: &swept, findings: &findings };
+        let outcome = attempt.outcome(self.waiting.if_app_runs());
         let report = SweepReport { console, attempt: &attempt, outcome: &outcome, wait: args.wait };
-        let was_recorded = record::sweep(
-            context,
-            SweepRecord {
-                at: context.now(),
-                result: outcome.result(),
-                message: report.message(),
-                subject: outcome.subject(),
-                scope: args.plan.scope(),
-                is_job: args.is_job(),
-                progress: outcome.progress(),
-                clock_doubted_at: tidied.clock_doubted_at,
-                strays: tidied.strays.clone(),
-            },
-        );
+        let was_recorded = record::attempt(context, args, &outcome, &tidied, report.message());
         drop(lock);
 
         // Report.
-        let health_faults =
-            checkup::health(context).faults(&findings, plan.due().count() - swept.runs.len());
+        let still_due = plan.due().count() - swept.runs.len();
+        let health_faults = checkup::health(context).faults(&findings, still_due);
         report.show(&health_faults);
         findings.extend(health_faults);
         if args.notify {

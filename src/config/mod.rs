@@ -31,6 +31,16 @@ pub struct Config {
     pub history: Option<bool>,
 }
 
+impl Config {
+    /// Whether any routine's policy may include Cowork.
+    pub fn mentions_cowork(&self) -> bool {
+        let sections = self.sections.iter().map(|(_, settings)| settings);
+        let possible = self.possible_sections.iter().flat_map(|(_, settings)| settings);
+        let mut all = sections.chain(possible).chain([&self.settings]);
+        all.any(|settings| settings.include_cowork == Some(true))
+    }
+}
+
 pub fn path(claude_dir: &Path) -> PathBuf {
     claude_dir.join(FILE_NAME)
 }

@@ -26,7 +26,6 @@ pub struct Attempt<'a> {
     pub plan: &'a Plan<'a>,
     pub swept: &'a Swept<'a>,
     pub findings: &'a [Finding],
-    pub if_app_runs: IfAppRuns,
 }
 
 #[derive(Debug)]
@@ -62,23 +61,19 @@ pub enum NextStep {
 }
 
 impl Attempt<'_> {
-    pub fn outcome(&self) -> SweepOutcome {
-        let ending = match (self.swept.stopped_by.clone(), self.if_app_runs) {
+    pub fn outcome(&self, if_app_runs: IfAppRuns) -> SweepOutcome {
+        let ending = match (self.swept.stopped_by.clone(), if_app_runs) {
             (Some(app), IfAppRuns::Wait) => Ending::Waiting(app),
             (Some(app), IfAppRuns::Refuse) => Ending::Refused(app),
             (None, _) if self.plan.due().next().is_none() => Ending::Idle,
             (None, _) => Ending::Swept,
         };
-        let failed_run = self.swept.failed.first().cloned().map(Failure::Moving).or(self
-            .tidied
-            .failures()
-            .next()
-            .cloned()
-            .map(Failure::Tidying));
-        let finding = self.findings.iter().find(|finding| finding.is_fault());
+        let moving = self.swept.failed.first().cloned().map(Failure::Moving);
+        let tidying = self.tidied.failures().next().cloned().map(Failure::Tidying);
+        let fault = self.findings.iter().find(|finding| finding.is_fault());
         SweepOutcome {
             ending,
-            failure: failed_run.or(finding.cloned().map(Failure::Finding)),
+            failure: moving.or(tidying).or(fault.cloned().map(Failure::Finding)),
             next_expiry: self.tidied.next_expiry.into_iter().chain(self.swept.first_expiry()).min(),
         }
     }
@@ -117,10 +112,11 @@ impl SweepOutcome {
         match self.ending {
             Ending::Waiting(app) => NextStep::Wait { app, next_expiry: self.next_expiry },
             Ending::Refused(_) => NextStep::Exit(Exit::AppRunning),
-            Ending::Idle | Ending::Swept => NextStep::Exit(
-                Exit::Done
-                    .or_failed(self.failure.is_some() || !tally.failed.is_empty() || !was_recorded),
-            ),
+            Ending::Idle | Ending::Swept => {
+                let has_failed =
+                    self.failure.is_some() || !tally.failed.is_empty() || !was_recorded;
+                NextStep::Exit(Exit::Done.or_failed(has_failed))
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The manifest is on disk before anything moves. A moved run counts as swept only after the next
 //! look at the app, the registry and its own files; until then a crash or a doubt sends it back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,7 +22,7 @@ use crate::folders::Folders;
 use crate::live::app::Sighting;
 use crate::live::registry::Registry;
 use crate::plan::Plan;
-use crate::run::{FileKind, Run, Stamp};
+use crate::run::{FileKind, Run, RunFile, Stamp};
 use crate::scan::desktop::ReadLists;
 use crate::state::manifest::{self, Manifest, TrashedRun};
 use crate::state::trash::{self, Entry, Stage, Sweep};
@@ -269,17 +269,19 @@ fn is_unchanged(run: &Run) -> bool {
 /// A writer that held a transcript open changes the one in the trash. One that goes by the path
 /// starts a new file in the old place.
 fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
-    let has_length =
-        |path: &Path, stamp: Stamp| files::stamp(path).is_ok_and(|now| now.len == stamp.len);
-    run.files.iter().zip(entry.files()).all(|(file, (_, stored))| {
-        let is_same = |now: Stamp| {
-            let drift = now.modified.duration_since(file.stamp.modified).abs();
-            now.len == file.stamp.len
-                && (matches!(file.kind, FileKind::Side | FileKind::CoworkFolder)
-                    || drift <= MTIME_PRECISION)
-        };
-        files::stamp(&stored).is_ok_and(is_same)
-            && file.inner.iter().all(|(inner, stamp)| has_length(&stored.join(inner), *stamp))
-            && files::is_absent(&file.path)
-    })
+    let mut files = run.files.iter().zip(entry.files());
+    files.all(|(file, (_, stored))| is_as_scanned(file, &stored) && files::is_absent(&file.path))
+}
+
+fn is_as_scanned(file: &RunFile, stored: &Path) -> bool {
+    let Ok(now) = files::stamp(stored) else { return false };
+    // Moving a folder can change its mtime.
+    let may_be_folder = matches!(file.kind, FileKind::Side | FileKind::CoworkFolder);
+    let drift = now.modified.duration_since(file.stamp.modified).abs();
+    let has_its_length = |(inner, stamp): &(PathBuf, Stamp)| {
+        files::stamp(&stored.join(inner)).is_ok_and(|now| now.len == stamp.len)
+    };
+    now.len == file.stamp.len
+        && (may_be_folder || drift <= MTIME_PRECISION)
+        && file.inner.iter().all(has_its_length)
 }

@@ -9,21 +9,13 @@ pub struct Rules {
     pub config: Settings,
     /// Each with the name or pattern of the routines that it is for.
     pub sections: Vec<(String, Settings)>,
-    /// `--routine`: if there are any, only these are planned, and flags beat their sections outright.
+    /// `--routine`: with any, only these are planned, and flags beat their sections outright.
     pub routines: Vec<String>,
 }
 
 impl Rules {
     pub fn asks_for(&self, routine: &str) -> bool {
         self.routines.is_empty() || self.routines.iter().any(|name| name == routine)
-    }
-
-    /// Whether any routine's policy may include Cowork.
-    pub fn mention_cowork(&self) -> bool {
-        let sections = self.sections.iter().map(|(_, settings)| settings);
-        sections
-            .chain([&self.flags, &self.config])
-            .any(|settings| settings.include_cowork == Some(true))
     }
 
     /// For a routine that no section names.

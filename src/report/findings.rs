@@ -121,6 +121,16 @@ pub fn all_notes(console: &Console, findings: &[Finding]) {
     sentences(console, findings, Weight::Note).iter().for_each(|note| console.say(note));
 }
 
+pub fn all_notes_and_problems(console: &Console, findings: &[Finding]) {
+    all_notes(console, findings);
+    problems(console, findings);
+}
+
+pub fn all_faults_and_notes(console: &Console, findings: &[Finding]) {
+    sentences(console, findings, Weight::Fault).iter().for_each(|fault| console.fault(fault));
+    all_notes(console, findings);
+}
+
 #[derive(Serialize)]
 pub struct FailingJson<'a> {
     routine: &'a str,

@@ -85,7 +85,7 @@ pub fn show(
         "From {}",
         file.map_or("the defaults; there is no config file.".to_owned(), words::path)
     ));
-    show_findings(console, findings);
+    findings::all_faults_and_notes(console, findings);
     console.suggest("To change it", &console.command("policy set [ROUTINE] --keep N"));
 }
 
@@ -107,13 +107,6 @@ fn cells(name: String, policy: &Policy) -> Vec<String> {
         entries => also.push(format!("{} whitelisted", entries.len())),
     }
     vec![name, number(policy.keep), words::days(policy.undo_days), also.join(", ")]
-}
-
-fn show_findings(console: &Console, findings: &[Finding]) {
-    findings::sentences(console, findings, Weight::Fault)
-        .iter()
-        .for_each(|fault| console.fault(fault));
-    findings::all_notes(console, findings);
 }
 
 pub struct Change<'a> {
@@ -184,7 +177,7 @@ impl Change<'_> {
                  restore them with --no-keep and sweep again.",
             );
         }
-        show_findings(console, &self.findings);
+        findings::all_faults_and_notes(console, &self.findings);
         if self.is_preview {
             console.say("This was a dry run.");
             console.suggest("To save it", &self.next_command);

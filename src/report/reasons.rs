@@ -88,7 +88,8 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::UnansweredPrompt => "nobody answered a permission prompt",
         Sign::SyncCopy => "a sync tool has left a copy of one of its files, which may hold a reply",
         Sign::NoDataDir => {
-            "it began in the desktop app, and no data dir that was found knows its task, so its pins cannot be seen"
+            "it began in the desktop app, and no data dir that was found knows its task, so its \
+             pins cannot be seen"
         }
         Sign::GhostWithTurns => "it had several turns, and no transcript is left to show who spoke",
         Sign::Output => "it has a file in outputs/",

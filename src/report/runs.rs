@@ -79,12 +79,11 @@ pub fn list(
         runs.iter().map(|run| RunJson::of(run, run.transcript.as_deref().and_then(summary_of)));
     console.document(&Document { runs: Lazy(rows), findings: FindingsJson::of(console, findings) });
     if runs.is_empty() {
-        console.say("No runs found, in place, in the trash or in the history.");
+        console.say(words::NO_RUNS);
     } else if !console.json {
         table(console, runs, summary_of);
     }
-    findings::all_notes(console, findings);
-    findings::problems(console, findings);
+    findings::all_notes_and_problems(console, findings);
     if console.is_terminal() && !runs.is_empty() {
         console.suggest("To read one", &console.command(show_command));
     }

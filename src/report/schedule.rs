@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::console::Console;
 use super::run_line::SummaryOf;
 use super::{findings, plan_json, words};
-use crate::diagnose::{Finding, Weight};
+use crate::diagnose::Finding;
 use crate::environment::Os;
 use crate::plan::Plan;
 use crate::plan::policy::Rules;
@@ -64,10 +64,7 @@ impl Installation<'_> {
             console.blank();
             super::plan::runs(console, plan, summary_of);
         }
-        findings::sentences(console, &self.findings, Weight::Fault)
-            .iter()
-            .for_each(|fault| console.fault(fault));
-        findings::all_notes(console, &self.findings);
+        findings::all_faults_and_notes(console, &self.findings);
         hand_written(console, &self.hand_written);
         findings::problems(console, &self.findings);
         console.blank();

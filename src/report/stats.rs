@@ -70,7 +70,7 @@ pub fn show(console: &Console, runs: &[KnownRun], findings: &[Finding]) {
             findings: FindingsJson::of(console, findings),
         });
     } else if runs.is_empty() {
-        console.say("No runs found, in place, in the trash or in the history.");
+        console.say(words::NO_RUNS);
     } else {
         let all = Totals::of(runs.iter(), &console.zone());
         let shown = fold::shown(console, &routines, FOLDED_ROUTINES);
@@ -93,10 +93,14 @@ pub fn show(console: &Console, runs: &[KnownRun], findings: &[Finding]) {
             "Each mark is a day, today last:  . no run   - fine   x a failure   X most failed",
         );
         let since = all.days.keys().next().unwrap_or(&first_day);
-        console.say(format_args!("These runs go back to {since}. The cost is Claude Code's own figure, and is known for {} of {}.", number(all.runs_with_cost), count(all.runs, "run")));
+        console.say(format_args!(
+            "These runs go back to {since}. The cost is Claude Code's own figure, and is \
+             known for {} of {}.",
+            number(all.runs_with_cost),
+            count(all.runs, "run")
+        ));
     }
-    findings::all_notes(console, findings);
-    findings::problems(console, findings);
+    findings::all_notes_and_problems(console, findings);
 }
 
 fn row(name: String, totals: &Totals, first_day: Date) -> Vec<String> {
@@ -150,6 +154,5 @@ pub fn exported(
         "  CLAUDE_CONFIG_DIR={}",
         crate::quote::posix(&format!("{},{}", claude_dir.display(), folder.display()))
     ));
-    findings::all_notes(console, findings);
-    findings::problems(console, findings);
+    findings::all_notes_and_problems(console, findings);
 }

@@ -164,8 +164,7 @@ fn list_or_say_empty(
         list(console, trash, summary_of);
         closing();
     }
-    findings::all_notes(console, findings);
-    findings::problems(console, findings);
+    findings::all_notes_and_problems(console, findings);
 }
 
 /// `trash` is what is left.
@@ -177,8 +176,7 @@ pub fn emptied(console: &Console, trash: &Trash, purged: &Purged, findings: &[Fi
         Some(Emptying { dry_run: false, purged: &purged.ids, failed: &purged.failed }),
     );
     findings::not_done(console, "failed", &purged.failed);
-    findings::all_notes(console, findings);
-    findings::problems(console, findings);
+    findings::all_notes_and_problems(console, findings);
     if purged.ids.is_empty() && trash.entries.is_empty() && trash.problems.is_empty() {
         return console.say("The trash is empty.");
     }

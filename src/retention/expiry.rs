@@ -9,8 +9,7 @@ use rayon::prelude::*;
 
 use super::settings::Layers;
 use crate::files;
-use crate::layout::is_desktop;
-use crate::layout::{self, RELEASE_MARKER};
+use crate::layout::{self, RELEASE_MARKER, is_desktop};
 use crate::run::{FileKind, Ordinary, Run, RunFile, Stamp};
 use crate::scan::release_reason;
 
@@ -89,7 +88,7 @@ fn after(time: Timestamp, days: u32) -> Timestamp {
     time.checked_add(SignedDuration::from_hours(i64::from(days) * 24)).unwrap_or(Timestamp::MAX)
 }
 
-/// The client goes by the first entrypoint in a transcript's first 64 KiB, and the last in its last.
+/// The client goes by the first entrypoint in the first 64 KiB, and the last in the last.
 fn is_from_desktop(path: &Path, len: u64) -> bool {
     const KEY: &[u8] = b"\"entrypoint\":";
     let Ok(mut file) = files::open(path) else { return false };

@@ -53,30 +53,16 @@ impl Account {
                 FileKind::Transcript => parts.push(reader.read(stored.into(), Speaker::Session)),
                 FileKind::CoworkFolder => {
                     let contents = Contents::of(&stored);
-                    parts.extend(
-                        contents
-                            .transcripts
-                            .into_iter()
-                            .map(|path| reader.read(path.into(), Speaker::Session)),
-                    );
-                    subagents.extend(
-                        contents
-                            .subagents
-                            .into_iter()
-                            .map(|path| reader.read(path.into(), Speaker::Subagent)),
-                    );
+                    parts.extend(reader.read_all(contents.transcripts, Speaker::Session));
+                    subagents.extend(reader.read_all(contents.subagents, Speaker::Subagent));
                     parts
                         .sort_by_key(|part| (part.id() == entry.run.session_id, part.is_current()));
                 }
                 FileKind::Side
                     if stored.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) =>
                 {
-                    subagents.extend(read_subagents(
-                        &stored,
-                        Tree::of(&stored),
-                        reader,
-                        &mut Vec::new(),
-                    ));
+                    let tree = Tree::of(&stored);
+                    subagents.extend(read_subagents(&stored, tree, reader, &mut Vec::new()));
                 }
                 FileKind::Side | FileKind::Record | FileKind::RecordDraft => {}
             }

@@ -1,14 +1,16 @@
-//! Older clients put a subagent's transcript beside the session's, as `agent-<id>.jsonl`, where only
-//! its lines say whose it is. Such a file is never swept, but a person may have answered in it.
+//! Older clients put a subagent's transcript beside the session's, as `agent-<id>.jsonl`, where
+//! only its lines say whose it is. It is never swept, but a person may have answered in it.
 
 use super::listing::Listing;
 use super::part::PartReader;
-use super::transcript::Speaker;
+use super::transcript::{Detail, Speaker};
 use crate::evidence::Evidence;
 use crate::run::FileKind;
 
 /// Each with the id of the session that it is about.
-pub fn evidence(listing: &Listing, reader: &mut PartReader) -> Vec<(String, Evidence)> {
+pub fn evidence(listing: &Listing) -> Vec<(String, Evidence)> {
+    // With no memory, which would mix this reading of a file up with the one as a session.
+    let mut reader = PartReader::new(Detail::Evidence, None);
     let loose = listing.by_id.iter().filter(|(id, _)| id.starts_with("agent-"));
     let files = loose.flat_map(|(_, files)| files);
     let mut found = Vec::new();

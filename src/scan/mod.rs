@@ -12,39 +12,36 @@ mod lost_links;
 mod memory;
 mod part;
 mod records;
+mod sessions;
 mod side_files;
 mod transcript;
 mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
 use jiff::SignedDuration;
-use rayon::prelude::*;
 
 pub use self::account::Account;
 use self::cowork::Cowork;
 use self::desktop::tasks::{TaskState, Tasks};
-use self::desktop::{Desktop, ReadLists, ScannedDataDir};
-use self::group::Group;
-use self::judge::{Judge, Session};
-use self::lost_links::LostLink;
+use self::desktop::{ReadLists, ScannedDataDir};
+use self::judge::Judge;
 pub use self::memory::Memory;
 pub use self::part::PartReader;
-use self::side_files::SideFiles;
+use self::sessions::Sessions;
 pub use self::side_files::release_reason;
-use self::transcript::Speaker;
 pub use self::transcript::{Detail, closing};
 pub use self::worktrees::Leases;
 use crate::evidence::{Evidence, Problem, Sign};
 use crate::folders::Folders;
 use crate::layout::PROJECTS;
 use crate::live::registry::Registry;
-use crate::run::{FileKind, Ordinary, Run, Source};
-use crate::state::restored;
+use crate::run::{Ordinary, Run, Source};
+use crate::state::{OwnDir, restored};
 
 pub struct Scan {
     pub runs: Vec<Run>,
@@ -74,15 +71,6 @@ impl Scan {
 }
 
 #[derive(Default)]
-struct Sessions {
-    runs: Vec<Run>,
-    ordinary: Vec<Ordinary>,
-    lost_links: Vec<LostLink>,
-    working_dirs: BTreeSet<String>,
-    problems: Vec<Problem>,
-}
-
-#[derive(Default)]
 pub struct Options<'a> {
     pub detail: Detail,
     pub with_cowork: bool,
@@ -105,31 +93,22 @@ pub fn scan(
     );
     let registry = registry?;
     let mut desktop = desktop::read(folders, &listing);
-    // With no memory, which would mix this reading of a file up with the one as a session.
-    let mut reader = PartReader::new(Detail::Evidence, None);
-    for (id, evidence) in loose_subagents::evidence(&listing, &mut reader) {
+    for (id, evidence) in loose_subagents::evidence(&listing) {
         desktop.mentions.entry(id).or_default().push(evidence);
     }
     desktop.add_sync_copies(listing.sync_copies);
-    let mut cowork = if options.with_cowork {
+    let cowork = if options.with_cowork {
         Cowork::read(folders, &mut desktop, options.memory)
     } else {
         Cowork::default()
     };
 
+    // Any of these may hide what protects any run.
     let mut problems = listing.unlisted_sides;
     problems.extend(registry.problems().cloned());
     let mut own_evidence = half_moved;
-    let restored_file: Arc<Path> = folders.own().restored().into();
-    match restored::read(&folders.own()) {
-        Ok(ids) => ids.into_iter().for_each(|id| {
-            own_evidence.entry(id).or_insert(Evidence::new(Sign::Restored, &restored_file));
-        }),
-        Err(error) => problems.push(Problem::new(&restored_file, error)),
-    }
-    let projects = folders.claude.join(PROJECTS);
-    let unlisted = listing.unlisted_projects.first().map(|problem| problem.path.clone());
-    let unlisted = unlisted.or_else(|| (!projects.is_dir()).then(|| projects.into()));
+    problems.extend(add_restored(&folders.own(), &mut own_evidence).err());
+
     let judge = Judge {
         desktop: &desktop,
         registry: &registry,
@@ -137,91 +116,48 @@ pub fn scan(
         tasks: &desktop.tasks,
         own_evidence: &own_evidence,
         holds_all: problems.first().map(Problem::evidence),
-        holds_ghosts: unlisted.map(|path| Evidence::new(Sign::ProjectsUnlisted, &path)),
+        holds_ghosts: unlisted_project(&folders.claude, &listing.unlisted_projects),
     };
-
-    let cowork_judge = Judge { tasks: &cowork.tasks, ..judge.clone() };
-
     let mut groups = group::gather(listing.by_id, &desktop.records);
     groups.extend(cowork.groups());
-    progress.set_length(groups.len() as u64);
-    let all = Mutex::new(Sessions::default());
-    let new_reader = || PartReader::new(options.detail, options.memory);
-    // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
-    groups.par_iter().for_each_init(new_reader, |reader, group| {
-        match group.source {
-            Source::Code => read_group(group, &judge, reader, &all),
-            Source::Cowork => read_cowork_group(group, &cowork, &cowork_judge, reader, &all),
-        }
-        progress.inc(1);
-    });
-    drop(groups);
-    let mut all = all.into_inner().expect("no scanning thread panicked");
+    let sessions = Sessions::read(groups, &judge, &cowork, options.memory, progress);
 
     problems.extend(listing.unlisted_projects);
-    problems.append(&mut desktop.unreadable);
-    problems
-        .extend(desktop.data_dirs.iter().flat_map(|data_dir| data_dir.unreadable_lists.clone()));
-    problems.append(&mut cowork.problems);
-    problems.append(&mut all.problems);
+    problems.extend(desktop.unreadable);
+    problems.extend(desktop.data_dirs.iter().flat_map(|dir| dir.unreadable_lists.clone()));
+    problems.extend(cowork.problems);
+    problems.extend(sessions.problems);
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     problems.dedup_by(|a, b| a.path == b.path);
-    all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
-    let Sessions { mut runs, ordinary, working_dirs, lost_links, .. } = all;
-    lost_links::protect_unclaimed_runs(&mut runs, lost_links);
-    let Desktop { data_dirs, tasks, leases, lists, .. } = desktop;
-    Ok((
-        Scan {
-            runs,
-            ordinary,
-            data_dirs,
-            tasks,
-            cowork_tasks: cowork.tasks,
-            leases,
-            lists,
-            working_dirs,
-            problems,
-        },
-        registry,
-    ))
+    let scan = Scan {
+        runs: sessions.runs,
+        ordinary: sessions.ordinary,
+        data_dirs: desktop.data_dirs,
+        tasks: desktop.tasks,
+        cowork_tasks: cowork.tasks,
+        leases: desktop.leases,
+        lists: desktop.lists,
+        working_dirs: sessions.working_dirs,
+        problems,
+    };
+    Ok((scan, registry))
 }
 
-fn read_group(group: &Group, judge: &Judge, reader: &mut PartReader, all: &Mutex<Sessions>) {
-    let transcripts = group.files.iter().filter(|found| found.kind == FileKind::Transcript);
-    let parts: Vec<_> =
-        transcripts.map(|found| reader.read(found.path.clone(), Speaker::Session)).collect();
-    let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
-    let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
-    let session = judge.session(group, parts, || SideFiles::read(&group.files, reader));
-
-    let mut all = all.lock().expect("no scanning thread panicked");
-    all.problems.append(&mut reader.problems);
-    all.working_dirs.extend(working_dir);
-    if let Session::Run(run) | Session::Foreign(run) = &session
-        && !has_kickoff
-    {
-        all.lost_links.extend(LostLink::of(group, run));
+fn add_restored(own: &OwnDir, evidence: &mut HashMap<String, Evidence>) -> Result<(), Problem> {
+    let file: Arc<Path> = own.restored().into();
+    for id in restored::read(own).map_err(|error| Problem::new(&file, error))? {
+        evidence.entry(id).or_insert(Evidence::new(Sign::Restored, &file));
     }
-    match session {
-        Session::Run(run) => all.runs.push(run),
-        Session::Ordinary(ordinary) => all.ordinary.push(ordinary),
-        Session::Foreign(_) | Session::Nothing => {}
-    }
+    Ok(())
 }
 
-/// Cowork's conversations are not listed, as Claude Code's own cleanup is no concern of theirs.
-fn read_cowork_group(
-    group: &Group,
-    cowork: &Cowork,
-    judge: &Judge,
-    reader: &mut PartReader,
-    all: &Mutex<Sessions>,
-) {
-    let (parts, sides) = cowork.read_folders(group, judge.desktop, reader);
-    let session = judge.session(group, parts, || sides);
-    let mut all = all.lock().expect("no scanning thread panicked");
-    all.problems.append(&mut reader.problems);
-    if let Session::Run(run) = session {
-        all.runs.push(run);
-    }
+/// A folder in which a missing transcript may be.
+fn unlisted_project(claude_dir: &Path, unlisted: &[Problem]) -> Option<Evidence> {
+    let projects = claude_dir.join(PROJECTS);
+    let folder = match unlisted.first() {
+        Some(problem) => problem.path.clone(),
+        None if !projects.is_dir() => projects.into(),
+        None => return None,
+    };
+    Some(Evidence::new(Sign::ProjectsUnlisted, &folder))
 }

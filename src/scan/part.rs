@@ -46,6 +46,10 @@ impl<'a> PartReader<'a> {
         part
     }
 
+    pub fn read_all(&mut self, paths: Vec<PathBuf>, speaker: Speaker) -> Vec<Part> {
+        paths.into_iter().map(|path| self.read(path.into(), speaker)).collect()
+    }
+
     fn fill(&mut self, part: &mut Part, speaker: Speaker) -> io::Result<()> {
         let metadata = part.file.path.symlink_metadata()?;
         part.file.stamp = Stamp::from(&metadata);

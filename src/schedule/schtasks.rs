@@ -75,7 +75,8 @@ pub(super) fn task(environment: &Environment, job: &Job) -> Result<String> {
     ensure!(
         !command.contains("$(Arg")
             && between.iter().all(|name| environment.var(&name.to_uppercase()).is_none()),
-        "Task Scheduler would read part of this command as a variable; rename that folder: {command}"
+        "Task Scheduler would read part of this command as a variable; rename that folder: \
+         {command}"
     );
     let user = xml(&user(environment)?);
     let command = xml(&command);

@@ -103,7 +103,7 @@ pub(super) fn managers_config_home(unit_path: &str) -> Option<PathBuf> {
 
 fn service_text(job: &Job) -> String {
     let mut words: Vec<_> = job.words.iter().map(String::as_str).collect();
-    // systemd refuses these in the executable's name, however they are quoted, but not in arguments.
+    // systemd refuses these in the executable's name, however quoted, but not in arguments.
     if words[0].contains(['"', '\'', '\\', '$', '*', '?', '[']) {
         words.splice(..0, ["/bin/sh", "-c", r#"exec "$0" "$@""#]);
     }

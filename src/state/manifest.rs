@@ -72,34 +72,30 @@ impl TrashedRun {
     }
 
     pub fn source(&self) -> Source {
-        let is_coworks =
-            |file: &TrashedFile| file.data_dir.is_some() && file.path.starts_with(COWORK);
-        if self.files.iter().any(is_coworks) { Source::Cowork } else { Source::Code }
+        if self.files.iter().any(TrashedFile::is_coworks) { Source::Cowork } else { Source::Code }
     }
 
     /// `None` unless every path is one that a scan could have found for this run's ids.
     pub fn checked(mut self) -> Option<Self> {
         let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
-        // Records come before their folders.
+        // A Cowork run's records come first, and say which folders can be its own.
         let mut own_folders = Vec::new();
         for file in &mut self.files {
-            if own_folders
-                .iter()
-                .any(|(data_dir, path)| (data_dir, path) == (&file.data_dir, &file.path))
+            if file.is_coworks()
+                && own_folders.contains(&(file.data_dir.clone(), file.path.clone()))
             {
                 file.kind = FileKind::CoworkFolder;
                 continue;
             }
-            let (id, kind) =
-                file.owner().filter(|(id, _)| *id == self.session_id || ids.contains(id))?;
-            if let Some((org, _)) = file
-                .path
-                .rsplit_once('/')
-                .filter(|_| kind.is_record() && file.path.starts_with(COWORK))
-            {
-                let names = layout::cowork_folder_names(id).into_iter();
-                own_folders
-                    .extend(names.map(|name| (file.data_dir.clone(), format!("{org}/{name}"))));
+            let (id, kind) = file.owner()?;
+            if id != self.session_id && !ids.contains(id) {
+                return None;
+            }
+            if file.is_coworks() {
+                let (org, _) = file.path.rsplit_once('/')?;
+                for name in layout::cowork_folder_names(id) {
+                    own_folders.push((file.data_dir.clone(), format!("{org}/{name}")));
+                }
             }
             file.kind = kind;
         }
@@ -127,14 +123,14 @@ impl TrashedFile {
         })
     }
 
+    fn is_coworks(&self) -> bool {
+        self.data_dir.is_some() && self.path.starts_with(COWORK)
+    }
+
     fn owner(&self) -> Option<(&str, FileKind)> {
-        let is_one_name = |name: &&str| {
-            let mut components = Path::new(name).components();
-            matches!((components.next(), components.next()), (Some(Component::Normal(only)), None) if only == *name)
-        };
         let names: Vec<_> = self.path.split('/').collect();
         match (&self.data_dir, &names[..]) {
-            _ if !names.iter().all(is_one_name) => None,
+            _ if !names.iter().all(|name| is_one_name(name)) => None,
             (None, [PROJECTS, _, name]) => layout::in_project(name),
             (None, [folder, name]) => layout::in_side_folder(folder, name),
             (Some(dir), [RECORDS, _, _, name]) if dir.is_absolute() => layout::in_org(name),
@@ -157,4 +153,9 @@ impl TrashedFile {
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
+}
+
+/// Not `..`, a drive, or several names joined in this system's way.
+fn is_one_name(name: &str) -> bool {
+    Path::new(name).components().eq([Component::Normal(name.as_ref())])
 }

@@ -86,9 +86,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     }
     // Not `files::read`: a manifest grows with the sweep, and must open at any size.
     let Some(metadata) = files::look(path)? else { return Ok(None) };
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
+    files::must_be_regular(&metadata)?;
     let bytes = std::fs::read(path)?;
     match files::parse_object::<Header>(&bytes)?.version {
         FORMAT_VERSION => files::parse_object(&bytes).map(Some),

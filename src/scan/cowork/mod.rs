@@ -56,12 +56,15 @@ impl Cowork {
 
             let root = Root::DataDir(data_dir.path.as_path().into());
             let now = folders.now();
-            let read = |(id, found): (String, Found)| match memory
-                .and_then(|memory| memory.recall_record(&found.path, index))
-            {
-                Some(record) => Ok(record),
-                None => Record::read(id, found, root.clone(), index, now)
-                    .inspect(|record| memory.iter().for_each(|memory| memory.keep_record(record))),
+            let read = |(id, found): (String, Found)| {
+                if let Some(record) =
+                    memory.and_then(|memory| memory.recall_record(&found.path, index))
+                {
+                    return Ok(record);
+                }
+                let record = Record::read(id, found, root.clone(), index, now)?;
+                memory.inspect(|memory| memory.keep_record(&record));
+                Ok(record)
             };
             let results = a_few_at_once(found).map(read).collect();
             let mut records = desktop.accept_records(results, &mut cowork.problems);
@@ -168,16 +171,11 @@ fn read_folder(
     sides.evidence.append(&mut contents.evidence);
     sides.evidence.extend(contents.unreadable.first().map(Problem::evidence));
     reader.problems.append(&mut contents.unreadable);
-    for (paths, speaker, read) in [
-        (contents.transcripts, Speaker::Session, parts),
-        (contents.subagents, Speaker::Subagent, &mut sides.subagents),
-    ] {
-        for path in paths {
-            let part = reader.read(path.into(), speaker);
-            inner.extend(part.inside(folder));
-            read.push(part);
-        }
-    }
+    let transcripts = reader.read_all(contents.transcripts, Speaker::Session);
+    let subagents = reader.read_all(contents.subagents, Speaker::Subagent);
+    inner.extend(transcripts.iter().chain(&subagents).filter_map(|part| part.inside(folder)));
+    parts.extend(transcripts);
+    sides.subagents.extend(subagents);
     let file =
         RunFile::new(folder.into(), root.clone(), FileKind::CoworkFolder, (&metadata).into());
     Some(RunFile { inner: inner.into(), ..file })

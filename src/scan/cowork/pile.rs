@@ -17,13 +17,16 @@ pub struct Pile {
     pub bytes: u64,
 }
 
+impl Pile {
+    pub fn plus(self, other: Pile) -> Pile {
+        Pile { runs: self.runs + other.runs, bytes: self.bytes + other.bytes }
+    }
+}
+
 impl FromIterator<u64> for Pile {
     /// From the disk use of each run.
     fn from_iter<Sizes: IntoIterator<Item = u64>>(sizes: Sizes) -> Pile {
-        sizes.into_iter().fold(Pile::default(), |pile, bytes| Pile {
-            runs: pile.runs + 1,
-            bytes: pile.bytes + bytes,
-        })
+        sizes.into_iter().fold(Pile::default(), |pile, bytes| pile.plus(Pile { runs: 1, bytes }))
     }
 }
 

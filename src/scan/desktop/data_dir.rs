@@ -7,8 +7,7 @@ use super::lists::ListedTask;
 use super::record::Record;
 use crate::evidence::Problem;
 use crate::files::{self, same_place};
-use crate::folders::DataDir;
-use crate::folders::Folders;
+use crate::folders::{DataDir, Folders};
 use crate::scan::listing::Listing;
 
 /// One data dir of the app.

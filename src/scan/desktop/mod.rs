@@ -18,8 +18,7 @@ use self::tasks::{TaskLists, Tasks};
 use super::Leases;
 use super::listing::{Found, Listing, owned_entries, subfolders};
 use crate::evidence::{Evidence, Problem, Sign};
-use crate::folders::Folders;
-use crate::folders::{self, DataDir};
+use crate::folders::{self, DataDir, Folders};
 use crate::run::Root;
 use crate::{files, layout};
 
@@ -178,11 +177,9 @@ impl Desktop {
     pub fn add_sync_copies(&mut self, copies: Vec<(String, Arc<Path>)>) {
         for (id, path) in copies {
             // The copy of a record may be all that is left of it, so what it names is held too.
-            let bytes = id
-                .starts_with(layout::RECORD_PREFIX)
-                .then(|| files::read(&path).ok().flatten())
-                .flatten()
-                .unwrap_or_default();
+            let is_record = id.starts_with(layout::RECORD_PREFIX);
+            let bytes = if is_record { files::read(&path).ok().flatten() } else { None };
+            let bytes = bytes.unwrap_or_default();
             self.mention(record::words(&bytes).chain([id]).collect(), Sign::SyncCopy, &path);
         }
     }
