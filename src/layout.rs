@@ -99,30 +99,32 @@ pub fn short_id(record_id: &str) -> Option<&str> {
         .filter(|short| short.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// The id of the transcript, record or folder of which this is a sync tool's copy, such as
-/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl`, `<id> 2` or iCloud's placeholder
+/// The id of the transcript or record of which this is a sync tool's copy, such as
+/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` or iCloud's placeholder
 /// `.<id>.jsonl.icloud`. Such a copy belongs to no run, and so is never moved.
 pub fn copy_of(name: &str) -> Option<&str> {
     let name_part = name.strip_prefix('.').filter(|_| name.ends_with(".icloud")).unwrap_or(name);
     let (stem, _) = name_part.split_at(name_part.find(|character| !is_id_character(character))?);
-    let uuid_end =
-        UUID_LENGTH + if stem.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
-    let uuid = stem.get(..uuid_end).filter(|start| ends_in_uuid(start));
-    if !name.contains('.') {
-        return uuid;
-    }
-    let id = uuid.unwrap_or(stem);
+    let id = leading_uuid(stem).unwrap_or(stem);
     let is_own_name = id == stem && (in_project(name).is_some() || in_org(name).is_some());
     let extension = if id.starts_with(RECORD_PREFIX) { ".json" } else { ".jsonl" };
     (!is_own_name && is_id(id) && name.contains(extension)).then_some(id)
 }
 
+/// The same for a folder, such as `<id> 2`.
+pub fn copy_of_folder(name: &str) -> Option<&str> {
+    leading_uuid(name).filter(|id| *id != name)
+}
+
 pub const UUID_LENGTH: usize = 36;
 
-fn ends_in_uuid(text: &str) -> bool {
-    let groups = text.trim_start_matches(RECORD_PREFIX).split('-');
-    groups.clone().map(str::len).eq([8, 4, 4, 4, 12])
-        && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit())
+/// With [`RECORD_PREFIX`], if that comes before it.
+fn leading_uuid(name: &str) -> Option<&str> {
+    let start = if name.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
+    let groups = name.get(start..start + UUID_LENGTH)?.split('-');
+    let is_uuid = groups.clone().map(str::len).eq([8, 4, 4, 4, 12])
+        && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit());
+    is_uuid.then(|| &name[..start + UUID_LENGTH])
 }
 
 /// For a file among a session's subagents. Some sync tools put their mark after `.jsonl`, and macOS
@@ -168,7 +170,6 @@ mod tests {
             "ID_conflict-20270101.jsonl",
             "ID.jsonl.conflict1",
             ".ID.jsonl.icloud",
-            "ID (conflicted copy)",
         ];
         for name in copies {
             assert_eq!(copy_of(&name.replace("ID", id)), Some(id), "{name}");

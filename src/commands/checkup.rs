@@ -57,10 +57,7 @@ pub fn thorough_health(context: &Context) -> Health {
     }
     if context.slot().is_in_any_scheduler() {
         health.unrecorded_job = Some(UnrecordedJob::DetailsLost);
-    } else if cron::hand_written_lines(&context.environment)
-        .iter()
-        .any(|line| cron::is_daily_waiter(line))
-    {
+    } else if cron::has_own_job(&context.environment, &context.claude_dir) {
         health.unrecorded_job = Some(UnrecordedJob::HandWritten);
     }
     health

@@ -66,7 +66,8 @@ pub fn error(
         // A job that never gets the lock is as good as dead.
         is_job: is_job && has_failed,
         progress: Progress::Unknown,
-        clock_doubted_at: clock_jump::doubted_since(last.as_ref(), &Trash::default(), at),
+        clock_doubted_at: clock_jump::doubt(last.as_ref(), &Trash::default(), at)
+            .map(|doubt| doubt.since),
         strays: last.map(|last| last.strays).unwrap_or_default(),
     };
     store(context, record);

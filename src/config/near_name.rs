@@ -29,8 +29,10 @@ fn is_near(name: &str) -> bool {
         return false;
     };
     let letters: String = stem.chars().filter(char::is_ascii_alphabetic).collect();
-    let rest = letters.strip_prefix("routinesweeper").or(letters.strip_prefix("routinessweeper"));
-    matches!(rest, Some("" | "config"))
+    // With a date in its name, it is a report or a backup.
+    let is_dated = stem.chars().filter(char::is_ascii_digit).count() > 2;
+    matches!(&*letters, "routinesweeper" | "routinesweeperconfig")
+        && !is_dated
         && !name.starts_with("._")
         && endings.split('.').all(|ending| ENDINGS.contains(&ending))
 }
@@ -50,6 +52,7 @@ fn a_misnamed_config_is_told_from_a_backup_a_log_and_the_program() {
         ("routine-sweeper.json.bak", false),
         ("routine-sweeper.old.json", false),
         ("routine-sweeper-output.txt", false),
+        ("routine-sweeper-2027-01-04.json", false),
         ("._routine-sweeper.json", false),
     ];
     for (name, expected) in cases {

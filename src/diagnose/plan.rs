@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::{Finding, format};
 use crate::evidence::{Evidence, Sign};
+use crate::execute::purge::Purge;
 use crate::plan::policy::Rules;
 use crate::plan::{Plan, Reason, clock_jump, misses};
 use crate::scan::Scan;
@@ -85,13 +86,14 @@ pub fn never_over_keep(scan: &Scan, plan: &Plan) -> Option<Finding> {
 }
 
 pub fn would_purge(trash: &Trash, last: Option<&LastSweep>, now: Timestamp) -> Option<Finding> {
-    let expired = trash.entries.iter().filter(|entry| entry.has_expired(now));
-    let runs = expired.clone().count();
-    let bytes = expired.map(|entry| entry.run.bytes).fold(0, u64::saturating_add);
-    (runs > 0).then(|| match clock_jump::doubted_since(last, trash, now) {
-        Some(_) => Finding::ClockJumped,
-        None => Finding::WouldPurge { runs, bytes },
-    })
+    let purge = Purge::of_sweep(clock_jump::doubt(last, trash, now));
+    let taken = trash.restorable().filter(|entry| purge.takes(entry, now));
+    let runs = taken.clone().count();
+    let bytes = taken.map(|entry| entry.run.bytes).fold(0, u64::saturating_add);
+    if runs > 0 {
+        return Some(Finding::WouldPurge { runs, bytes });
+    }
+    trash.entries.iter().any(|entry| entry.has_expired(now)).then_some(Finding::ClockJumped)
 }
 
 pub fn client_cleanup(conversations: usize, runs: usize, days: u32) -> Option<Finding> {

@@ -11,6 +11,7 @@ use super::lock::Lock;
 use super::{NotDone, disk, history, remove_run_folder, set_stage};
 use crate::files;
 use crate::folders::Folders;
+use crate::plan::clock_jump::Doubt;
 use crate::run::FileKind;
 use crate::scan::cowork::contents::Contents;
 use crate::state::trash::{self, Entry, Stage, Trash};
@@ -22,12 +23,22 @@ pub enum Purge {
     Nothing,
     /// A sweep.
     Expired,
+    /// A sweep that doubts the clock, but trusts this earlier time.
+    ExpiredBy(Timestamp),
     /// `trash --empty --yes`.
     Everything,
 }
 
 impl Purge {
-    fn takes(self, entry: &Entry, now: Timestamp) -> bool {
+    pub fn of_sweep(doubt: Option<Doubt>) -> Purge {
+        match doubt {
+            None => Purge::Expired,
+            Some(Doubt { trusted: Some(time), .. }) => Purge::ExpiredBy(time),
+            Some(Doubt { trusted: None, .. }) => Purge::Nothing,
+        }
+    }
+
+    pub fn takes(self, entry: &Entry, now: Timestamp) -> bool {
         match entry.stage {
             // Part of it is gone already.
             Stage::Purging => true,
@@ -36,6 +47,7 @@ impl Purge {
             Stage::Trashed => match self {
                 Purge::Nothing => false,
                 Purge::Expired => entry.has_expired(now),
+                Purge::ExpiredBy(time) => entry.has_expired(time),
                 Purge::Everything => true,
             },
         }

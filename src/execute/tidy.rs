@@ -40,8 +40,8 @@ pub fn tidy(lock: &Lock, folders: &Folders, progress: &ProgressBar) -> Tidied {
     let started = folders.now();
     let mut trash = trash::read(&folders.own());
     let last = last_sweep::read(&folders.own()).ok().flatten();
-    let clock_doubted_at = clock_jump::doubted_since(last.as_ref(), &trash, started);
-    let purge = if clock_doubted_at.is_some() { Purge::Nothing } else { Purge::Expired };
+    let doubt = clock_jump::doubt(last.as_ref(), &trash, started);
+    let purge = Purge::of_sweep(doubt);
     let recovered = restore::recover(lock, &mut trash, folders);
     let purged = purge::purge(lock, &mut trash, purge, folders, progress);
     let expiries = trash.entries.iter().filter_map(Entry::expires_at);
@@ -54,7 +54,7 @@ pub fn tidy(lock: &Lock, folders: &Folders, progress: &ProgressBar) -> Tidied {
         strays,
         new_strays,
         purge,
-        clock_doubted_at,
+        clock_doubted_at: doubt.map(|doubt| doubt.since),
         recovered,
         purged,
         problems: trash.problems,

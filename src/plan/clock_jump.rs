@@ -1,5 +1,5 @@
 //! A clock that is wrongly far ahead would expire the whole trash at once. So after a jump, nothing
-//! is purged until the new time has held for most of a day.
+//! is purged by the new time until that has held for most of a day.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -9,14 +9,22 @@ use crate::state::trash::Trash;
 const JUMP: SignedDuration = SignedDuration::from_hours(30 * 24);
 const PROBATION: SignedDuration = SignedDuration::from_hours(20);
 
-/// When a sweep first saw the jump, if the clock is still in doubt.
-pub fn doubted_since(last: Option<&LastSweep>, trash: &Trash, now: Timestamp) -> Option<Timestamp> {
-    if let Some(since) = last.and_then(|last| last.clock_doubted_at).filter(|&since| since <= now) {
-        // However much later it is now, or whoever sweeps once a month would never purge.
-        return (now.duration_since(since) < PROBATION).then_some(since);
-    }
+#[derive(Clone, Copy)]
+pub struct Doubt {
+    /// When a sweep first saw the jump.
+    pub since: Timestamp,
+    /// An earlier jump, whose time has held. Whoever sweeps once a month jumps every time.
+    pub trusted: Option<Timestamp>,
+}
+
+pub fn doubt(last: Option<&LastSweep>, trash: &Trash, now: Timestamp) -> Option<Doubt> {
+    let earlier = last.and_then(|last| last.clock_doubted_at).filter(|&since| since <= now);
     let mut sweeps = trash.entries.iter().map(|entry| entry.sweep.deleted_at);
     // The latest by order and not by time, which an earlier jump may have put in the future.
     let latest_recorded = last.map(|last| last.at).or(sweeps.next())?;
-    (now.duration_since(latest_recorded) > JUMP).then_some(now)
+    if now.duration_since(latest_recorded) > JUMP {
+        return Some(Doubt { since: now, trusted: earlier });
+    }
+    let since = earlier.filter(|&since| now.duration_since(since) < PROBATION)?;
+    Some(Doubt { since, trusted: None })
 }

@@ -117,7 +117,7 @@ pub fn of(console: &Console, finding: &Finding) -> Wording {
             .fix("For the others, add --include-cowork."),
         Finding::ClockJumped => cause!(
             "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps \
-             purge nothing for 20 hours."
+             purge nothing by it for 20 hours."
         )
         .fix("To free the disk now, use trash --empty."),
         Finding::Strays(paths) => strays(paths),

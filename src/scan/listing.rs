@@ -104,7 +104,10 @@ pub fn owned_entries(
             if !name.starts_with(name_start) {
                 continue;
             }
-            if let Some(id) = layout::copy_of(&name) {
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let original =
+                if is_folder { layout::copy_of_folder(&name) } else { layout::copy_of(&name) };
+            if let Some(id) = original {
                 entries.sync_copies.push((id.to_owned(), entry.path().into()));
             } else if let Some((id, kind)) = owner(&name) {
                 entries.owned.push((id.to_owned(), Found { path: entry.path().into(), kind }));

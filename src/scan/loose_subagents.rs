@@ -11,11 +11,15 @@ use crate::run::FileKind;
 pub fn evidence(listing: &Listing) -> Vec<(String, Evidence)> {
     // With no memory, which would mix this reading of a file up with the one as a session.
     let mut reader = PartReader::new(Detail::Evidence, None);
-    let loose = listing.by_id.iter().filter(|(id, _)| id.starts_with("agent-"));
-    let files = loose.flat_map(|(_, files)| files);
+    let files =
+        listing.by_id.iter().flat_map(|(id, files)| files.iter().map(move |file| (id, file)));
+    let transcripts = files
+        .filter(|(_, file)| file.kind == FileKind::Transcript)
+        .map(|(id, file)| (id, &file.path));
+    let copies = listing.sync_copies.iter().map(|(id, path)| (id, path));
     let mut found = Vec::new();
-    for file in files.filter(|file| file.kind == FileKind::Transcript) {
-        let part = reader.read(file.path.clone(), Speaker::Subagent);
+    for (_, path) in transcripts.chain(copies).filter(|(id, _)| id.starts_with("agent-")) {
+        let part = reader.read(path.clone(), Speaker::Subagent);
         if let Some(id) = &part.reading.parent_id {
             found.extend(part.evidence().map(|evidence| (id.to_string(), evidence)));
         }

@@ -1,5 +1,7 @@
 //! Two lines in the user's crontab. The rest of it is handled as bytes, and never changed.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 use super::step::Step;
@@ -65,8 +67,20 @@ pub fn hand_written_lines(environment: &Environment) -> Vec<String> {
         .collect()
 }
 
-/// Whether the line sweeps every day, and in the way that counts as a sign of the job.
-pub fn is_daily_waiter(line: &str) -> bool {
+/// Whether a line of the user's own sweeps this folder daily, in the way that is a sign of the job.
+pub fn has_own_job(environment: &Environment, claude_dir: &Path) -> bool {
+    let is_for_folder = |line: &String| {
+        if line.contains("--claude-dir") || line.contains("CLAUDE_CONFIG_DIR") {
+            let mut words = line.split([' ', '=', '"', '\'']);
+            words.any(|word| Path::new(word) == claude_dir)
+        } else {
+            claude_dir == environment.default_claude_dir()
+        }
+    };
+    hand_written_lines(environment).iter().any(|line| is_daily_waiter(line) && is_for_folder(line))
+}
+
+fn is_daily_waiter(line: &str) -> bool {
     let words: Vec<_> = line.split([' ', '\t', '=']).filter(|word| !word.is_empty()).collect();
     matches!(words[..], ["@daily" | "@hourly", ..] | [_, _, "*", "*", "*", ..])
         && words.windows(2).any(|pair| pair == ["--wait", "forever"])

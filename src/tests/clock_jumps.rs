@@ -61,3 +61,11 @@ fn sweeping_once_a_month_still_purges() {
     let home = home_with_a_swept_run();
     assert_eq!([31, 62].map(|days| sweep_hours_ahead(&home, days * 24)), [true, false]);
 }
+
+#[test]
+fn one_jump_does_not_vouch_for_a_second() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    run(&home, "sweep --yes --keep 0 --undo-days 1y");
+    assert_eq!([31 * 24, 10 * YEAR].map(|hours| sweep_hours_ahead(&home, hours)), [true, true]);
+}

@@ -127,14 +127,25 @@ fn subagents_at_any_depth_show_a_person_but_their_prompts_do_not() {
 fn a_refusal_counts_in_an_older_clients_subagent_and_in_a_sync_tools_copy_of_one() {
     let home = Home::new();
     let refusal = tool_result(json!({"toolUseResult": "User rejected tool use"}));
-    for (id, line) in [("loose", refusal.clone()), ("unattended", answer())] {
+    for (id, line) in [
+        ("loose", refusal.clone()),
+        ("plain", refusal.clone()),
+        ("cut", answer()),
+        ("unattended", answer()),
+    ] {
         home.run(id, "r", DAY);
         let line = with(line, json!({"isSidechain": true, "sessionId": id}));
         home.session(&format!("agent-of-{id}"), DAY, &[line]);
     }
+    append(&home.transcript("agent-of-cut"), r#"{"type":"user","toolUseResult":"User rej"#);
+    std::fs::rename(home.transcript("agent-of-loose"), home.transcript("agent-of-loose 2"))
+        .unwrap();
     home.run("copied", "r", DAY);
     home.subagent("copied", "agent-a.jsonl.conflict1", DAY, refusal);
-    assert_eq!(home.plan("--keep 0"), "copied:engaged loose:engaged unattended:sweep");
+    assert_eq!(
+        home.plan("--keep 0"),
+        "copied:engaged cut:unreadable loose:engaged plain:engaged unattended:sweep"
+    );
 }
 
 #[test]
@@ -148,6 +159,22 @@ fn a_sync_tools_copy_holds_its_run_and_stays() {
         home.ok("sweep --yes --keep 0 --include-engaged --include-unlinked").says("a sync tool");
         assert!(original.exists() && copy.exists() && !home.transcript("neighbour").exists());
         std::fs::remove_file(copy).unwrap();
+    }
+}
+
+#[test]
+fn a_sync_tools_copy_of_a_runs_folder_holds_it_too() {
+    let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";
+    for (mark, bucket) in [
+        ("", "sweep"),
+        (" 2", "unverified"),
+        ("-LAPTOP", "unverified"),
+        (" (J. Doe's conflicted copy)", "unverified"),
+    ] {
+        let home = Home::new();
+        home.run(id, "r", DAY);
+        home.subagent(&format!("{id}{mark}"), "agent-a.jsonl", DAY, answer());
+        assert_eq!(home.plan("--keep 0"), format!("{id}:{bucket}"));
     }
 }
 

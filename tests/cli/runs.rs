@@ -275,7 +275,7 @@ fn a_late_reply_makes_a_run_the_newest_and_leaves_its_date_alone() {
     let home = Home::new();
     on_day(&home, "replied", "r", 1, answer());
     (2..5).for_each(|day| on_day(&home, &format!("f{day}"), "r", day, api_error()));
-    for line in [user("Thanks."), answer()] {
+    for line in [with(user("Caveat."), json!({"isMeta": true})), user("Thanks."), answer()] {
         append(
             &home.transcript("replied"),
             with(line, json!({"timestamp": "2025-06-04T20:00:00Z"})),

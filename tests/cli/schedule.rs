@@ -346,6 +346,8 @@ fn a_daily_cron_line_of_ones_own_that_has_gone_silent_is_a_fault() {
     check(4, format!("5 3 * * * {sweep}"), 1).says("has not run for 4 days");
     check(4, format!("5 3 * * 0 {sweep}"), 0);
     check(4, format!("5 3 * * * {sweep} --routine r"), 0);
+    check(4, format!("5 3 * * * {sweep} --claude-dir /another"), 0);
+    check(4, format!("5 3 * * * {sweep} --claude-dir '{}'", home.claude.display()), 1);
     check(4, String::new(), 0);
 }
 

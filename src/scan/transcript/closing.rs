@@ -66,11 +66,11 @@ impl Answer {
     fn take_earlier(&mut self, bytes: &[u8]) -> Search {
         let mut scratch = Scratch::default();
         let Ok((outline, line)) = super::parse(bytes, &mut scratch) else { return Search::GoesOn };
-        let is_filler = outline.is_synthetic() && !outline.is_api_error_message.is_set();
+
         if outline.kind == Kind::User && self.id.is_some() {
             return Search::Over;
         }
-        if outline.kind != Kind::Assistant || outline.is_sidechain.is_set() || is_filler {
+        if outline.kind != Kind::Assistant || outline.is_sidechain.is_set() || outline.is_filler() {
             return Search::GoesOn;
         }
         if outline.calls_tool() || (self.id.is_some() && self.id.as_deref() != outline.answer_id())

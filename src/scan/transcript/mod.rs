@@ -58,10 +58,10 @@ pub struct Reading {
     /// It has no prompt, no answer and no damage.
     pub is_blank: bool,
     pub last_message: Option<Timestamp>,
-    /// The last message before a person first sent a prompt, if one did.
+    /// The model's last answer before the first sign of a person, if there is such a sign.
     pub last_before_reply: Option<Timestamp>,
     pub cwd: Option<String>,
-    /// For a subagent that a person has answered: the session that it worked for.
+    /// For a subagent: the session that it worked for.
     pub parent_id: Option<Box<str>>,
     /// The kind of the latest API error.
     pub api_error: Option<Box<str>>,

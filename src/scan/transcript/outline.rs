@@ -180,9 +180,10 @@ impl<'a> Outline<'a> {
         stop_reason == Some("tool_use") || self.shape().is_some_and(|shape| shape.has_tool_call)
     }
 
-    /// The client fills a gap with a synthetic answer when it resumes a session.
-    pub fn is_synthetic(&self) -> bool {
-        self.message.as_ref().and_then(|message| message.model.as_deref()) == Some("<synthetic>")
+    /// The client fills a gap with an answer of its own when it resumes a session.
+    pub fn is_filler(&self) -> bool {
+        let model = self.message.as_ref().and_then(|message| message.model.as_deref());
+        model == Some("<synthetic>") && !self.is_api_error_message.is_set()
     }
 }
 

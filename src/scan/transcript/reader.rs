@@ -32,6 +32,8 @@ pub struct Reader {
     unanswered: Option<u64>,
     /// Left unparsed, since of all the messages' times only the last matters.
     last_message: String,
+    /// Likewise, for what the model itself wrote.
+    last_answer: String,
     has_message: bool,
     /// A line says that the session began where a person types, not in the app or a script.
     is_interactive: bool,
@@ -61,16 +63,21 @@ impl Reader {
         if let (Kind::User | Kind::Assistant, Some(time)) = (outline.kind, outline.timestamp.text())
         {
             time.clone_into(&mut self.last_message);
+            if outline.kind == Kind::Assistant && !outline.is_filler() {
+                time.clone_into(&mut self.last_answer);
+            }
         }
         Ok(())
     }
 
     /// A subagent's prompts are the machine's, but a person can answer or refuse its tools.
     fn subagent_line(&mut self, outline: &Outline, line: &str) {
-        if outline.kind == Kind::User
-            && let Some(sign) = tool_result::sign_of_person(outline)
-        {
+        let sign =
+            (outline.kind == Kind::User).then(|| tool_result::sign_of_person(outline)).flatten();
+        if self.reading.parent_id.is_none() && (self.line_number == 1 || sign.is_some()) {
             self.reading.parent_id = Prose::parse(line).and_then(|prose| prose.session_id());
+        }
+        if let Some(sign) = sign {
             self.note(sign);
         }
     }
@@ -158,9 +165,6 @@ impl Reader {
         if !is_meta && !is_local {
             self.ending = Some((Sign::NoClosingAnswer, self.line_number));
         }
-        if voice == Voice::Person && self.reading.last_before_reply.is_none() {
-            self.reading.last_before_reply = self.last_message.parse().ok();
-        }
         self.note_voice(voice, text);
     }
 
@@ -171,7 +175,7 @@ impl Reader {
         if outline.is_api_error_message.is_set() {
             self.ending = Some((Sign::ApiError, self.line_number));
             self.reading.api_error = outline.error.text().filter(is_keyword).map(Box::from);
-        } else if !outline.is_synthetic() {
+        } else if !outline.is_filler() {
             self.ending = outline.calls_tool().then_some((Sign::NoClosingAnswer, self.line_number));
         }
     }
@@ -229,6 +233,9 @@ impl Reader {
             Meaning::Damaged if self.is_no_run => Sign::DamagedStart,
             _ => sign,
         };
+        if sign.meaning() == Meaning::Engaged && self.reading.last_before_reply.is_none() {
+            self.reading.last_before_reply = self.last_answer.parse().ok().or(self.reading.began);
+        }
         let signs = &mut self.reading.signs;
         if signs.iter().filter(|(seen, _)| *seen == sign).count() < MOST_OF_ONE_SIGN {
             signs.push((sign, self.line_number));
