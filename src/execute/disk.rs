@@ -224,12 +224,25 @@ fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     sync(&copy, to)?;
     rename_to_new(&partial, to, source)?;
     sync_folder(parent(to))?;
-    change_patiently(|| fs::remove_file(from))?;
+    if !change_patiently(|| remove_unless_rewritten(from, to, source))? {
+        change_patiently(|| fs::remove_file(to))?;
+        return Err(io::Error::other("it was rewritten while it was being copied"));
+    }
     // What was appended since the copy can still be read through the open file.
     if io::copy(&mut original, &mut copy)? > 0 {
         sync(&copy, to)?;
     }
     Ok(())
+}
+
+/// Returns false, and leaves `original`, if it has changed in any way but by growing at its end.
+fn remove_unless_rewritten(original: &Path, copy: &Path, before: &Metadata) -> io::Result<bool> {
+    let now = files::stamp(original)?;
+    let has_only_grown = now.len > before.len() && begins_with(original, copy)?;
+    if now != before.into() && !has_only_grown {
+        return Ok(false);
+    }
+    fs::remove_file(original).map(|()| true)
 }
 
 /// Whether `whole` holds all of `start`, and so nothing is lost by dropping `start`.

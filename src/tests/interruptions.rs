@@ -252,6 +252,19 @@ fn a_reply_during_the_sweep_keeps_its_run_even_with_no_undo() {
 }
 
 #[test]
+fn an_edit_during_the_sweep_keeps_its_run_even_if_the_size_stays() {
+    let edit = |home: &Home| -> Box<dyn FnMut()> {
+        let path = home.transcript("two");
+        Box::new(move || {
+            write(&path, std::fs::read_to_string(&path).unwrap().replace("Done", "Mine"))
+        })
+    };
+    during_the_sweep("sweep --yes --keep 0 --undo-days 0", edit, |home, _, _| {
+        assert!(std::fs::read_to_string(home.transcript("two")).unwrap().contains("Mine"));
+    });
+}
+
+#[test]
 fn a_refusal_to_a_subagent_during_the_sweep_keeps_its_run() {
     for at in 0.. {
         let home = filled(Home::new());
