@@ -127,8 +127,8 @@ fn read(
     }
     drop(trash.entries);
     runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
-    findings
-        .extend(diagnose::unknown_routines(filter.routines, runs.iter().map(|run| &*run.routine)));
+    let existing = runs.iter().map(|run| &*run.routine);
+    findings.extend(diagnose::unknown_routines(filter.routines, existing, &scan.tasks));
 
     let now = context.local_now();
     let mut accepted =

@@ -1,6 +1,6 @@
 //! `schedule install`, `show` and `remove`.
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use jiff::civil::Time;
 
 use super::checkup;
@@ -60,7 +60,7 @@ fn install(
         // A sweep that is waiting would go on with the old job's folders.
         Waiter::stop_all(&context.own(), &*environment.clock)?;
         apply_or_undo(context, slot, &installed, &steps)?;
-        apply(context, &removals)?;
+        apply_removal(context, slot, &removals, Some(scheduler))?;
     }
 
     let mut again = job_flags(&installed, with.is_some());
@@ -90,12 +90,18 @@ fn apply_or_undo(context: &Context, slot: &Slot, job: &InstalledJob, steps: &[St
     let before = job::read(&own).ok().flatten();
     // First, since this also makes the folder that the job logs to.
     own_files::record_job(&own, Some(job))?;
-    let Err(error) = apply(context, steps) else { return Ok(()) };
+    let Err(error) = Step::apply_all(steps, &context.environment) else { return Ok(()) };
     if !was_installed {
-        let _ = scheduler.remove(slot).map(|steps| apply(context, &steps));
+        let _ = scheduler.remove(slot).map(|steps| Step::apply_all(&steps, &context.environment));
     }
     own_files::record_job(&own, before.as_ref())?;
-    Err(error.context(CANNOT_INSTALL))
+    let error = error.context(CANNOT_INSTALL);
+    Err(match before {
+        Some(_) => {
+            error.context("the earlier job has stopped, or is partly replaced; install it again")
+        }
+        None => error,
+    })
 }
 
 fn show(context: &Context, slot: &Slot) -> Result<Exit> {
@@ -118,7 +124,7 @@ fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
     let had_waiter = Waiter::any_exists(&own);
     if yes {
         Waiter::stop_all(&own, &*context.environment.clock)?;
-        apply(context, &steps)?;
+        apply_removal(context, slot, &steps, None)?;
         if asked_every_scheduler {
             own_files::record_job(&own, None)?;
         }
@@ -162,6 +168,16 @@ fn removal_steps(context: &Context, slot: &Slot, except: Option<Scheduler>) -> (
     (steps, asked_all)
 }
 
-fn apply(context: &Context, steps: &[Step]) -> Result<()> {
-    steps.iter().try_for_each(|step| step.apply(&context.environment))
+/// A step that stops a job fails if none is running, so a failure alone proves nothing.
+fn apply_removal(
+    context: &Context,
+    slot: &Slot,
+    steps: &[Step],
+    except: Option<Scheduler>,
+) -> Result<()> {
+    if !Step::apply_all(steps, &context.environment)? {
+        let (left, _) = removal_steps(context, slot, except);
+        ensure!(left.is_empty(), "a scheduler would not stop the job, and still has it; try again");
+    }
+    Ok(())
 }

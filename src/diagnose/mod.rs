@@ -15,6 +15,7 @@ use std::path::PathBuf;
 pub use self::finding::{Finding, Weight};
 pub use self::format::IN_A_ROW;
 use crate::exit::Exit;
+use crate::scan::desktop::tasks::Tasks;
 use crate::suggest::nearest;
 
 /// The exit code of a command that only reads: a file that it could not read is a failure.
@@ -35,13 +36,15 @@ pub fn strays(paths: Vec<PathBuf>) -> Option<Finding> {
 pub fn unknown_routines<'a>(
     asked_for: &[String],
     existing: impl Iterator<Item = &'a str> + Clone,
+    tasks: &Tasks,
 ) -> Vec<Finding> {
     let unknown =
         asked_for.iter().filter(|name| !existing.clone().any(|existing| existing == *name));
-    unknown
-        .map(|name| Finding::UnknownRoutine {
-            name: name.clone(),
-            nearest: nearest(name, existing.clone()).map(str::to_owned),
-        })
-        .collect()
+    let finding = |name: &String| {
+        let shown_so =
+            tasks.iter().filter(|(id, task)| *id != name && task.display_names.contains(name));
+        let meant = shown_so.map(|(id, _)| id.as_str()).min().or(nearest(name, existing.clone()));
+        Finding::UnknownRoutine { name: name.clone(), nearest: meant.map(str::to_owned) }
+    };
+    unknown.map(finding).collect()
 }

@@ -27,7 +27,10 @@ pub fn record_sweep(own: &OwnDir, record: SweepRecord) -> Result<()> {
 pub fn record_job(own: &OwnDir, job: Option<&InstalledJob>) -> Result<()> {
     match job {
         Some(job) => store(&own.job(), job),
-        None => disk::remove_file(&own.job()),
+        None => {
+            disk::remove_file(&own.task_definition())?;
+            disk::remove_file(&own.job())
+        }
     }
 }
 

@@ -50,7 +50,9 @@ impl Waiter {
     }
 
     pub fn is_asked_to_stop(&self) -> bool {
-        files::target_stamp(&self.own.waiter_stop()) != self.stop_stamp
+        // With its lock file deleted, nobody could see it, or ask it.
+        let is_unseen = self.lock.is_some() && files::is_absent(&self.own.waiter_lock(self.key));
+        is_unseen || files::target_stamp(&self.own.waiter_stop()) != self.stop_stamp
     }
 
     pub fn any_exists(own: &OwnDir) -> bool {

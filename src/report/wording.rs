@@ -177,7 +177,9 @@ pub fn of(console: &Console, finding: &Finding) -> Wording {
             cause!("Nothing to sweep: no sessions in {} yet.", path.display())
         }
         Finding::AlreadyWaiting => cause!("Another sweep is already waiting for the app to quit."),
-        Finding::AskedToStop => cause!("Stopped waiting: the job was removed, or installed anew."),
+        Finding::AskedToStop => cause!(
+            "Stopped waiting: the job was removed or installed anew, or its files were deleted."
+        ),
         Finding::Upgraded => cause!(
             "Stopped waiting: this program has been upgraded. The job's next start takes over."
         ),

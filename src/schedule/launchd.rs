@@ -45,8 +45,10 @@ impl Backend for Launchd {
             return Ok(if has_files { Presence::Unknown { has_files } } else { Presence::Missing });
         }
         let answer = Call::of(&["launchctl", "print", &service(slot)?]).output(slot.environment)?;
+        // launchd may kill a binary that has been replaced, until the job is loaded anew.
+        let is_killed = String::from_utf8_lossy(&answer.stdout).contains("OS_REASON_CODESIGNING");
         Ok(match (answer.status.code(), has_files) {
-            (Some(0), true) if !is_switched_off(slot)? => Presence::Active,
+            (Some(0), true) if !is_killed && !is_switched_off(slot)? => Presence::Active,
             (Some(0), _) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
             (_, false) => Presence::Missing,
             // Over SSH, with nobody logged in, there is no domain to ask.

@@ -1,8 +1,6 @@
 //! A Windows Task Scheduler task, defined in XML because `schtasks`' own options cannot lift the
 //! time limit or allow running on battery.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 
 use super::step::{IfItFails, Step};
@@ -15,7 +13,7 @@ pub struct Schtasks;
 
 impl Backend for Schtasks {
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let path = xml_path(slot);
+        let path = slot.own.task_definition();
         Ok(vec![
             Step::WriteUtf16 { path: path.clone(), text: task(slot.environment, job)? },
             Step::run(
@@ -29,11 +27,7 @@ impl Backend for Schtasks {
     }
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
-        Ok(vec![
-            // First, since after an install that was refused there is no task to delete.
-            Step::Remove { path: xml_path(slot) },
-            Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop),
-        ])
+        Ok(vec![Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop)])
     }
 
     fn presence(&self, slot: &Slot) -> Result<Presence> {
@@ -53,10 +47,6 @@ impl Backend for Schtasks {
             Presence::Active
         })
     }
-}
-
-fn xml_path(slot: &Slot) -> PathBuf {
-    slot.own.0.join("task.xml")
 }
 
 /// A logon trigger for any user takes an administrator, so it names this one.

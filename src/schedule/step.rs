@@ -52,7 +52,21 @@ impl Step {
         Step::Run { call: Call::of(words), if_it_fails }
     }
 
-    pub fn apply(&self, environment: &Environment) -> Result<()> {
+    /// Returns false if a step failed that may fail.
+    pub fn apply_all(steps: &[Step], environment: &Environment) -> Result<bool> {
+        let mut all_went_well = true;
+        for step in steps {
+            match step.apply(environment) {
+                Err(_) if matches!(step, Step::Run { if_it_fails: IfItFails::GoOn, .. }) => {
+                    all_went_well = false
+                }
+                result => result?,
+            }
+        }
+        Ok(all_went_well)
+    }
+
+    fn apply(&self, environment: &Environment) -> Result<()> {
         match self {
             Step::Write { path, text } => write(path, text.as_bytes()),
             Step::WriteUtf16 { path, text } => {
@@ -63,10 +77,8 @@ impl Step {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
                 result => result.with_context(|| format!("cannot remove {}", path.display())),
             },
-            Step::Run { call, if_it_fails: IfItFails::Stop } => call.run(environment).map(drop),
-            Step::Run { call, if_it_fails: IfItFails::GoOn } => {
-                let _ = call.run(environment);
-                Ok(())
+            Step::Run { call, if_it_fails: IfItFails::Stop | IfItFails::GoOn } => {
+                call.run(environment).map(drop)
             }
             Step::Run { call, if_it_fails: IfItFails::TryAgain } => {
                 for _ in 0..RETRIES {

@@ -18,7 +18,7 @@ pub fn is_available(environment: &Environment) -> bool {
 impl Backend for Systemd {
     fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
         let (timer, service) = units(slot);
-        let folder = unit_dir(slot.environment);
+        let folder = unit_dir(slot);
         let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::Stop);
         Ok(vec![
             Step::Write { path: folder.join(&service), text: service_text(job) },
@@ -34,7 +34,7 @@ impl Backend for Systemd {
 
     fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
         let (timer, service) = units(slot);
-        let folder = unit_dir(slot.environment);
+        let folder = unit_dir(slot);
         let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::GoOn);
         Ok(vec![
             systemctl(&["disable", "--now", &timer]),
@@ -43,6 +43,9 @@ impl Backend for Systemd {
             // The manager would keep the time of the last run, and a service that has failed.
             systemctl(&["clean", "--what=state", &timer]),
             systemctl(&["reset-failed", &service]),
+            // With no manager to answer, nothing has removed these links.
+            Step::Remove { path: folder.join("timers.target.wants").join(&timer) },
+            Step::Remove { path: folder.join("default.target.wants").join(&service) },
             Step::Remove { path: folder.join(timer) },
             Step::Remove { path: folder.join(service) },
             systemctl(&["daemon-reload"]),
@@ -51,7 +54,7 @@ impl Backend for Systemd {
 
     fn presence(&self, slot: &Slot) -> Result<Presence> {
         let (timer, service) = units(slot);
-        let folder = unit_dir(slot.environment);
+        let folder = unit_dir(slot);
         let has_files = [&timer, &service].map(|unit| folder.join(unit).is_file());
         if has_files == [false, false] {
             return Ok(Presence::Missing);
@@ -72,6 +75,7 @@ impl Backend for Systemd {
     }
 }
 
+const UNITS: &str = "systemd/user";
 const SYSTEMCTL: [&str; 2] = ["systemctl", "--user"];
 
 /// `None` if no manager answers.
@@ -84,12 +88,14 @@ fn units(slot: &Slot) -> (String, String) {
 }
 
 /// The manager goes by its own `XDG_CONFIG_HOME`, which need not be the shell's.
-fn unit_dir(environment: &Environment) -> PathBuf {
-    let unit_path =
-        ask(environment, &["show", "--property=UnitPath", "--value"]).unwrap_or_default();
-    managers_config_home(&unit_path)
-        .unwrap_or_else(|| environment.xdg_config_home())
-        .join("systemd/user")
+fn unit_dir(slot: &Slot) -> PathBuf {
+    let unit_path = ask(slot.environment, &["show", "--property=UnitPath", "--value"]);
+    if let Some(config_home) = unit_path.as_deref().and_then(managers_config_home) {
+        return config_home.join(UNITS);
+    }
+    let usual = slot.environment.home.join(".config").join(UNITS);
+    let (timer, _) = units(slot);
+    if usual.join(timer).is_file() { usual } else { slot.environment.xdg_config_home().join(UNITS) }
 }
 
 /// The search path begins with `<config home>/systemd/user.control`, in double quotes if need be.

@@ -47,6 +47,10 @@ impl OwnDir {
         self.0.join("job.json")
     }
 
+    pub fn task_definition(&self) -> PathBuf {
+        self.0.join("task.xml")
+    }
+
     pub fn lock(&self) -> PathBuf {
         self.0.join("lock")
     }

@@ -158,3 +158,12 @@ fn a_pattern_that_the_config_would_take_for_a_comment_is_not_saved() {
     home.ok("policy set _backup --keep 1 --yes");
     assert_eq!(home.plan(""), "id-_backup:newest");
 }
+
+#[test]
+fn asking_for_a_routine_by_the_name_that_the_app_shows_gives_its_own_name() {
+    let home = home_with(&["r"]);
+    home.tasks(json!({"displayName": "Briefing"}));
+    for command in ["scan", "runs"] {
+        home.ok(&format!("{command} --routine Briefing")).says("Did you mean \"r\"?");
+    }
+}

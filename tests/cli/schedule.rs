@@ -205,6 +205,7 @@ fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
         ("cron", "crontab", "echo 'no crontab for dev' >&2; exit 1"),
         ("cron", "crontab", r#"sed 's/^/#/' "$HOME/table""#),
         ("launchd", "launchctl", "exit 113"),
+        ("launchd", "launchctl", "echo 'last exit reason = OS_REASON_CODESIGNING'"),
         (
             "launchd",
             "launchctl",
@@ -372,4 +373,48 @@ fn a_job_is_not_called_removed_while_its_scheduler_cannot_be_asked() {
     fs::remove_file(home.path.join("bin/crontab")).unwrap();
     assert!(!home.exits(1, "schedule remove --yes").warns("may still run").out.contains("no job"));
     assert!(home.own().join("job.json").exists());
+}
+
+#[test]
+fn a_job_that_launchd_would_not_stop_is_not_called_removed() {
+    for (answer_to_print, code) in [(0, 1), (113, 0)] {
+        let home = Home::new();
+        fake_recorder(&home, "launchctl");
+        home.ok("schedule install --with launchd --yes");
+        home.fake("launchctl", &format!(r#"[ "$1" = print ] && exit {answer_to_print}; exit 5"#));
+        home.exits(code, "schedule remove --yes");
+        assert_eq!(home.own().join("job.json").exists(), code == 1);
+    }
+}
+
+#[test]
+fn with_no_manager_to_ask_systemds_units_and_their_links_are_removed_all_the_same() {
+    let home = Home::new();
+    fake_recorder(&home, "systemctl");
+    home.ok("schedule install --with systemd --yes");
+    let units = home.path.join(".config/systemd/user");
+    for unit in fs::read_dir(&units).unwrap().map(Result::unwrap).collect::<Vec<_>>() {
+        let is_timer = unit.path().extension().unwrap() == "timer";
+        let wants =
+            units.join(if is_timer { "timers.target.wants" } else { "default.target.wants" });
+        fs::create_dir(&wants).unwrap();
+        std::os::unix::fs::symlink(unit.path(), wants.join(unit.file_name())).unwrap();
+    }
+    home.fake("systemctl", "exit 1");
+    let elsewhere = home.path.join("only-the-shells");
+    exits(0, home.command("schedule remove --yes").env("XDG_CONFIG_HOME", elsewhere));
+    assert!(!home.tree().keys().any(|path| path.to_string_lossy().contains("routine-sweeper-")));
+}
+
+#[test]
+fn a_waiter_whose_folder_is_deleted_ends() {
+    let home = Home::new();
+    let run = home.run("a", "r", DAY);
+    let _app = home.start_app();
+    let mut waiter = home.start("sweep --yes --keep 0 --wait forever");
+    eventually(|| home.last_result().is_some());
+    fs::rename(home.own(), home.path.join("deleted")).unwrap();
+    eventually(|| !waiter.is_running());
+    waiter.finish().says("Stopped waiting");
+    assert!(run.exists());
 }
