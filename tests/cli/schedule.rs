@@ -418,3 +418,12 @@ fn a_waiter_whose_folder_is_deleted_ends() {
     waiter.finish().says("Stopped waiting");
     assert!(run.exists());
 }
+
+#[test]
+fn status_asks_no_scheduler_where_no_job_has_ever_run() {
+    let home = Home::new();
+    ["crontab", "systemctl"].iter().for_each(|name| fake_recorder(&home, name));
+    home.ok("sweep --yes");
+    home.ok("status");
+    assert!(!home.path.join("calls").exists());
+}
