@@ -55,17 +55,25 @@ pub fn must_be_regular(metadata: &Metadata) -> io::Result<()> {
 
 /// A whole file; `None` if it is absent. A dangling link is an error.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let metadata = match fs::metadata(path) {
-        Err(_) if look(path)?.is_none() => return Ok(None),
-        result => result?,
+    let read = || {
+        let metadata = fs::metadata(path)?;
+        must_be_regular(&metadata)?;
+        if metadata.len() > SIZE_LIMIT {
+            return Err(io::Error::other("it is larger than 128 MiB"));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        File::open(path)?.take(SIZE_LIMIT).read_to_end(&mut bytes)?;
+        Ok(bytes)
     };
-    must_be_regular(&metadata)?;
-    if metadata.len() > SIZE_LIMIT {
-        return Err(io::Error::other("it is larger than 128 MiB"));
+    unless_absent(path, read())
+}
+
+/// Looks after the failure and not before, since another process can remove a file at any step.
+pub fn unless_absent<T>(path: &Path, read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
+        Err(_) if is_absent(path) => Ok(None),
+        result => result.map(Some),
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(SIZE_LIMIT).read_to_end(&mut bytes)?;
-    Ok(Some(bytes))
 }
 
 /// A file that holds one JSON object; `None` if it is absent.
@@ -147,4 +155,12 @@ pub fn owner(path: &Path) -> Option<u32> {
     return Some(std::os::unix::fs::MetadataExt::uid(&_metadata));
     #[cfg(not(unix))]
     None
+}
+
+#[test]
+fn a_failure_to_read_is_absence_only_if_the_file_is_gone() {
+    let present = std::env::current_exe().unwrap();
+    let failure = || io::Result::<()>::Err(ErrorKind::NotFound.into());
+    assert!(unless_absent(&present, failure()).is_err());
+    assert!(unless_absent(&present.with_extension("absent"), failure()).unwrap().is_none());
 }

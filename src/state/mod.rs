@@ -89,9 +89,11 @@ fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
         version: u64,
     }
     // Not `files::read`: a manifest grows with the sweep, and must open at any size.
-    let Some(metadata) = files::look(path)? else { return Ok(None) };
-    files::must_be_regular(&metadata)?;
-    let bytes = std::fs::read(path)?;
+    let read = || {
+        files::must_be_regular(&path.symlink_metadata()?)?;
+        std::fs::read(path)
+    };
+    let Some(bytes) = files::unless_absent(path, read())? else { return Ok(None) };
     match files::parse_object::<Header>(&bytes)?.version {
         FORMAT_VERSION => files::parse_object(&bytes).map(Some),
         other => Err(io::Error::other(format!(
