@@ -52,11 +52,14 @@ fn noting<T>(read: io::Result<Option<T>>, path: &Path, problems: &mut Vec<Proble
 /// Also asks the schedulers for a job that we have no record of.
 pub fn thorough_health(context: &Context) -> Health {
     let mut health = health(context);
+    if health.job.is_some() {
+        return health;
+    }
     // A job that has ever run has left a trace, unless the whole folder has gone since.
     let may_have_run = health.last_sweep.as_ref().is_some_and(|last| last.job_seen_at.is_some())
         || schedule::log_file(&context.claude_dir).exists()
         || !context.claude_dir.exists();
-    if health.job.is_some() || !may_have_run {
+    if !may_have_run {
         return health;
     }
     if context.slot().is_in_any_scheduler() {

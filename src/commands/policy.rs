@@ -21,7 +21,6 @@ pub fn show(context: &Context) -> Result<Exit> {
     let plan = setup.plan(&scan)?;
     let findings = diagnose::plan::unknown_names(&scan, &plan, &setup.rules);
     let file = config::path(&context.claude_dir);
-
     report::show(
         context.console,
         setup.has_config.then_some(&file),

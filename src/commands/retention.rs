@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
 use crate::execute::user_files;
@@ -16,9 +17,7 @@ pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let (scan, _) = setup.scan(context)?;
     let expiring =
         |layers| expiry::expiring(scan.runs.iter(), &scan.ordinary, layers, context.now());
-
-    let before =
-        Layers::read(&setup.folders, None).with_projects(&setup.folders, &scan.working_dirs);
+    let before = checkup::all_settings(&setup, &scan);
     let Some(days) = set else {
         Retention { layers: &before, expiring: &expiring(&before) }.show(context.console);
         return Ok(Exit::Done.or_failed(before.paused));

@@ -102,7 +102,6 @@ fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
         context,
         &Options { detail: Detail::Usage, id_start: typed, ..Options::default() },
     )?;
-
     let trashed = trash::find(&context.own(), typed);
     let mut runs = Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, typed).runs;
     runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));

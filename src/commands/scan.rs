@@ -74,7 +74,6 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
 
 fn findings_of_any_preview(setup: &Setup, scan: &Scan, plan: &Plan) -> Vec<Finding> {
     let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
-
     findings.extend(checkup::cowork_left_alone(setup, scan, plan));
     findings
 }

@@ -65,7 +65,6 @@ impl Setup {
     pub fn without_policy(context: &Context, include_cowork: bool) -> Result<Setup> {
         let config = config::read_leniently(&context.claude_dir);
         let folders = context.folders_with(&config)?;
-
         Ok(Setup {
             folders,
             with_cowork: include_cowork || config.mentions_cowork(),

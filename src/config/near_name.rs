@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files;
 use crate::state::OwnDir;
+use crate::{files, layout};
 
 /// `icloud` ends the placeholder of a file that is not downloaded.
 const ENDINGS: [&str; 12] = [
@@ -33,7 +33,7 @@ fn is_near(name: &str) -> bool {
     let is_dated = stem.chars().filter(char::is_ascii_digit).count() > 2;
     matches!(&*letters, "routinesweeper" | "routinesweeperconfig")
         && !is_dated
-        && !name.starts_with("._")
+        && !layout::is_litter(name.as_ref())
         && endings.split('.').all(|ending| ENDINGS.contains(&ending))
 }
 

@@ -43,7 +43,8 @@ pub fn unknown_routines<'a>(
     let finding = |name: &String| {
         let shown_so =
             tasks.iter().filter(|(id, task)| *id != name && task.display_names.contains(name));
-        let meant = shown_so.map(|(id, _)| id.as_str()).min().or(nearest(name, existing.clone()));
+        let meant =
+            shown_so.map(|(id, _)| id.as_str()).min().or_else(|| nearest(name, existing.clone()));
         Finding::UnknownRoutine { name: name.clone(), nearest: meant.map(str::to_owned) }
     };
     unknown.map(finding).collect()

@@ -19,7 +19,11 @@ pub fn due<'a>(
         let current = findings.iter().find(|finding| finding.subject().as_ref() == Some(subject));
         match current {
             // A streak is named once. One that began since the last was seen is a new one.
-            Some(Finding::Failing(failing)) => failing.since <= std::mem::replace(sent, now),
+            Some(Finding::Failing(failing)) => {
+                let is_same_streak = failing.since <= *sent;
+                *sent = now;
+                is_same_streak
+            }
             _ if subject.starts_with(FAILING) => true,
             _ => *sent <= now && now.duration_since(*sent) < WEEK,
         }

@@ -40,11 +40,10 @@ pub fn findings(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
 }
 
 pub fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
-    let nearest =
-        |name: &str| nearest(name, scan.runs.iter().map(|run| &*run.routine)).map(str::to_owned);
-    let is_planned = |name: &String| plan.routines.iter().any(|routine| routine.name == name);
     let existing = scan.runs.iter().map(|run| &*run.routine);
-    let mut findings = super::unknown_routines(&rules.routines, existing, &scan.tasks);
+    let nearest = |name: &str| nearest(name, existing.clone()).map(str::to_owned);
+    let is_planned = |name: &String| plan.routines.iter().any(|routine| routine.name == name);
+    let mut findings = super::unknown_routines(&rules.routines, existing.clone(), &scan.tasks);
     for (section, entry) in misses::misplaced(rules, plan) {
         findings.push(Finding::Misplaced { section: section.clone(), entry: entry.clone() });
     }

@@ -59,15 +59,12 @@ pub fn carry_over(earlier: &Path, known: &[KnownRun], file: &mut dyn Write) -> i
     struct Exported {
         session_id: String,
     }
-    if files::is_absent(earlier) {
-        return Ok(());
-    }
+    let Some(earlier) = files::unless_absent(earlier, files::open(earlier))? else { return Ok(()) };
     let known: HashSet<_> = known.iter().map(|run| &*run.id).collect();
-    for line in BufReader::new(files::open(earlier)?).split(b'\n') {
+    for line in BufReader::new(earlier).split(b'\n') {
         let line = line?;
-        if !serde_json::from_slice(&line)
-            .is_ok_and(|run: Exported| known.contains(&*run.session_id))
-        {
+        let exported = serde_json::from_slice::<Exported>(&line);
+        if !exported.is_ok_and(|run| known.contains(&*run.session_id)) {
             file.write_all(&line)?;
             file.write_all(b"\n")?;
         }

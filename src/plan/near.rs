@@ -12,6 +12,8 @@ pub fn is_near(typed: &str, name: &str) -> bool {
         return false;
     }
     let name = plain(name);
+    let name_without_dashes = name.replace('-', "");
+    let name: Vec<char> = name.chars().collect();
     // Someone may have put a list into one entry.
     let mut meant = std::iter::once(typed).chain(typed.split([',', ';', '|']));
     meant.any(|typed| {
@@ -24,9 +26,8 @@ pub fn is_near(typed: &str, name: &str) -> bool {
             5..9 => 1,
             _ => 2,
         };
-        let differs_in_dashes = typed.replace('-', "") == name.replace('-', "");
-        !pieces.is_empty()
-            && (differs_in_dashes || slips(&pieces, &Vec::from_iter(name.chars())) <= allowed)
+        let differs_in_dashes = typed.replace('-', "") == name_without_dashes;
+        !pieces.is_empty() && (differs_in_dashes || slips(&pieces, &name) <= allowed)
     })
 }
 

@@ -5,7 +5,7 @@ use crate::cli::Global;
 use crate::environment::Os;
 use crate::quote;
 
-pub const PROGRAM: &str = "routine-sweeper";
+pub(super) const PROGRAM: &str = "routine-sweeper";
 
 /// The program's name and the flags for its folders, ready for a subcommand.
 pub(super) fn of(global: &Global) -> String {

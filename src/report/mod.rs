@@ -7,7 +7,7 @@ pub mod explain;
 pub mod findings;
 mod fold;
 pub mod health;
-pub mod invocation;
+mod invocation;
 pub mod plan;
 pub mod plan_json;
 pub mod policy;

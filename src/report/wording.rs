@@ -61,10 +61,7 @@ pub fn of(console: &Console, finding: &Finding) -> Wording {
             "A scheduler has a job for this Claude folder, but its details are lost, so nothing \
              shows whether it works."
         )
-        .fix(format!(
-            "Run {} again, or schedule remove --yes if you no longer want it.",
-            console.command("schedule install --yes")
-        )),
+        .fix(install_or_remove(&console.command("schedule install --yes"))),
         Finding::CronLineSilent { days } => {
             cause!("The sweep in your crontab has not run for {days} days.")
                 .fix("Check that cron is running, and that the line names the program's full path.")
@@ -215,13 +212,17 @@ fn job_trouble(console: &Console, job: &InstalledJob, trouble: JobTrouble) -> Wo
             "The job was installed with {}, but has been removed or switched off there.",
             job.scheduler
         )
-        .fix(format!("Run {install} again, or schedule remove --yes if you no longer want it.")),
+        .fix(install_or_remove(&install)),
         JobTrouble::BinaryGone => {
             cause!("The job's binary is gone.").fix(format!("Run {install} again."))
         }
         JobTrouble::Silent { days } => cause!("There has been no sign of the job for {days} days.")
             .fix(format!("Run {install} again.")),
     }
+}
+
+fn install_or_remove(install: &str) -> String {
+    format!("Run {install} again, or schedule remove --yes if you no longer want it.")
 }
 
 fn put_off(console: &Console, days: i64, has_waiter: bool) -> Wording {

@@ -83,7 +83,7 @@ pub fn read_subagents(
     let paths = tree.files.into_iter().map(|(path, _)| path);
     let transcripts =
         paths.filter(|path| path.starts_with(&subagents) && layout::is_subagent_transcript(path));
-    transcripts.map(|path| reader.read(path.into(), Speaker::Subagent)).collect()
+    reader.read_all(transcripts.collect(), Speaker::Subagent)
 }
 
 /// Whatever is in `uploads/` counts, unless it is plainly a folder with nothing in it.

@@ -66,7 +66,6 @@ impl Answer {
     fn take_earlier(&mut self, bytes: &[u8]) -> Search {
         let mut scratch = Scratch::default();
         let Ok((outline, line)) = super::parse(bytes, &mut scratch) else { return Search::GoesOn };
-
         if outline.kind == Kind::User && self.id.is_some() {
             return Search::Over;
         }

@@ -72,8 +72,7 @@ impl Reader {
 
     /// A subagent's prompts are the machine's, but a person can answer or refuse its tools.
     fn subagent_line(&mut self, outline: &Outline, line: &str) {
-        let sign =
-            (outline.kind == Kind::User).then(|| tool_result::sign_of_person(outline)).flatten();
+        let sign = tool_result::sign_of_person(outline).filter(|_| outline.kind == Kind::User);
         if self.reading.parent_id.is_none() && (self.line_number == 1 || sign.is_some()) {
             self.reading.parent_id = Prose::parse(line).and_then(|prose| prose.session_id());
         }
