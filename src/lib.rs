@@ -46,6 +46,11 @@ use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::report::console::Console;
 
+/// The definition of the command line, from which the release makes its man pages.
+pub fn command_line() -> clap::Command {
+    cli::definition()
+}
+
 pub fn run() -> ExitCode {
     let exit = match cli::parse(std::env::args_os()) {
         Ok(cli) => on_this_machine(&cli.global, |context| commands::run(context, &cli.command)),
