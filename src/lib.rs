@@ -3,48 +3,31 @@
 //! This crate is a command-line program and has no stable Rust interface. `docs/architecture.md`
 //! is the map.
 
-mod cli;
-mod clock;
 mod commands;
 mod config;
-mod diagnose;
-mod environment;
-mod evidence;
-mod execute;
-mod exit;
-mod files;
-mod folders;
-mod ids;
-mod layout;
-mod live;
-mod notify;
-mod overview;
+mod job;
+mod model;
 mod plan;
-mod program;
-mod quote;
-mod report;
-mod retention;
-mod run;
+mod runs;
 mod scan;
-mod schedule;
-mod state;
-mod suggest;
+mod sys;
 #[cfg(test)]
 mod tests;
-mod usage;
+mod trash;
+mod ui;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::cli::Global;
-use crate::cli::usage::UsageFailure;
-use crate::clock::SystemClock;
 use crate::commands::Context;
-use crate::environment::Environment;
-use crate::exit::Exit;
-use crate::report::console::Console;
+use crate::commands::cli::usage::UsageFailure;
+use crate::commands::cli::{self, Global};
+use crate::sys::clock::SystemClock;
+use crate::sys::environment::Environment;
+use crate::sys::exit::Exit;
+use crate::ui::console::Console;
 
 /// The definition of the command line, from which the release makes its man pages.
 pub fn command_line() -> clap::Command {

@@ -8,32 +8,31 @@ use jiff::Timestamp;
 
 use super::context::Context;
 use super::setup::Setup;
-use crate::diagnose::health::{Health, UnrecordedJob};
-use crate::diagnose::{self, Finding};
-use crate::evidence::Problem;
-use crate::execute::guard::AppGuard;
-use crate::execute::own_files;
-use crate::execute::sweep::Swept;
-use crate::execute::tidy::Tidied;
-use crate::execute::waiter::Waiter;
-use crate::live::app::{self, Workers};
-use crate::overview::Past;
+use crate::job::diagnose::{self, Finding};
+use crate::job::health::{Health, UnrecordedJob};
+use crate::job::scheduler::{self, cron};
+use crate::job::waiter::Waiter;
+use crate::job::{installed, last_sweep, own_files};
+use crate::model::evidence::Problem;
+use crate::model::run::{Ordinary, Run, Source};
 use crate::plan::Plan;
-use crate::retention::expiry;
-use crate::retention::settings::Layers;
-use crate::run::{Ordinary, Run, Source};
+use crate::runs::Past;
+use crate::scan::app::{self, Workers};
+use crate::scan::cleanup::expiry;
+use crate::scan::cleanup::settings::Layers;
 use crate::scan::cowork::pile::{self, Pile};
 use crate::scan::{Detail, Scan};
-use crate::schedule::{self, cron};
-use crate::state::trash::Trash;
-use crate::state::{job, last_sweep};
+use crate::trash::app_guard::AppGuard;
+use crate::trash::contents::Trash;
+use crate::trash::move_in::Swept;
+use crate::trash::tidy::Tidied;
 
 pub fn health(context: &Context) -> Health {
     let own = context.own();
     let mut problems = Vec::new();
-    let job = noting(job::read(&own), &own.job(), &mut problems);
+    let job = noting(installed::read(&own), &own.job(), &mut problems);
     let last_sweep = noting(last_sweep::read(&own), &own.last_sweep(), &mut problems);
-    let log = job.as_ref().map(|_| schedule::log_file(&context.claude_dir));
+    let log = job.as_ref().map(|_| scheduler::log_file(&context.claude_dir));
     Health {
         job: job.map(|job| context.slot().status(job)),
         unrecorded_job: None,
@@ -57,7 +56,7 @@ pub fn thorough_health(context: &Context) -> Health {
     }
     // A job that has ever run has left a trace, unless the whole folder has gone since.
     let may_have_run = health.last_sweep.as_ref().is_some_and(|last| last.job_seen_at.is_some())
-        || schedule::log_file(&context.claude_dir).exists()
+        || scheduler::log_file(&context.claude_dir).exists()
         || !context.claude_dir.exists();
     if !may_have_run {
         return health;
@@ -123,7 +122,8 @@ pub fn past(context: &Context, scan: &Scan, trash: &Trash) -> Past {
 
 /// A streak of failures may have begun with runs that have been swept since.
 pub fn failing(setup: &Setup, scan: &Scan, past: &Past) -> Vec<Finding> {
-    let failing = diagnose::failing::failing(scan, &past.runs, &setup.rules, setup.folders.now());
+    let failing =
+        crate::runs::failing::failing(scan, &past.runs, &setup.rules, setup.folders.now());
     // Cowork's swept runs alone say nothing about its newest.
     failing
         .into_iter()

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::cli::Global;
+use super::cli::Global;
 use crate::config::{self, Config};
-use crate::environment::Environment;
-use crate::execute::lock::Lock;
-use crate::exit::Exit;
-use crate::files;
-use crate::folders::{self, DataDir, Folders};
-use crate::report::console::Console;
-use crate::schedule::Slot;
-use crate::state::OwnDir;
+use crate::job::scheduler::Slot;
+use crate::scan::folders::{self, DataDir, Folders};
+use crate::sys::environment::Environment;
+use crate::sys::exit::Exit;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+use crate::sys::own_dir::OwnDir;
+use crate::ui::console::Console;
 
 #[derive(Clone)]
 pub struct Context<'a> {

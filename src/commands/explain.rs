@@ -6,20 +6,20 @@ use anyhow::{Result, bail};
 
 use super::context::Context;
 use super::setup::Setup;
-use crate::exit::Exit;
-use crate::ids::Ids;
+use crate::model::run::Ordinary;
 use crate::plan::Verdict;
 use crate::plan::policy::{Policy, Settings};
-use crate::report::explain::Explanation;
-use crate::run::Ordinary;
+use crate::runs::ids::Ids;
 use crate::scan::closing;
-use crate::state::trash;
+use crate::sys::exit::Exit;
+use crate::trash::contents;
+use crate::ui::explain::Explanation;
 
 pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
     let mut setup = Setup::read(context, policy, &[])?;
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
-    let trash = trash::read(&context.own());
+    let trash = contents::read(&context.own());
 
     let mut sessions: Vec<(Vec<&str>, Session)> = Vec::new();
     for routine in &plan.routines {
@@ -62,5 +62,5 @@ pub fn run(context: &Context, typed: &str, policy: &Settings) -> Result<Exit> {
 enum Session<'a> {
     Run(&'a Verdict<'a>, &'a Policy),
     Ordinary(&'a Ordinary),
-    Trashed(&'a trash::Entry),
+    Trashed(&'a contents::Entry),
 }

@@ -6,12 +6,13 @@ use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
 use crate::config::edit::{self, Edit};
-use crate::execute::{NotDone, user_files};
-use crate::exit::Exit;
-use crate::ids::Ids;
+use crate::config::{self};
 use crate::plan::policy::Settings;
-use crate::state::trash;
-use crate::{config, files, report};
+use crate::runs::ids::Ids;
+use crate::sys::exit::Exit;
+use crate::sys::{files, user_files};
+use crate::trash::{NotDone, contents};
+use crate::ui;
 
 pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<Exit> {
     context.folders()?;
@@ -39,12 +40,12 @@ pub fn run(context: &Context, typed_ids: &[String], flags: &Settings) -> Result<
     }
     let settings = checkup::all_settings(&setup, &scan);
     let cleanup = checkup::client_cleanup(&settings, kept.iter().copied(), &[], context.now());
-    report::policy::kept(context.console, &file, &kept, &failed, cleanup.as_slice());
+    ui::policy::kept(context.console, &file, &kept, &failed, cleanup.as_slice());
     Ok(Exit::Done.or_failed(!failed.is_empty()))
 }
 
 fn why_not_in_place(context: &Context, typed: &str) -> String {
-    if trash::find(&context.own(), typed).is_empty() {
+    if contents::find(&context.own(), typed).is_empty() {
         format!("no run in place has that id; {} lists them", context.console.command("runs"))
     } else {
         "it is in the trash; restore brings it back, and keeps it".to_owned()

@@ -2,6 +2,7 @@
 //! together, and decides nothing itself.
 
 mod checkup;
+pub mod cli;
 mod context;
 mod explain;
 mod keep;
@@ -20,10 +21,10 @@ mod wait;
 
 use anyhow::Result;
 
+use self::cli::Command;
 pub use self::context::Context;
 pub use self::sweep::report_usage_failure;
-use crate::cli::{self, Command};
-use crate::exit::Exit;
+use crate::sys::exit::Exit;
 
 pub fn run(context: &Context, command: &Command) -> Result<Exit> {
     if command.writes() {

@@ -2,18 +2,17 @@
 
 use anyhow::Result;
 
+use super::cli::PolicyCommand;
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::PolicyCommand;
 use crate::config::{self, edit};
-use crate::diagnose;
-use crate::diagnose::policy::{Effect, refuse_comment, refuse_new_near_miss};
-use crate::execute::user_files;
-use crate::exit::Exit;
-use crate::files;
+use crate::job::diagnose;
+use crate::job::diagnose::policy::{Effect, refuse_comment, refuse_new_near_miss};
 use crate::plan::policy::Settings;
-use crate::report::policy::{self as report, Change};
-use crate::state::trash;
+use crate::sys::exit::Exit;
+use crate::sys::{files, user_files};
+use crate::trash::contents;
+use crate::ui::policy::{self as report, Change};
 
 pub fn show(context: &Context) -> Result<Exit> {
     let mut setup = Setup::read(context, &Settings::default(), &[])?;
@@ -61,7 +60,7 @@ pub fn change(context: &Context, command: &PolicyCommand) -> Result<Exit> {
         is_preview: !target.yes,
         routine: target.routine.as_deref(),
         effect: Effect::of(&plan_before, &plan_after),
-        leaves_expiries: sets_undo_time && trash::next_number(&context.own()) > 1,
+        leaves_expiries: sets_undo_time && contents::next_number(&context.own()) > 1,
         rules: &after.rules,
         plan: &plan_after,
         findings: diagnose::plan::unknown_names(&scan, &plan_after, &after.rules),

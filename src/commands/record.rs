@@ -2,19 +2,16 @@
 
 use anyhow::{Context as _, Result};
 
+use super::cli::SweepArgs;
 use super::context::Context;
-use crate::cli::SweepArgs;
-use crate::diagnose::outcome::{self, SweepOutcome};
-use crate::diagnose::{Finding, notifications};
-use crate::execute::own_files;
-use crate::execute::tidy::Tidied;
-use crate::plan::clock_jump;
-use crate::state::last_sweep::{
-    self, ERROR, FailedSweep, Progress, Scope, SweepRecord, SweepResult,
-};
-use crate::state::notified;
-use crate::state::trash::Trash;
-use crate::{notify, report};
+use crate::job::diagnose::Finding;
+use crate::job::diagnose::outcome::{self, SweepOutcome};
+use crate::job::last_sweep::{self, ERROR, FailedSweep, Progress, Scope, SweepRecord, SweepResult};
+use crate::job::{notifications, notified, notifier, own_files};
+use crate::trash::clock_guard;
+use crate::trash::contents::Trash;
+use crate::trash::tidy::Tidied;
+use crate::ui;
 
 /// Returns whether it could be recorded.
 pub fn attempt(
@@ -66,7 +63,7 @@ pub fn error(
         // A job that never gets the lock is as good as dead.
         is_job: is_job && has_failed,
         progress: Progress::Unknown,
-        clock_doubted_at: clock_jump::doubt(last.as_ref(), &Trash::default(), at)
+        clock_doubted_at: clock_guard::doubt(last.as_ref(), &Trash::default(), at)
             .map(|doubt| doubt.since),
         strays: last.map(|last| last.strays).unwrap_or_default(),
     };
@@ -80,8 +77,8 @@ pub fn notify(context: &Context, findings: &[Finding]) {
     let mut notified = before.clone();
     let is_usual_folder = context.claude_dir == context.environment.default_claude_dir();
     for (subject, finding) in notifications::due(findings, &mut notified, context.now()) {
-        let text = report::findings::notification(context.console, finding, is_usual_folder);
-        let shown = notify::call(&context.environment, &text).run(&context.environment);
+        let text = ui::findings::notification(context.console, finding, is_usual_folder);
+        let shown = notifier::call(&context.environment, &text).run(&context.environment);
         let shown = shown.context("cannot show a notification");
         if warn_of_failure(context, shown.map(drop)) {
             notified.sent.insert(subject, context.now());

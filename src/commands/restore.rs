@@ -4,20 +4,19 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
+use super::cli::RestoreArgs;
 use super::context::Context;
-use crate::cli::RestoreArgs;
-use crate::diagnose::{self, Finding};
-use crate::execute::NotDone;
-use crate::execute::purge::{self, Purge};
-use crate::execute::restore::{self, Keep, Returned};
-use crate::exit::Exit;
-use crate::folders::Folders;
-use crate::plan::restore::{Choice, EMPTY_TRASH, choose};
-use crate::report;
-use crate::retention::expiry;
-use crate::retention::settings::Layers;
-use crate::run::FileKind;
-use crate::state::trash;
+use crate::job::diagnose::{self, Finding};
+use crate::model::run::FileKind;
+use crate::scan::cleanup::expiry;
+use crate::scan::cleanup::settings::Layers;
+use crate::scan::folders::Folders;
+use crate::sys::exit::Exit;
+use crate::trash::choice::{Choice, EMPTY_TRASH, choose};
+use crate::trash::purge::{self, Purge};
+use crate::trash::restore::{self, Keep, Returned};
+use crate::trash::{NotDone, contents};
+use crate::ui;
 
 pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let console = context.console;
@@ -30,9 +29,9 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     }
     let keep = if args.no_keep { Keep::No } else { Keep::Yes };
     let lock = context.lock()?;
-    let mut trash = trash::read(&folders.own());
+    let mut trash = contents::read(&folders.own());
     let mut findings = Finding::of_problems(&trash.problems);
-    report::findings::problems(console, &findings);
+    ui::findings::problems(console, &findings);
     let choice = choose(&trash, &args.wanted());
     let is_chosen = |entry: &mut _| choice.as_ref().is_ok_and(|choice| choice.includes(entry));
     let chosen = trash.entries.extract_if(.., is_chosen).collect();
@@ -45,24 +44,24 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let purged = console.with_progress("Purging", |progress| {
         purge::purge(&lock, &mut trash, Purge::Nothing, &folders, progress)
     });
-    report::sweep::recovery(&recovered).inspect(|sentence| console.say(sentence));
+    ui::sweep::recovery(&recovered).inspect(|sentence| console.say(sentence));
 
     let mut returned = returned?;
     returned.failed.extend(recovered.failed.into_iter().chain(purged.failed));
     let choice = choice
-        .inspect_err(|_| report::findings::not_done(console, "cannot restore", &returned.failed))?;
+        .inspect_err(|_| ui::findings::not_done(console, "cannot restore", &returned.failed))?;
     returned.failed.extend(not_in_trash(context, &choice));
     findings.extend(outlast_client_cleanup(&folders, &returned, keep));
-    findings.extend(diagnose::strays(trash::strays(&folders.own())));
+    findings.extend(diagnose::strays(contents::strays(&folders.own())));
     findings.extend(diagnose::restore::findings(&returned));
-    report::restore::show(console, &returned, keep, &findings);
+    ui::restore::show(console, &returned, keep, &findings);
     Ok(diagnose::restore::exit(&returned, &findings))
 }
 
 fn preview(context: &Context, args: &RestoreArgs, folders: &Folders) -> Result<Exit> {
-    let trash = trash::read(&context.own());
+    let trash = contents::read(&context.own());
     let findings = Finding::of_problems(&trash.problems);
-    report::findings::problems(context.console, &findings);
+    ui::findings::problems(context.console, &findings);
     let choice = choose(&trash, &args.wanted())?;
     let mut free = Vec::new();
     let mut failed = not_in_trash(context, &choice);
@@ -72,7 +71,7 @@ fn preview(context: &Context, args: &RestoreArgs, folders: &Folders) -> Result<E
             Err(conflict) => failed.push(NotDone::new(&entry.run.session_id, conflict)),
         }
     }
-    report::restore::preview(context.console, &free, &failed);
+    ui::restore::preview(context.console, &free, &failed);
     Ok(diagnose::exit_of_reading(&findings).or_failed(!failed.is_empty()))
 }
 

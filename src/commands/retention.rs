@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
-use crate::execute::user_files;
-use crate::exit::Exit;
-use crate::report::retention::{Change, Retention};
-use crate::retention::settings::{self, Layers};
-use crate::retention::{edit, expiry};
+use crate::scan::cleanup::settings::{self, Layers};
+use crate::scan::cleanup::{edit, expiry};
+use crate::sys::exit::Exit;
+use crate::sys::user_files;
+use crate::ui::retention::{Change, Retention};
 
 pub fn run(context: &Context, set: Option<u32>, yes: bool) -> Result<Exit> {
     let mut setup = Setup::without_policy(context, false)?;

@@ -6,20 +6,20 @@ use std::path::Path;
 use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 
+use super::cli::{CoworkArg, RunsArgs, StatsArgs};
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::{CoworkArg, RunsArgs, StatsArgs};
-use crate::diagnose::{self, Finding};
-use crate::execute::user_files;
-use crate::exit::Exit;
-use crate::ids::Ids;
-use crate::layout::PROJECTS;
-use crate::overview::filter::Filter;
-use crate::overview::{KnownRun, Past, export};
-use crate::run::Source;
+use crate::job::diagnose::{self, Finding};
+use crate::model::layout::PROJECTS;
+use crate::model::run::Source;
+use crate::runs::filter::Filter;
+use crate::runs::ids::Ids;
+use crate::runs::{KnownRun, Past, export};
 use crate::scan::{Detail, Options, closing};
-use crate::state::trash;
-use crate::{files, report};
+use crate::sys::exit::Exit;
+use crate::sys::{files, user_files};
+use crate::trash::contents;
+use crate::ui;
 
 pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
     let detail = if context.console.json { Detail::Usage } else { Detail::Evidence };
@@ -29,14 +29,14 @@ pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
     });
     let show =
         if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" };
-    report::runs::list(context.console, &runs, closing::summary, &findings, show);
+    ui::runs::list(context.console, &runs, closing::summary, &findings, show);
     Ok(diagnose::exit_of_reading(&findings))
 }
 
 pub fn stats(context: &Context, args: &StatsArgs) -> Result<Exit> {
     let (runs, findings) = read(context, Detail::Usage, &args.range.filter(), &args.range.cowork)?;
     match &args.export_usage {
-        None => report::stats::show(context.console, &runs, &findings),
+        None => ui::stats::show(context.console, &runs, &findings),
         Some(folder) => export_usage(context, folder, runs, &findings)?,
     }
     Ok(diagnose::exit_of_reading(&findings))
@@ -56,7 +56,7 @@ fn export_usage(
         export::write(&runs, file)
     })?;
     runs.retain(export::includes);
-    report::stats::exported(context.console, &runs, &context.claude_dir, &folder, findings);
+    ui::stats::exported(context.console, &runs, &context.claude_dir, &folder, findings);
     Ok(())
 }
 
@@ -86,7 +86,7 @@ pub fn show(context: &Context, typed: &str, cowork: &CoworkArg) -> Result<Exit> 
         format!("no run has an id that starts with \"{typed}\"; {runs} lists them")
     })?;
     let answer = run.transcript.as_deref().and_then(closing::closing_answer);
-    report::runs::show(context.console, run, answer.as_deref());
+    ui::runs::show(context.console, run, answer.as_deref());
     Ok(Exit::Done)
 }
 
@@ -102,7 +102,7 @@ fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
         context,
         &Options { detail: Detail::Usage, id_start: typed, ..Options::default() },
     )?;
-    let trashed = trash::find(&context.own(), typed);
+    let trashed = contents::find(&context.own(), typed);
     let mut runs = Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, typed).runs;
     runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
     Ok(runs)
@@ -116,7 +116,7 @@ fn read(
 ) -> Result<(Vec<KnownRun>, Vec<Finding>)> {
     let setup = Setup::without_policy(context, cowork.include_cowork)?;
     let (scan, _) = setup.scan_with(context, &Options { detail, ..Options::default() })?;
-    let trash = trash::read(&context.own());
+    let trash = contents::read(&context.own());
     let Past { mut runs, history_problem } =
         Past::read(&context.own(), &scan.runs, &trash.entries, detail, "");
     let mut findings = Finding::of_problems(&[scan.problems, trash.problems].concat());

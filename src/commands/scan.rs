@@ -3,23 +3,23 @@
 use anyhow::Result;
 
 use super::checkup;
+use super::cli::PlanArgs;
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::PlanArgs;
-use crate::diagnose::{self, Finding};
-use crate::exit::Exit;
-use crate::live::app::{self, Workers};
+use crate::job::diagnose::{self, Finding};
 use crate::plan::Plan;
-use crate::report::scan::Preview;
+use crate::scan::app::{self, Workers};
 use crate::scan::{Scan, closing};
-use crate::state::trash;
+use crate::sys::exit::Exit;
+use crate::trash::contents;
+use crate::ui::scan::Preview;
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     let mut setup = Setup::read(context, &args.policy, &args.routine)?;
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
     let mut findings = findings_of_any_preview(&setup, &scan, &plan);
-    let past = checkup::past(context, &scan, &trash::read(&context.own()));
+    let past = checkup::past(context, &scan, &contents::read(&context.own()));
     findings.extend(checkup::failing(&setup, &scan, &past));
     findings.extend(diagnose::plan::never_over_keep(&scan, &plan));
 
@@ -50,7 +50,7 @@ pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<
     }
     let health = checkup::health(context);
     findings.extend(diagnose::plan::would_purge(
-        &trash::read(&context.own()),
+        &contents::read(&context.own()),
         health.last_sweep.as_ref(),
         plan.now,
     ));

@@ -4,19 +4,19 @@ use anyhow::{Context as _, Result, bail, ensure};
 use jiff::civil::Time;
 
 use super::checkup;
+use super::cli::{ScheduleCommand, job_flags};
 use super::context::Context;
 use super::setup::Setup;
-use crate::cli::{ScheduleCommand, job_flags};
-use crate::diagnose::{self, Finding};
-use crate::execute::own_files;
-use crate::execute::waiter::Waiter;
-use crate::exit::Exit;
+use crate::job::diagnose::{self, Finding};
+use crate::job::installed::{self, InstalledJob, Scheduler};
+use crate::job::own_files;
+use crate::job::scheduler::step::Step;
+use crate::job::scheduler::{self, Job, JobStatus, Presence, Slot, backend, cron};
+use crate::job::waiter::Waiter;
 use crate::plan::policy::Settings;
-use crate::report::schedule::{Installation, Installed, Removal};
 use crate::scan::closing;
-use crate::schedule::step::Step;
-use crate::schedule::{self, Job, JobStatus, Presence, Slot, backend, cron};
-use crate::state::job::{self, InstalledJob, Scheduler};
+use crate::sys::exit::Exit;
+use crate::ui::schedule::{Installation, Installed, Removal};
 
 const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
 
@@ -44,7 +44,7 @@ fn install(
     let mut setup = Setup::read(context, &Settings::default(), &[])?;
     let (scan, _) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
-    let scheduler = with.unwrap_or_else(|| schedule::default_scheduler(environment));
+    let scheduler = with.unwrap_or_else(|| scheduler::default_scheduler(environment));
     let job = Job::new(environment, &context.claude_dir, &context.desktop_dirs, at, notify)?;
     let steps = backend(scheduler).install(slot, &job).context(CANNOT_INSTALL)?;
     let (removals, _) = removal_steps(context, slot, Some(scheduler));
@@ -87,7 +87,7 @@ fn apply_or_undo(context: &Context, slot: &Slot, job: &InstalledJob, steps: &[St
     let own = context.own();
     let scheduler = backend(job.scheduler);
     let was_installed = scheduler.presence(slot).is_ok_and(Presence::may_run);
-    let before = job::read(&own).ok().flatten();
+    let before = installed::read(&own).ok().flatten();
     // First, since this also makes the folder that the job logs to.
     own_files::record_job(&own, Some(job))?;
     let Err(error) = Step::apply_all(steps, &context.environment) else { return Ok(()) };
@@ -106,7 +106,7 @@ fn apply_or_undo(context: &Context, slot: &Slot, job: &InstalledJob, steps: &[St
 
 fn show(context: &Context, slot: &Slot) -> Result<Exit> {
     let own = context.own();
-    let job = job::read(&own)
+    let job = installed::read(&own)
         .with_context(|| format!("cannot read {}; install the job again", own.job().display()))?;
     let installed = Installed {
         claude_dir: &context.claude_dir,
@@ -144,10 +144,10 @@ fn remove(context: &Context, slot: &Slot, yes: bool) -> Result<Exit> {
 /// The steps that take this folder's job out of every scheduler but one, and whether every
 /// scheduler could be asked.
 fn removal_steps(context: &Context, slot: &Slot, except: Option<Scheduler>) -> (Vec<Step>, bool) {
-    let recorded = job::read(&context.own()).ok().flatten().map(|job| job.scheduler);
+    let recorded = installed::read(&context.own()).ok().flatten().map(|job| job.scheduler);
     let mut steps = Vec::new();
     let mut asked_all = true;
-    for scheduler in schedule::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except) {
+    for scheduler in scheduler::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except) {
         let removal = backend(scheduler).presence(slot).and_then(|presence| match presence {
             _ if presence.needs_removal() => backend(scheduler).remove(slot),
             Presence::Unknown { .. } if Some(scheduler) == recorded && except.is_none() => bail!(

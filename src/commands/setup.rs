@@ -7,15 +7,15 @@ use jiff::SignedDuration;
 
 use super::context::{Context, must_be_folder};
 use crate::config::{self, Config};
-use crate::evidence::{Evidence, Sign};
-use crate::exit::Exit;
-use crate::folders::Folders;
-use crate::live::registry::Registry;
-use crate::plan::misses::Unmatched;
+use crate::model::evidence::{Evidence, Sign};
 use crate::plan::policy::{Rules, Settings};
+use crate::plan::unmatched::Unmatched;
 use crate::plan::{self, Plan};
+use crate::scan::folders::Folders;
+use crate::scan::registry::Registry;
 use crate::scan::{self, Options, Scan, cowork};
-use crate::state::{history, trash};
+use crate::sys::exit::Exit;
+use crate::trash::{contents, history};
 
 pub struct Setup {
     pub folders: Folders,
@@ -81,7 +81,7 @@ impl Setup {
     /// A run that is half in the trash is held back, as only half of its evidence is in place.
     pub fn scan_with(&self, context: &Context, options: &Options) -> Result<(Scan, Registry)> {
         let mut half_moved = HashMap::new();
-        for entry in trash::read_half_moved(&context.own()).entries {
+        for entry in contents::read_half_moved(&context.own()).entries {
             let evidence = Evidence::new(Sign::HalfMoved, &entry.folder().into());
             half_moved.extend(entry.run.ids().map(|id| (id.to_owned(), evidence.clone())));
         }
@@ -139,7 +139,7 @@ impl Setup {
         for data_dir in &self.folders.data_dirs {
             cowork::task_names(&data_dir.path).iter().for_each(|name| unmatched.know_name(name));
         }
-        for entry in trash::read(&self.folders.own()).entries {
+        for entry in contents::read(&self.folders.own()).entries {
             unmatched.know_name(&entry.run.routine);
             entry.run.ids().for_each(|id| unmatched.know_id(id));
         }

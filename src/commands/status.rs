@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::checkup;
 use super::context::Context;
 use super::setup::Setup;
-use crate::diagnose::{self, Finding};
-use crate::exit::Exit;
-use crate::live::app::{self, Workers};
+use crate::job::diagnose::{self, Finding};
 use crate::plan::policy::Settings;
-use crate::report::status::Status;
-use crate::state::trash;
-use crate::{config, report};
+use crate::scan::app::{self, Workers};
+use crate::sys::exit::Exit;
+use crate::trash::contents;
+use crate::ui::status::Status;
+use crate::{config, ui};
 
 pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     context.folders()?;
@@ -27,18 +27,18 @@ pub fn run(context: &Context, check: bool, flags: &Settings) -> Result<Exit> {
     // A bad config is the likeliest reason for a failed sweep, so it must not hide one.
     let mut setup = Setup::read(context, flags, &[]).map_err(|error| {
         let faults = health.faults(&[], 0);
-        report::health::faults(context.console, &faults);
+        ui::health::faults(context.console, &faults);
         if exit(&faults) == Exit::Failed { Exit::Failed.because(error) } else { error }
     })?;
     let (scan, registry) = setup.scan(context)?;
     let plan = setup.plan(&scan)?;
-    let trash = trash::read(&context.own());
+    let trash = contents::read(&context.own());
 
     let mut findings = diagnose::plan::findings(&scan, &plan, &setup.rules);
     findings.extend(Finding::of_problems(&trash.problems));
     let past = checkup::past(context, &scan, &trash);
     findings.extend(checkup::failing(&setup, &scan, &past));
-    findings.extend(diagnose::strays(trash::strays(&context.own())));
+    findings.extend(diagnose::strays(contents::strays(&context.own())));
     let settings = checkup::all_settings(&setup, &scan);
     findings.extend(checkup::client_cleanup(&settings, plan.kept_runs(), &scan.ordinary, plan.now));
     // A monitor that wants only the faults need not wait for that.

@@ -4,25 +4,25 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::cli::SweepArgs;
+use super::cli::usage::UsageFailure;
 use super::context::Context;
 use super::setup::Setup;
 use super::wait::{Waited, Waiting};
 use super::{checkup, record};
-use crate::cli::SweepArgs;
-use crate::cli::usage::UsageFailure;
-use crate::diagnose::Finding;
-use crate::diagnose::outcome::{Attempt, NextStep, Tally};
-use crate::execute::guard::AppGuard;
-use crate::execute::lock::Lock;
-use crate::execute::own_files;
-use crate::execute::sweep::Sweeper;
-use crate::execute::tidy::tidy;
-use crate::exit::Exit;
-use crate::report;
-use crate::report::sweep::SweepReport;
+use crate::job::diagnose::Finding;
+use crate::job::diagnose::outcome::{Attempt, NextStep, Tally};
+use crate::job::last_sweep::Scope;
+use crate::job::own_files;
 use crate::scan::{Memory, Options};
-use crate::state::last_sweep::Scope;
-use crate::state::trash;
+use crate::sys::exit::Exit;
+use crate::sys::lock::Lock;
+use crate::trash::app_guard::AppGuard;
+use crate::trash::contents;
+use crate::trash::move_in::Sweeper;
+use crate::trash::tidy::tidy;
+use crate::ui;
+use crate::ui::sweep::SweepReport;
 
 pub fn run(context: &Context, args: &SweepArgs) -> Result<Exit> {
     if !args.is_for_real() {
@@ -43,7 +43,7 @@ fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
     let read_setup = || Setup::read(context, &args.plan.policy, &args.plan.routine);
     if !context.claude_dir.exists() && !read_setup()?.with_cowork {
         let why = Finding::NoClaudeFolder(context.claude_dir.clone());
-        report::sweep::ended_early(context.console, &context.claude_dir, why, &Tally::default());
+        ui::sweep::ended_early(context.console, &context.claude_dir, why, &Tally::default());
         return Ok(Exit::Done);
     }
     let mut sweep = Sweep {
@@ -63,7 +63,7 @@ fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
             }
         };
         if let Waited::GiveUp(why) = waited {
-            report::sweep::ended_early(context.console, &context.claude_dir, why, &sweep.tally);
+            ui::sweep::ended_early(context.console, &context.claude_dir, why, &sweep.tally);
             return Ok(Exit::Done);
         }
     }
@@ -89,7 +89,7 @@ impl Sweep<'_> {
 
         // Tidy.
         let tidied = console.with_progress("Purging", |progress| tidy(&lock, folders, progress));
-        report::findings::not_done(console, "failed", tidied.failures());
+        ui::findings::not_done(console, "failed", tidied.failures());
         self.tally.add_tidied(&tidied);
 
         // Scan.
@@ -109,7 +109,7 @@ impl Sweep<'_> {
                 registry,
                 lists: &scan.lists,
                 progress,
-                announce: &mut report::sweep::announcer(console, &plan, &folders.claude),
+                announce: &mut ui::sweep::announcer(console, &plan, &folders.claude),
             };
             sweeper.sweep(&plan)
         })?;
@@ -133,13 +133,13 @@ impl Sweep<'_> {
         report.show(&health_faults);
         findings.extend(health_faults);
         if args.notify {
-            let past = checkup::past(context, &scan, &trash::read(&context.own()));
+            let past = checkup::past(context, &scan, &contents::read(&context.own()));
             findings.extend(checkup::failing(setup, &scan, &past));
             record::notify(context, &findings);
         }
         let next_step = outcome.next_step(&self.tally, was_recorded);
         if let NextStep::Exit(_) = next_step {
-            report::sweep::document(console, &context.claude_dir, &plan, &findings, &self.tally);
+            ui::sweep::document(console, &context.claude_dir, &plan, &findings, &self.tally);
         }
         Ok(next_step)
     }

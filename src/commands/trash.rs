@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::context::Context;
-use crate::diagnose::{self, Finding};
-use crate::execute::purge::{self, Purge, Purged};
-use crate::exit::Exit;
-use crate::folders::Folders;
-use crate::report;
+use crate::job::diagnose::{self, Finding};
 use crate::scan::closing;
-use crate::state::trash::{self, Trash};
+use crate::scan::folders::Folders;
+use crate::sys::exit::Exit;
+use crate::trash::contents::{self, Trash};
+use crate::trash::purge::{self, Purge, Purged};
+use crate::ui;
 
 pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
     let console = context.console;
@@ -17,12 +17,12 @@ pub fn run(context: &Context, empty: bool, yes: bool) -> Result<Exit> {
     if yes {
         return empty_it(context, &folders);
     }
-    let trash = trash::read(&folders.own());
+    let trash = contents::read(&folders.own());
     let findings = findings(&trash, &folders);
     if empty {
-        report::trash::would_empty(console, &trash, closing::summary, &findings);
+        ui::trash::would_empty(console, &trash, closing::summary, &findings);
     } else {
-        report::trash::show(console, &trash, closing::summary, &findings);
+        ui::trash::show(console, &trash, closing::summary, &findings);
     }
     Ok(diagnose::exit_of_reading(&findings))
 }
@@ -33,19 +33,19 @@ fn empty_it(context: &Context, folders: &Folders) -> Result<Exit> {
     // Taking the lock would create our folder.
     if folders.own().trash().exists() {
         let lock = context.lock()?;
-        trash = trash::read(&folders.own());
+        trash = contents::read(&folders.own());
         purged = context.console.with_progress("Purging", |progress| {
             purge::purge(&lock, &mut trash, Purge::Everything, folders, progress)
         });
     }
     let mut findings = findings(&trash, folders);
     findings.extend(purged.history_error.clone().map(Finding::HistoryNotWritten));
-    report::trash::emptied(context.console, &trash, &purged, &findings);
+    ui::trash::emptied(context.console, &trash, &purged, &findings);
     Ok(diagnose::exit_of_reading(&findings).or_failed(!purged.failed.is_empty()))
 }
 
 fn findings(trash: &Trash, folders: &Folders) -> Vec<Finding> {
     let mut findings = Finding::of_problems(&trash.problems);
-    findings.extend(diagnose::strays(trash::strays(&folders.own())));
+    findings.extend(diagnose::strays(contents::strays(&folders.own())));
     findings
 }

@@ -5,18 +5,18 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::cli::{SweepArgs, Wait};
 use super::context::Context;
-use crate::cli::{SweepArgs, Wait};
-use crate::diagnose::Finding;
-use crate::diagnose::outcome::IfAppRuns;
-use crate::execute::lock::Lock;
-use crate::execute::waiter::Waiter;
-use crate::exit::Exit;
-use crate::files;
-use crate::folders::Folders;
-use crate::live::app::{self, Sighting, Workers};
-use crate::live::watch::Watch;
-use crate::run::Stamp;
+use crate::job::diagnose::Finding;
+use crate::job::diagnose::outcome::IfAppRuns;
+use crate::job::waiter::Waiter;
+use crate::model::run::Stamp;
+use crate::scan::app::{self, Sighting, Workers};
+use crate::scan::app_watch::Watch;
+use crate::scan::folders::Folders;
+use crate::sys::exit::Exit;
+use crate::sys::files;
+use crate::sys::lock::Lock;
 
 const POLL_LOCK: Duration = Duration::from_millis(100);
 /// In case the watch is on the wrong thing: a reused pid, or a worker that the app has outlived.

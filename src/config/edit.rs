@@ -6,7 +6,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 
 use super::{FORMAT_VERSION, is_comment};
 use crate::plan::setting::{SETTINGS, Setting, Settings, Value, WHITELIST};
-use crate::suggest::did_you_mean;
+use crate::sys::suggest::did_you_mean;
 
 const ROUTINES: &str = "routines";
 

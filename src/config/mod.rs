@@ -11,9 +11,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-use crate::files;
 use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount, parse_days};
-use crate::suggest::nearest;
+use crate::sys::files;
+use crate::sys::suggest::nearest;
 
 const FILE_NAME: &str = "routine-sweeper.json";
 const FORMAT_VERSION: usize = 1;

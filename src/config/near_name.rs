@@ -3,8 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::state::OwnDir;
-use crate::{files, layout};
+use crate::model::layout;
+use crate::sys::files;
+use crate::sys::own_dir::OwnDir;
 
 /// `icloud` ends the placeholder of a file that is not downloaded.
 const ENDINGS: [&str; 12] = [

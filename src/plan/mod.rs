@@ -1,15 +1,13 @@
 //! Runs, rules and the time go in; a verdict for each run comes out. No I/O and no clock.
 
-pub mod clock_jump;
-pub mod misses;
 mod near;
 mod pattern;
 pub mod policy;
 mod reason;
-pub mod restore;
 pub mod setting;
 #[cfg(test)]
 mod tests;
+pub mod unmatched;
 mod whitelist;
 
 use std::cmp::Reverse;
@@ -17,11 +15,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{Timestamp, ZonedDateTime};
 
-use self::misses::Miss;
 use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
 pub use self::reason::{Bucket, Reason};
-use crate::run::{Run, Source};
+use self::unmatched::Miss;
+use crate::model::run::{Run, Source};
 
 pub struct Verdict<'a> {
     pub run: &'a Run,

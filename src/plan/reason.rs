@@ -7,9 +7,9 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use super::policy::Policy;
-use crate::clock::SECONDS_A_DAY;
-use crate::evidence::{Evidence, Meaning};
-use crate::run::Run;
+use crate::model::evidence::{Evidence, Meaning};
+use crate::model::run::Run;
+use crate::sys::clock::SECONDS_A_DAY;
 
 #[derive(Clone, Debug)]
 pub enum Reason {

@@ -14,8 +14,8 @@ use proptest::test_runner::RngSeed;
 
 use super::policy::Settings;
 use super::*;
-use crate::evidence::{Evidence, Sign};
-use crate::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
+use crate::model::evidence::{Evidence, Sign};
+use crate::model::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
 use crate::scan::Account;
 
 const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];

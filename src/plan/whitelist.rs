@@ -1,8 +1,8 @@
 //! What one entry of a whitelist protects.
 
 use super::pattern::Pattern;
-use crate::layout::RECORD_PREFIX;
-use crate::run::Run;
+use crate::model::layout::RECORD_PREFIX;
+use crate::model::run::Run;
 
 pub fn protects(entry: &Pattern, run: &Run) -> bool {
     run.names().any(|name| entry.matches(name))

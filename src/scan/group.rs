@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::desktop::record::Record;
 use super::listing::{Found, has_transcript};
-use crate::run::Source;
+use crate::model::run::Source;
 
 pub struct Group<'a> {
     pub source: Source,

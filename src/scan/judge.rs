@@ -4,20 +4,20 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::account::Account;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::desktop::tasks::{TaskState, Tasks};
+use super::figures::Account;
 use super::group::Group;
 use super::is_run::{Beginning, is_run};
-use super::part::Part;
+use super::registry::Registry;
 use super::side_files::SideFiles;
 use super::transcript::Detail;
+use super::transcript_file::Part;
 use super::{records, worktrees};
-use crate::evidence::{self, Evidence, Meaning, Sign};
-use crate::layout;
-use crate::live::registry::Registry;
-use crate::run::{Ordinary, Outcome, Run, RunFile, RunKind, Source};
+use crate::model::evidence::{self, Evidence, Meaning, Sign};
+use crate::model::layout;
+use crate::model::run::{Ordinary, Outcome, Run, RunFile, RunKind, Source};
 
 /// What is known of the folders as a whole.
 #[derive(Clone)]

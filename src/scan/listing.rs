@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::evidence::Problem;
-use crate::files;
-use crate::layout::{self, PROJECTS, SIDE_FOLDERS};
-use crate::run::FileKind;
+use crate::model::evidence::Problem;
+use crate::model::layout::{self, PROJECTS, SIDE_FOLDERS};
+use crate::model::run::FileKind;
+use crate::sys::files;
 
 pub struct Found {
     pub path: Arc<Path>,

@@ -2,10 +2,10 @@
 //! only its lines say whose it is. It is never swept, but a person may have answered in it.
 
 use super::listing::Listing;
-use super::part::PartReader;
 use super::transcript::{Detail, Speaker};
-use crate::evidence::Evidence;
-use crate::run::FileKind;
+use super::transcript_file::PartReader;
+use crate::model::evidence::Evidence;
+use crate::model::run::FileKind;
 
 /// Each with the id of the session that it is about.
 pub fn evidence(listing: &Listing) -> Vec<(String, Evidence)> {

@@ -4,8 +4,8 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::group::Group;
-use crate::evidence::{Evidence, Meaning};
-use crate::run::Run;
+use crate::model::evidence::{Evidence, Meaning};
+use crate::model::run::Run;
 
 const MARGIN: SignedDuration = SignedDuration::from_mins(10);
 

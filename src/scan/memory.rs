@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::{Arc, RwLock};
 
 use super::desktop::record::Record;
-use super::part::Part;
 use super::transcript::Reading;
-use crate::files;
-use crate::run::{RunFile, Stamp};
+use super::transcript_file::Part;
+use crate::model::run::{RunFile, Stamp};
+use crate::sys::files;
 
 #[derive(Default)]
 pub struct Memory {

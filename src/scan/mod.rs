@@ -1,8 +1,12 @@
 //! Reads Claude's folders, and gathers what it finds into runs with evidence. Nothing here writes.
 
-mod account;
+pub mod app;
+pub mod app_watch;
+pub mod cleanup;
 pub mod cowork;
 pub mod desktop;
+pub mod figures;
+pub mod folders;
 mod group;
 mod is_run;
 mod judge;
@@ -10,11 +14,12 @@ mod listing;
 mod loose_subagents;
 mod lost_links;
 mod memory;
-mod part;
 mod records;
+pub mod registry;
 mod sessions;
 mod side_files;
 mod transcript;
+pub mod transcript_file;
 mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
@@ -25,23 +30,24 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use jiff::SignedDuration;
 
-pub use self::account::Account;
 use self::cowork::Cowork;
 use self::desktop::tasks::{TaskState, Tasks};
 use self::desktop::{ReadLists, ScannedDataDir};
+pub use self::figures::Account;
+use self::folders::Folders;
 use self::judge::Judge;
 pub use self::memory::Memory;
-pub use self::part::PartReader;
+use self::registry::Registry;
 use self::sessions::Sessions;
 pub use self::side_files::release_reason;
 pub use self::transcript::{Detail, closing};
+pub use self::transcript_file::PartReader;
 pub use self::worktrees::Leases;
-use crate::evidence::{Evidence, Problem, Sign};
-use crate::folders::Folders;
-use crate::layout::PROJECTS;
-use crate::live::registry::Registry;
-use crate::run::{Ordinary, Run, Source};
-use crate::state::{OwnDir, restored};
+use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::layout::PROJECTS;
+use crate::model::run::{Ordinary, Run, Source};
+use crate::sys::own_dir::OwnDir;
+use crate::trash::restored;
 
 pub struct Scan {
     pub runs: Vec<Run>,

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::desktop::Desktop;
 use super::desktop::record::Record;
-use super::part::Part;
-use crate::evidence::{Evidence, Meaning, Sign};
-use crate::files::real_path;
-use crate::layout;
-use crate::run::{RunFile, RunKind};
+use super::transcript_file::Part;
+use crate::model::evidence::{Evidence, Meaning, Sign};
+use crate::model::layout;
+use crate::model::run::{RunFile, RunKind};
+use crate::sys::files::real_path;
 
 /// A record that no copy ties to a task. Sync scripts strip the task from some copies.
 pub fn plain<'a>(records: &[&'a Record]) -> Option<&'a Record> {

@@ -11,11 +11,11 @@ use super::group::Group;
 use super::judge::{Judge, Session};
 use super::lost_links::{self, LostLink};
 use super::memory::Memory;
-use super::part::PartReader;
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
-use crate::evidence::Problem;
-use crate::run::{FileKind, Ordinary, Run, Source};
+use super::transcript_file::PartReader;
+use crate::model::evidence::Problem;
+use crate::model::run::{FileKind, Ordinary, Run, Source};
 
 const NO_PANIC: &str = "no scanning thread has panicked";
 

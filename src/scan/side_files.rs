@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::listing::Found;
-use super::part::{Part, PartReader};
 use super::transcript::Speaker;
-use crate::evidence::{Evidence, Sign};
-use crate::files::{self, Tree};
-use crate::layout::{self, RELEASE_MARKER, SUBAGENTS, UPLOADS};
-use crate::run::{FileKind, Root, RunFile};
+use super::transcript_file::{Part, PartReader};
+use crate::model::evidence::{Evidence, Sign};
+use crate::model::layout::{self, RELEASE_MARKER, SUBAGENTS, UPLOADS};
+use crate::model::run::{FileKind, Root, RunFile};
+use crate::sys::files::{self, Tree};
 
 #[derive(Default)]
 pub struct SideFiles {

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::group::Group;
-use super::part::Part;
-use crate::run::Source;
+use super::transcript_file::Part;
+use crate::model::run::Source;
 
 /// Which record holds which worktree. The app pools them, and may lend a run's to a conversation.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::home::*;
 use super::{Stopped, environment, run, run_in};
-use crate::environment::Environment;
+use crate::sys::environment::Environment;
 
 const YEAR: i64 = 365 * 24;
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::home::*;
 use super::{run, run_hooked};
-use crate::exit::Exit;
+use crate::sys::exit::Exit;
 
 pub const SWEEP: &str = "sweep --yes --keep 0";
 const RUNS: [&str; 2] = ["one", "two"];

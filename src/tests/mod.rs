@@ -28,12 +28,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::home::Home;
-use crate::cli;
-use crate::clock::Clock;
-use crate::commands::{self, Context};
-use crate::environment::{Environment, Os};
-use crate::exit::Exit;
-use crate::report::console::Console;
+use crate::commands::{self, Context, cli};
+use crate::sys::clock::Clock;
+use crate::sys::environment::{Environment, Os};
+use crate::sys::exit::Exit;
+use crate::ui::console::Console;
 
 type Hook = Box<dyn FnMut() -> io::Result<()>>;
 

@@ -13,8 +13,8 @@ use serde_json::json;
 
 use super::home::*;
 use super::{Stopped, run_in};
-use crate::clock::Clock;
-use crate::environment::{Environment, Os};
+use crate::sys::clock::Clock;
+use crate::sys::environment::{Environment, Os};
 
 const DAYS: i64 = 60;
 const JOB: &str = "sweep --yes --wait forever --notify";

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::home::*;
 use super::{Stopped, environment, run_in};
-use crate::environment::Environment;
-use crate::report::console::Console;
+use crate::sys::environment::Environment;
+use crate::ui::console::Console;
 
 /// In the order in which they run, each on what the one before has left.
 const COMMANDS: &[&str] = &[

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::home::*;
 use super::interruptions::{SWEEP, filled};
 use super::{SYNCED, run_hooked};
-use crate::exit::Exit;
+use crate::sys::exit::Exit;
 
 fn times_synced(path: &Path) -> usize {
     SYNCED.with_borrow(|synced| synced.iter().filter(|synced| *synced == path).count())

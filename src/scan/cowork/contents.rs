@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::evidence::{Evidence, Problem, Sign};
-use crate::files::Tree;
-use crate::layout::{self, PROJECTS, SUBAGENTS, UPLOADS};
-use crate::run::FileKind;
+use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::layout::{self, PROJECTS, SUBAGENTS, UPLOADS};
+use crate::model::run::FileKind;
+use crate::sys::files::Tree;
 
 pub const OUTPUTS: &str = "outputs";
 const OWN_CLAUDE_FOLDER: &str = ".claude";

@@ -13,17 +13,17 @@ use self::contents::{Contents, OUTPUTS};
 use super::desktop::record::Record;
 use super::desktop::tasks::{self, TaskLists, Tasks};
 use super::desktop::{self, Desktop, lists};
+use super::folders::Folders;
 use super::group::Group;
 use super::listing::Found;
 use super::memory::Memory;
-use super::part::{Part, PartReader};
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
-use crate::evidence::{Evidence, Problem, Sign};
-use crate::files;
-use crate::folders::Folders;
-use crate::layout::{self, COWORK, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
-use crate::run::{FileKind, Root, RunFile, Source};
+use super::transcript_file::{Part, PartReader};
+use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::layout::{self, COWORK, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
+use crate::model::run::{FileKind, Root, RunFile, Source};
+use crate::sys::files;
 
 /// A record can be 7 MB, and is read whole.
 const RECORDS_AT_ONCE: usize = 4;

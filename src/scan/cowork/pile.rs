@@ -6,10 +6,11 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::run::FileKind;
+use crate::model::layout;
+use crate::model::run::FileKind;
 use crate::scan::desktop::record::SCHEDULED;
 use crate::scan::listing::owned_entries;
-use crate::{files, layout};
+use crate::sys::files;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pile {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::lists::ListedTask;
 use super::record::Record;
-use crate::evidence::Problem;
-use crate::files::{self, same_place};
-use crate::folders::{DataDir, Folders};
+use crate::model::evidence::Problem;
+use crate::scan::folders::{DataDir, Folders};
 use crate::scan::listing::Listing;
+use crate::sys::files::{self, same_place};
 
 /// One data dir of the app.
 #[derive(Debug)]

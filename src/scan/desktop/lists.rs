@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::files;
-use crate::run::Stamp;
+use crate::model::run::Stamp;
+use crate::sys::files;
 
 /// The lists that can protect a run, each with its stamp from before it was read.
 #[derive(Default)]

@@ -16,11 +16,12 @@ pub use self::lists::ReadLists;
 use self::record::{NotRead, Record};
 use self::tasks::{TaskLists, Tasks};
 use super::Leases;
+use super::folders::{self, DataDir, Folders};
 use super::listing::{Found, Listing, owned_entries, subfolders};
-use crate::evidence::{Evidence, Problem, Sign};
-use crate::folders::{self, DataDir, Folders};
-use crate::run::Root;
-use crate::{files, layout};
+use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::layout;
+use crate::model::run::Root;
+use crate::sys::files;
 
 #[derive(Default)]
 pub struct Desktop {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::outline::{Kind, Scratch};
 use super::prose::Prose;
-use crate::files::{self, SIZE_LIMIT};
+use crate::sys::files::{self, SIZE_LIMIT};
 
 const FIRST_WINDOW: u64 = 16 << 10;
 /// More than a model can write at once, so a longer line is no part of an answer.

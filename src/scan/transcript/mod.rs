@@ -22,9 +22,9 @@ use self::lines::{Lines, RawLine};
 use self::outline::{Outline, Scratch};
 use self::reader::{Damaged, Reader};
 use self::spending::Spending;
-use crate::evidence::Sign;
-use crate::files::SIZE_LIMIT;
-use crate::run::Outcome;
+use crate::model::evidence::Sign;
+use crate::model::run::Outcome;
+use crate::sys::files::SIZE_LIMIT;
 
 /// How much to take from a transcript.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -3,13 +3,12 @@
 use super::outline::{Kind, Outline};
 use super::prose::Prose;
 use super::queue::Queue;
-use super::tool_result;
 use super::voice::{
     MARKER, Voice, is_notification, kickoff_name, runs_on_unclosed, unknown_tag, voice,
 };
-use super::{Reading, Speaker};
-use crate::evidence::{Meaning, Sign};
-use crate::layout::is_desktop;
+use super::{Reading, Speaker, tool_result};
+use crate::model::evidence::{Meaning, Sign};
+use crate::model::layout::is_desktop;
 
 /// Bounds the memory for a transcript that repeats one sign without end.
 const MOST_OF_ONE_SIGN: usize = 20;

@@ -1,7 +1,7 @@
 //! The tokens and the cost that a transcript records.
 
 use super::outline::{Kind, Outline};
-use crate::usage::{ModelTokens, Tokens};
+use crate::model::usage::{ModelTokens, Tokens};
 
 #[derive(Clone, Debug)]
 pub struct Answer {

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::evidence::Meaning;
+use crate::model::evidence::Meaning;
 
 const KICKOFF: &str = "<scheduled-task name=\"r\" file=\"f\">\nCheck.\n</scheduled-task>";
 const REMINDER: &str = "<system-reminder>note</system-reminder>";

@@ -1,7 +1,7 @@
 //! A tool's result is the machine's, unless it carries a person's answer, refusal or edit.
 
 use super::outline::Outline;
-use crate::evidence::Sign;
+use crate::model::evidence::Sign;
 
 /// Older clients say that a tool was refused only in the result's text.
 const REFUSALS: [&str; 2] = ["User rejected tool use", "Error: The user doesn't want to proceed"];

@@ -1,0 +1,128 @@
+//! Two lines in the user's crontab. The rest of it is handled as bytes, and never changed.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::step::Step;
+use super::{Backend, Job, Presence, Slot};
+use crate::sys::environment::Environment;
+use crate::sys::program::Call;
+use crate::sys::quote;
+
+pub struct Cron;
+
+impl Backend for Cron {
+    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
+        let variable =
+            job.xdg_config_home.iter().map(|dir| format!("XDG_CONFIG_HOME={}", word(dir)));
+        let command =
+            variable.chain(job.words.iter().map(|text| word(text))).collect::<Vec<_>>().join(" ");
+        let minute = job.at.minute();
+        let hour = job.at.hour();
+        let marker = marker(slot);
+        let own_lines =
+            format!("{minute} {hour} * * * {command}{marker}\n@reboot {command}{marker}\n");
+        let variables =
+            job.xdg_config_home.iter().map(|dir| ("XDG_CONFIG_HOME", dir.clone())).collect();
+        let start = Step::Start(Call { words: job.words.clone(), variables, input: Vec::new() });
+        Ok(vec![replace_lines(slot, own_lines)?, start])
+    }
+
+    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
+        Ok(vec![replace_lines(slot, String::new())?])
+    }
+
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        if slot.environment.find_program("crontab").is_none() {
+            return Ok(Presence::Unknown { has_files: false });
+        }
+        let table = read(slot.environment)?;
+        let own_lines: Vec<_> =
+            lines(&table).filter(|line| is_ours(slot, line)).map(<[u8]>::trim_ascii).collect();
+        let is_nightly = |line: &&[u8]| !line.starts_with(b"#") && !line.starts_with(b"@reboot");
+        Ok(if own_lines.iter().any(is_nightly) {
+            Presence::Active
+        } else if own_lines.is_empty() {
+            Presence::Missing
+        } else {
+            Presence::Disabled
+        })
+    }
+}
+
+/// Active lines that run a sweeper and that no `schedule install` wrote.
+pub fn hand_written_lines(environment: &Environment) -> Vec<String> {
+    let table = read(environment).unwrap_or_default();
+    let is_hand_written = |line: &&str| {
+        !line.starts_with('#')
+            && line.contains("routine-sweeper")
+            && !line.contains(" # routine-sweeper-")
+    };
+    String::from_utf8_lossy(&table)
+        .lines()
+        .map(str::trim)
+        .filter(is_hand_written)
+        .map(Into::into)
+        .collect()
+}
+
+/// Whether a line of the user's own sweeps this folder daily, in the way that is a sign of the job.
+pub fn has_own_job(environment: &Environment, claude_dir: &Path) -> bool {
+    let is_for_folder = |line: &String| {
+        if line.contains("--claude-dir") || line.contains("CLAUDE_CONFIG_DIR") {
+            let mut words = line.split([' ', '=', '"', '\'']);
+            words.any(|word| Path::new(word) == claude_dir)
+        } else {
+            claude_dir == environment.default_claude_dir()
+        }
+    };
+    hand_written_lines(environment).iter().any(|line| is_daily_waiter(line) && is_for_folder(line))
+}
+
+fn is_daily_waiter(line: &str) -> bool {
+    let words: Vec<_> = line.split([' ', '\t', '=']).filter(|word| !word.is_empty()).collect();
+    matches!(words[..], ["@daily" | "@hourly", ..] | [_, _, "*", "*", "*", ..])
+        && words.windows(2).any(|pair| pair == ["--wait", "forever"])
+        && !words.contains(&"--routine")
+}
+
+/// cron turns a bare `%` into a newline. Its variants disagree about `\\`, so each backslash gets
+/// a pair of quotes after it, which keeps it from touching another or a `%`.
+fn word(text: &str) -> String {
+    text.split_inclusive('\\').map(quote::posix).collect::<String>().replace('%', r"\%")
+}
+
+fn marker(slot: &Slot) -> String {
+    format!(" # {}", slot.name)
+}
+
+fn is_ours(slot: &Slot, line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(marker(slot).as_bytes())
+}
+
+fn lines(table: &[u8]) -> impl Iterator<Item = &[u8]> {
+    table.split_inclusive(|&byte| byte == b'\n')
+}
+
+fn replace_lines(slot: &Slot, own_lines: String) -> Result<Step> {
+    let old = read(slot.environment)?;
+    let mut table: Vec<u8> =
+        lines(&old).filter(|line| !is_ours(slot, line)).flatten().copied().collect();
+    // Before a last line that lacks its newline, so that it need not be given one.
+    let end = memchr::memrchr(b'\n', &table).map_or(0, |newline| newline + 1);
+    table.splice(end..end, own_lines.bytes());
+    Ok(Step::Crontab { table, own_lines })
+}
+
+/// Only cron's own word that there is no crontab counts as an empty one.
+fn read(environment: &Environment) -> Result<Vec<u8>> {
+    let call = Call::of(&["crontab", "-l"]);
+    let output = call.output(environment)?;
+    let message = String::from_utf8_lossy(&output.stderr);
+    let by_busybox = message.contains("can't open") && message.contains("No such file");
+    if output.stdout.is_empty() && (message.contains("no crontab for") || by_busybox) {
+        return Ok(Vec::new());
+    }
+    call.check(output).context("cannot read your crontab, so it is left as it is")
+}

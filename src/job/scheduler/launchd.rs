@@ -1,0 +1,110 @@
+//! A launchd agent. launchd runs a calendar job that it slept through when the Mac wakes.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::step::{IfItFails, Step};
+use super::{Backend, Job, Presence, Slot, text};
+use crate::sys::files;
+use crate::sys::program::Call;
+use crate::sys::quote::xml;
+
+/// The exit code of `launchctl print` for a service that is not loaded.
+const NO_SUCH_SERVICE: i32 = 113;
+
+pub struct Launchd;
+
+impl Backend for Launchd {
+    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
+        let service = service(slot)?;
+        let path = plist_path(slot);
+        Ok(vec![
+            Step::run(&["launchctl", "bootout", &service], IfItFails::GoOn),
+            Step::Write { path: path.clone(), text: plist(&slot.name, job) },
+            // The switch in Login Items disables it, and then it cannot be loaded.
+            Step::run(&["launchctl", "enable", &service], IfItFails::GoOn),
+            // This fails for some seconds after a bootout.
+            Step::run(
+                &["launchctl", "bootstrap", &domain(slot)?, &text(&path)?],
+                IfItFails::TryAgain,
+            ),
+        ])
+    }
+
+    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
+        Ok(vec![
+            Step::run(&["launchctl", "bootout", &service(slot)?], IfItFails::GoOn),
+            Step::Remove { path: plist_path(slot) },
+        ])
+    }
+
+    fn presence(&self, slot: &Slot) -> Result<Presence> {
+        let has_files = plist_path(slot).exists();
+        if slot.environment.find_program("launchctl").is_none() {
+            return Ok(if has_files { Presence::Unknown { has_files } } else { Presence::Missing });
+        }
+        let answer = Call::of(&["launchctl", "print", &service(slot)?]).output(slot.environment)?;
+        // launchd may kill a binary that has been replaced, until the job is loaded anew.
+        let is_killed = String::from_utf8_lossy(&answer.stdout).contains("OS_REASON_CODESIGNING");
+        Ok(match (answer.status.code(), has_files) {
+            (Some(0), true) if !is_killed && !is_switched_off(slot)? => Presence::Active,
+            (Some(0), _) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
+            (_, false) => Presence::Missing,
+            // Over SSH, with nobody logged in, there is no domain to ask.
+            (_, true) => Presence::Unknown { has_files },
+        })
+    }
+}
+
+/// A disabled job stays loaded until the next login, and is not loaded again.
+fn is_switched_off(slot: &Slot) -> Result<bool> {
+    let list =
+        Call::of(&["launchctl", "print-disabled", &domain(slot)?]).output(slot.environment)?.stdout;
+    let list = String::from_utf8_lossy(&list);
+    Ok(["disabled", "true"]
+        .iter()
+        .any(|state| list.contains(&format!("\"{}\" => {state}", slot.name))))
+}
+
+fn service(slot: &Slot) -> Result<String> {
+    Ok(format!("{}/{}", domain(slot)?, slot.name))
+}
+
+fn domain(slot: &Slot) -> Result<String> {
+    let user =
+        files::owner(&slot.environment.home).context("cannot tell who owns the home folder")?;
+    Ok(format!("gui/{user}"))
+}
+
+fn plist_path(slot: &Slot) -> PathBuf {
+    slot.environment.home.join(format!("Library/LaunchAgents/{}.plist", slot.name))
+}
+
+/// launchd throttles a job that states no `ProcessType`, and the gap of an update is short.
+pub(super) fn plist(label: &str, job: &Job) -> String {
+    let argument = |word: &String| format!("    <string>{}</string>\n", xml(word));
+    let arguments: String = job.words.iter().map(argument).collect();
+    let hour = job.at.hour();
+    let minute = job.at.minute();
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>{label}</string>
+  <key>ProgramArguments</key>
+  <array>
+{arguments}  </array>
+  <key>RunAtLoad</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
+  <key>StartCalendarInterval</key>
+  <dict>
+    <key>Hour</key><integer>{hour}</integer>
+    <key>Minute</key><integer>{minute}</integer>
+  </dict>
+</dict>
+</plist>
+"#
+    )
+}

@@ -1,0 +1,159 @@
+//! The job that sweeps by itself, for each system's scheduler.
+
+pub mod cron;
+mod launchd;
+mod schtasks;
+pub mod step;
+mod systemd;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::civil::Time;
+
+use self::step::Step;
+use super::installed::{InstalledJob, Scheduler};
+use crate::sys::environment::{Environment, Os};
+use crate::sys::own_dir::OwnDir;
+
+pub const ALL: [Scheduler; 4] =
+    [Scheduler::Launchd, Scheduler::Schtasks, Scheduler::Systemd, Scheduler::Cron];
+
+/// The place that one Claude folder's job takes in a scheduler.
+pub struct Slot<'a> {
+    environment: &'a Environment,
+    name: String,
+    own: OwnDir,
+}
+
+pub struct Job {
+    /// The binary, then its arguments.
+    words: Vec<String>,
+    /// Where the app's data is, if the user has moved it. A scheduler would not know.
+    xdg_config_home: Option<String>,
+    at: Time,
+}
+
+pub struct JobStatus {
+    pub job: InstalledJob,
+    pub binary_exists: bool,
+    pub presence: Presence,
+}
+
+/// What a scheduler says of a Claude folder's job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Active,
+    /// Some of it is there, but it will not run.
+    Disabled,
+    Missing,
+    /// The scheduler cannot be asked from here. It may have the job if its files are in place.
+    Unknown {
+        has_files: bool,
+    },
+}
+
+impl Presence {
+    pub fn may_run(self) -> bool {
+        matches!(self, Presence::Active | Presence::Unknown { has_files: true })
+    }
+
+    pub fn needs_removal(self) -> bool {
+        self.may_run() || self == Presence::Disabled
+    }
+}
+
+impl JobStatus {
+    pub fn is_lost(&self) -> bool {
+        matches!(self.presence, Presence::Disabled | Presence::Missing)
+    }
+}
+
+pub trait Backend {
+    /// Replaces the slot's job, if it has one, and starts it.
+    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>>;
+    fn remove(&self, slot: &Slot) -> Result<Vec<Step>>;
+    fn presence(&self, slot: &Slot) -> Result<Presence>;
+}
+
+pub fn backend(scheduler: Scheduler) -> &'static dyn Backend {
+    match scheduler {
+        Scheduler::Launchd => &launchd::Launchd,
+        Scheduler::Schtasks => &schtasks::Schtasks,
+        Scheduler::Systemd => &systemd::Systemd,
+        Scheduler::Cron => &cron::Cron,
+    }
+}
+
+pub fn default_scheduler(environment: &Environment) -> Scheduler {
+    match environment.os {
+        Os::Mac => Scheduler::Launchd,
+        Os::Windows => Scheduler::Schtasks,
+        Os::Linux if systemd::is_available(environment) => Scheduler::Systemd,
+        Os::Linux => Scheduler::Cron,
+    }
+}
+
+impl<'a> Slot<'a> {
+    pub fn of(environment: &'a Environment, claude_dir: &Path) -> Self {
+        // FNV-1a, which unlike std's hashers gives the same name in every release.
+        let real = claude_dir.canonicalize().unwrap_or_else(|_| claude_dir.to_owned());
+        let hash = real
+            .to_string_lossy()
+            .bytes()
+            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        Slot {
+            environment,
+            name: format!("routine-sweeper-{hash:08x}"),
+            own: OwnDir::of(claude_dir),
+        }
+    }
+
+    pub fn is_in_any_scheduler(&self) -> bool {
+        ALL.iter().any(|&scheduler| backend(scheduler).presence(self).is_ok_and(Presence::may_run))
+    }
+
+    /// Asks the job's scheduler whether it still has it.
+    pub fn status(&self, job: InstalledJob) -> JobStatus {
+        let presence =
+            backend(job.scheduler).presence(self).unwrap_or(Presence::Unknown { has_files: true });
+        JobStatus { binary_exists: job.binary.is_file(), presence, job }
+    }
+}
+
+pub fn log_file(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("sweeper.log")
+}
+
+impl Job {
+    /// All paths are absolute.
+    pub fn new(
+        environment: &Environment,
+        claude_dir: &Path,
+        desktop_dirs: &[PathBuf],
+        at: Time,
+        notify: bool,
+    ) -> Result<Job> {
+        let mut words = vec![text(&environment.program)?, "--claude-dir".into(), text(claude_dir)?];
+        for dir in desktop_dirs {
+            words.extend(["--desktop-dir".into(), text(dir)?]);
+        }
+        words.extend(["sweep", "--yes", "--wait", "forever", "--log"].map(String::from));
+        words.push(text(&log_file(claude_dir))?);
+        words.extend(notify.then(|| "--notify".to_owned()));
+        let moved = environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux);
+        Ok(Job { words, xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?, at })
+    }
+}
+
+/// No scheduler's format can hold every byte that a path can.
+fn text(path: &Path) -> Result<String> {
+    let text = path.to_str().with_context(|| format!("{} is not valid Unicode", path.display()))?;
+    ensure!(
+        !text.contains(char::is_control),
+        "a job cannot name {text}, as it holds a control character"
+    );
+    Ok(text.to_owned())
+}

@@ -1,0 +1,198 @@
+//! Which names in Claude's folders belong to which session.
+//!
+//! The scan finds files with these rules and a manifest is checked against them, so nothing that
+//! they do not name is ever moved.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::run::FileKind;
+
+pub const PROJECTS: &str = "projects";
+pub const UPLOADS: &str = "uploads";
+/// Folders of the Claude folder that hold side files of many sessions.
+pub const SIDE_FOLDERS: [&str; 7] =
+    ["file-history", "session-env", "tasks", "image-cache", UPLOADS, "debug", "todos"];
+/// The folder of a data dir that holds the app's records, as `<account>/<org>/<record>`.
+pub const RECORDS: &str = "claude-code-sessions";
+/// The folder of a data dir that holds Cowork's records, each with a folder beside it.
+pub const COWORK: &str = "local-agent-mode-sessions";
+/// It lies among Cowork's accounts, and is none.
+pub const SKILLS_PLUGIN: &str = "skills-plugin";
+/// Beside the records.
+pub const TASK_LIST: &str = "scheduled-tasks.json";
+pub const RECORD_PREFIX: &str = "local_";
+/// In a session's folder.
+pub const SUBAGENTS: &str = "subagents";
+pub const RELEASE_MARKER: &str = "desktop-released.json";
+
+/// Whether a transcript's or a registry entry's `entrypoint` is the desktop app.
+pub fn is_desktop(entrypoint: &str) -> bool {
+    matches!(entrypoint, "claude-desktop" | "claude-desktop-3p")
+}
+
+/// `memory` is a project's shared folder, in any case where the file system ignores case.
+pub fn is_id(id: &str) -> bool {
+    !id.is_empty() && id.chars().all(is_id_character) && !id.eq_ignore_ascii_case("memory")
+}
+
+fn is_id_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-' || character == '_'
+}
+
+/// The owner of an entry of `projects/<slug>/`.
+pub fn in_project(name: &str) -> Option<(&str, FileKind)> {
+    let (id, kind) = match name.split_once('.') {
+        None => (name, FileKind::Side),
+        Some((id, "ccr-tip.json" | "precompact.json" | RELEASE_MARKER)) => (id, FileKind::Side),
+        Some((id, rest))
+            if rest == "jsonl"
+                || rest.starts_with("jsonl.superseded-")
+                || (rest.starts_with("orphaned-") && rest.ends_with(".jsonl")) =>
+        {
+            (id, FileKind::Transcript)
+        }
+        Some(_) => return None,
+    };
+    is_id(id).then_some((id, kind))
+}
+
+/// The id of `<id>.jsonl`; `None` for an orphaned or superseded transcript.
+pub fn current_transcript_id(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str()?.strip_suffix(".jsonl").filter(|id| is_id(id))
+}
+
+/// The owner of an entry of one of the [`SIDE_FOLDERS`].
+pub fn in_side_folder<'a>(folder: &str, name: &'a str) -> Option<(&'a str, FileKind)> {
+    let id = match folder {
+        "debug" => name.strip_suffix(".txt")?,
+        "todos" => name.strip_suffix(".json")?.rsplit_once("-agent-")?.0,
+        _ => name,
+    };
+    (SIDE_FOLDERS.contains(&folder) && is_id(id)).then_some((id, FileKind::Side))
+}
+
+/// The owner of an entry of `<account>/<org>/` in the app's data dir.
+pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
+    let (id, kind) = match name.split_once('.')? {
+        (id, "json") => (id, FileKind::Record),
+        (id, "json.tmp") => (id, FileKind::RecordDraft),
+        _ => return None,
+    };
+    (id.starts_with(RECORD_PREFIX) && is_id(id)).then_some((id, kind))
+}
+
+/// The names that the folder of this Cowork record can have. It may be cut to eight digits.
+pub fn cowork_folder_names(record_id: &str) -> Vec<String> {
+    let mut names = vec![record_id.to_owned()];
+    if let Some(short) = short_id(record_id) {
+        names.extend([format!("{RECORD_PREFIX}{short}"), short.to_owned()]);
+    }
+    names.dedup();
+    names
+}
+
+pub fn short_id(record_id: &str) -> Option<&str> {
+    record_id
+        .strip_prefix(RECORD_PREFIX)?
+        .get(..8)
+        .filter(|short| short.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// The id of the transcript or record of which this is a sync tool's copy, such as
+/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` or iCloud's placeholder
+/// `.<id>.jsonl.icloud`. Such a copy belongs to no run, and so is never moved.
+pub fn copy_of(name: &str) -> Option<&str> {
+    let name_part = name.strip_prefix('.').filter(|_| name.ends_with(".icloud")).unwrap_or(name);
+    let (stem, _) = name_part.split_at(name_part.find(|character| !is_id_character(character))?);
+    let id = leading_uuid(stem).unwrap_or(stem);
+    let is_own_name = id == stem && (in_project(name).is_some() || in_org(name).is_some());
+    let extension = if id.starts_with(RECORD_PREFIX) { ".json" } else { ".jsonl" };
+    (!is_own_name && is_id(id) && name.contains(extension)).then_some(id)
+}
+
+/// The same for a folder, such as `<id> 2`.
+pub fn copy_of_folder(name: &str) -> Option<&str> {
+    leading_uuid(name).filter(|id| *id != name)
+}
+
+pub const UUID_LENGTH: usize = 36;
+
+/// With [`RECORD_PREFIX`], if that comes before it.
+fn leading_uuid(name: &str) -> Option<&str> {
+    let start = if name.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
+    let groups = name.get(start..start + UUID_LENGTH)?.split('-');
+    let is_uuid = groups.clone().map(str::len).eq([8, 4, 4, 4, 12])
+        && groups.flat_map(str::bytes).all(|byte| byte.is_ascii_hexdigit());
+    is_uuid.then(|| &name[..start + UUID_LENGTH])
+}
+
+/// For a file among a session's subagents. Some sync tools put their mark after `.jsonl`, and macOS
+/// keeps a file's attributes in a `._` file on other file systems.
+pub fn is_subagent_transcript(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    let text = name.to_string_lossy();
+    let ending = text.rsplit_once(".jsonl").map(|(_, ending)| ending);
+    ending.is_some_and(|ending| ending.is_empty() || ending.contains("conflict"))
+        && !is_litter(name)
+}
+
+/// What a file manager leaves in a folder that someone has looked at.
+pub fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with("._")
+        || [".ds_store", ".localized", ".directory", "thumbs.db", "desktop.ini"].contains(&&*name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shared_and_odd_names_have_no_owner() {
+        for name in ["memory", "Memory.jsonl", ".jsonl", "...jsonl", "a b.jsonl", "a.jsonl.bak"] {
+            assert_eq!(in_project(name), None, "{name}");
+        }
+        assert_eq!(in_side_folder("plans", "a"), None);
+        assert_eq!(in_side_folder("debug", "latest"), None);
+        assert_eq!(in_org("scheduled-tasks.json"), None);
+    }
+
+    #[test]
+    fn each_sync_tools_copy_is_told_from_a_sessions_own_files() {
+        let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";
+        let copies = [
+            "ID.sync-conflict-20270101-101010-ABCDEFG.jsonl",
+            "ID (Ann's conflicted copy 2027-01-01).jsonl",
+            "ID 2.jsonl",
+            "ID(1).jsonl",
+            "ID-LAPTOP.jsonl",
+            "ID_conflict-20270101.jsonl",
+            "ID.jsonl.conflict1",
+            ".ID.jsonl.icloud",
+        ];
+        for name in copies {
+            assert_eq!(copy_of(&name.replace("ID", id)), Some(id), "{name}");
+        }
+        assert_eq!(copy_of(&format!("local_{id}-LAPTOP.json")), Some(&*format!("local_{id}")));
+        for name in [
+            "ID",
+            "ID.jsonl",
+            "ID.orphaned-1.jsonl",
+            "ID.jsonl.superseded-1",
+            "ID.ccr-tip.json",
+            "._ID.jsonl",
+            "local_ID.json",
+            "local_ID.json.tmp",
+            "ID.md",
+        ] {
+            assert_eq!(copy_of(&name.replace("ID", id)), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_todo_file_belongs_to_the_longest_id_that_fits() {
+        let owner = in_side_folder("todos", "a-agent-b-agent-c.json");
+        assert_eq!(owner, Some(("a-agent-b", FileKind::Side)));
+    }
+}

@@ -1,0 +1,6 @@
+//! What a run is.
+
+pub mod evidence;
+pub mod layout;
+pub mod run;
+pub mod usage;

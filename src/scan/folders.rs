@@ -1,0 +1,115 @@
+//! Where to look: the Claude folder, and the desktop app's data dirs on each system.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use crate::sys::environment::{Environment, Os};
+use crate::sys::files;
+use crate::sys::own_dir::OwnDir;
+
+const WINDOWS_PACKAGES: [&str; 2] = ["Claude_pzs8sxrjxfjjc", "AnthropicPBC.Claude_fnn82j28hfe8t"];
+
+#[derive(Clone, Debug)]
+pub struct DataDir {
+    pub path: PathBuf,
+    pub named_by_flag: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Folders {
+    pub environment: Environment,
+    pub claude: PathBuf,
+    pub data_dirs: Vec<DataDir>,
+    /// Whether a purge writes to the history in our own folder.
+    pub keeps_history: bool,
+}
+
+impl Folders {
+    pub fn all(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
+    }
+
+    pub fn own(&self) -> OwnDir {
+        OwnDir::of(&self.claude)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.environment.clock.now()
+    }
+
+    /// Whether the Claude folder is `~/.claude`.
+    pub fn is_default(&self) -> bool {
+        // Someone who uses only Cowork may not have one yet.
+        let default = self.environment.default_claude_dir();
+        self.claude == default || files::same_place(&self.claude, &default)
+    }
+}
+
+/// The conventional data dirs that exist, or that cannot be told not to.
+pub fn conventional(environment: &Environment) -> Vec<PathBuf> {
+    candidates(environment).into_iter().filter(|path| !files::is_absent(path)).collect()
+}
+
+/// Aliases, such as a Windows junction, count once.
+pub fn distinct(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    let mut seen = HashSet::new();
+    paths.filter(move |path| seen.insert(files::real_path(path)))
+}
+
+fn candidates(environment: &Environment) -> Vec<PathBuf> {
+    let both_builds = |parent: PathBuf| vec![parent.join("Claude"), parent.join("Claude-3p")];
+    match environment.os {
+        Os::Linux => both_builds(environment.xdg_config_home()),
+        Os::Mac => both_builds(environment.home.join("Library/Application Support")),
+        Os::Windows => {
+            let local = environment.folder("LOCALAPPDATA", "AppData/Local");
+            let mut paths = both_builds(environment.folder("APPDATA", "AppData/Roaming"));
+            paths.extend([local.join("Claude-3p"), local.join("Claude-Data")]);
+            for family in WINDOWS_PACKAGES {
+                paths.push(local.join("Packages").join(family).join("LocalCache/Roaming/Claude"));
+                paths.push(local.join("Claude-Data").join(family.to_lowercase()));
+            }
+            paths
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_has_its_own_places() {
+        let check = |os, vars: &[(&str, &str)], expected: &[&str]| {
+            let expected: Vec<_> = expected.iter().map(PathBuf::from).collect();
+            assert_eq!(candidates(&Environment::fake(os, "/h".as_ref(), vars)), expected);
+        };
+        check(
+            Os::Linux,
+            &[("XDG_CONFIG_HOME", "")],
+            &["/h/.config/Claude", "/h/.config/Claude-3p"],
+        );
+        check(Os::Linux, &[("XDG_CONFIG_HOME", "/x")], &["/x/Claude", "/x/Claude-3p"]);
+        check(
+            Os::Mac,
+            &[("XDG_CONFIG_HOME", "/x")],
+            &["/h/Library/Application Support/Claude", "/h/Library/Application Support/Claude-3p"],
+        );
+        check(
+            Os::Windows,
+            &[("APPDATA", "/r"), ("LOCALAPPDATA", "/l")],
+            &[
+                "/r/Claude",
+                "/r/Claude-3p",
+                "/l/Claude-3p",
+                "/l/Claude-Data",
+                "/l/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude",
+                "/l/Claude-Data/claude_pzs8sxrjxfjjc",
+                "/l/Packages/AnthropicPBC.Claude_fnn82j28hfe8t/LocalCache/Roaming/Claude",
+                "/l/Claude-Data/anthropicpbc.claude_fnn82j28hfe8t",
+            ],
+        );
+    }
+}

@@ -1,0 +1,166 @@
+//! Reading files and folders, where "absent" must never be confused with "unreadable".
+
+use std::fs::{self, DirEntry, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use crate::model::evidence::Problem;
+use crate::model::run::Stamp;
+
+/// The most that is held in memory of one transcript line or one small file.
+pub const SIZE_LIMIT: u64 = 128 << 20;
+
+/// The metadata of the entry itself, not of a link's target. `None` if there is no such entry.
+pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs::symlink_metadata(path) {
+        Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// False also where that cannot be told.
+pub fn is_absent(path: &Path) -> bool {
+    matches!(look(path), Ok(None))
+}
+
+pub fn stamp(path: &Path) -> io::Result<Stamp> {
+    Ok(Stamp::from(&fs::symlink_metadata(path)?))
+}
+
+/// The stamp of what the path leads to, if anything.
+pub fn target_stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().as_ref().map(Stamp::from)
+}
+
+/// A folder's entries; none if it is absent. A dangling link is an error.
+pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>> + use<>> {
+    let entries = match fs::read_dir(folder) {
+        Err(_) if look(folder)?.is_none_or(|entry| entry.is_file()) => None,
+        result => Some(result?),
+    };
+    Ok(entries.into_iter().flatten())
+}
+
+/// Opens only a regular file: opening a pipe would wait for a writer, for ever.
+pub fn open(path: &Path) -> io::Result<File> {
+    must_be_regular(&fs::metadata(path)?)?;
+    File::open(path)
+}
+
+pub fn must_be_regular(metadata: &Metadata) -> io::Result<()> {
+    if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// A whole file; `None` if it is absent. A dangling link is an error.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let read = || {
+        let metadata = fs::metadata(path)?;
+        must_be_regular(&metadata)?;
+        if metadata.len() > SIZE_LIMIT {
+            return Err(io::Error::other("it is larger than 128 MiB"));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        File::open(path)?.take(SIZE_LIMIT).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    unless_absent(path, read())
+}
+
+/// Looks after the failure and not before, since another process can remove a file at any step.
+pub fn unless_absent<T>(path: &Path, read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
+        Err(_) if is_absent(path) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// A file that holds one JSON object; `None` if it is absent.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+    read(path)?.map(|bytes| parse_object(&bytes)).transpose()
+}
+
+/// The error gives a place only: serde's own message can quote a value, and so a secret.
+pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // serde would fill a struct from an array too.
+    if !text.trim_start().starts_with('{') {
+        return Err(io::Error::other("it is not a JSON object"));
+    }
+    serde_json::from_str(&text).map_err(|error| {
+        let what = if error.is_data() { "an unexpected value" } else { "invalid JSON" };
+        io::Error::other(format!("{what} at line {}, column {}", error.line(), error.column()))
+    })
+}
+
+/// What a folder holds at any depth. Links are not followed.
+#[derive(Default)]
+pub struct Tree {
+    /// Everything but folders.
+    pub files: Vec<(PathBuf, Stamp)>,
+    pub unreadable: Vec<Problem>,
+}
+
+impl Tree {
+    pub fn of(folder: &Path) -> Tree {
+        let mut tree = Tree::default();
+        let mut folders = vec![folder.to_owned()];
+        while let Some(folder) = folders.pop() {
+            if let Err(error) = tree.add_entries(&folder, &mut folders) {
+                tree.unreadable.push(Problem::new(&folder, error));
+            }
+        }
+        tree
+    }
+
+    fn add_entries(&mut self, folder: &Path, folders: &mut Vec<PathBuf>) -> io::Result<()> {
+        for entry in list(folder)? {
+            let entry = entry?;
+            match entry.metadata() {
+                Ok(metadata) if metadata.is_dir() => folders.push(entry.path()),
+                Ok(metadata) => self.files.push((entry.path(), Stamp::from(&metadata))),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|(_, stamp)| stamp.len).sum()
+    }
+}
+
+/// The bytes in a file or folder. What cannot be read counts as nothing.
+pub fn disk_use(path: &Path) -> u64 {
+    let Ok(metadata) = path.symlink_metadata() else { return 0 };
+    if metadata.is_dir() { Tree::of(path).bytes() } else { metadata.len() }
+}
+
+/// The path with its links resolved, or as it is where that fails.
+pub fn real_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Whether both paths exist and lead to one place.
+pub fn same_place(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// The numeric owner, on systems that have one.
+pub fn owner(path: &Path) -> Option<u32> {
+    let _metadata = fs::metadata(path).ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::uid(&_metadata));
+    #[cfg(not(unix))]
+    None
+}
+
+#[test]
+fn a_failure_to_read_is_absence_only_if_the_file_is_gone() {
+    let present = std::env::current_exe().unwrap();
+    let failure = || io::Result::<()>::Err(ErrorKind::NotFound.into());
+    assert!(unless_absent(&present, failure()).is_err());
+    assert!(unless_absent(&present.with_extension("absent"), failure()).unwrap().is_none());
+}

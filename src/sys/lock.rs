@@ -1,0 +1,36 @@
+//! One sweep, restore or purge at a time in each Claude folder.
+//!
+//! The system frees a lock when its holder dies. The files are never removed: a second process
+//! could then lock a new file of the same name.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::disk;
+use super::own_dir::OwnDir;
+
+/// Whatever changes the trash takes one of these.
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// `None` if another process holds it.
+    pub fn take(own: &OwnDir) -> Result<Option<Lock>> {
+        Ok(try_lock(own, &own.lock())?.map(|_file| Lock { _file }))
+    }
+}
+
+pub fn try_lock(own: &OwnDir, path: &Path) -> Result<Option<File>> {
+    disk::make_folder(&own.0)?;
+    let file = disk::open_to_append(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", path.display()))
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Keeps text as text in a command line or in XML.
+
+use super::environment::Os;
+
+pub fn for_shell(os: Os, word: &str) -> String {
+    if os == Os::Windows { windows(word) } else { posix(word) }
+}
+
+fn is_plain(word: &str, also: &str) -> bool {
+    !word.is_empty()
+        && word
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || also.contains(character))
+}
+
+pub fn posix(word: &str) -> String {
+    if is_plain(word, "-_./:") {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// As `CommandLineToArgvW` reads it: backslashes are doubled only before a quote.
+pub fn windows(word: &str) -> String {
+    if is_plain(word, r"-_./:\") {
+        return word.to_owned();
+    }
+    let double_last_backslashes =
+        |part: &str| format!("{part}{}", &part[part.trim_end_matches('\\').len()..]);
+    format!("\"{}\"", word.split('"').map(double_last_backslashes).collect::<Vec<_>>().join("\\\""))
+}
+
+pub fn xml(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn windows_doubles_backslashes_only_before_quotes() {
+        assert_eq!(super::windows(r"C:\a\b"), r"C:\a\b");
+        assert_eq!(super::windows(r"C:\a b\"), r#""C:\a b\\""#);
+        assert_eq!(super::windows(r#"a\"b"#), r#""a\\\"b""#);
+    }
+}

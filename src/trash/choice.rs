@@ -1,0 +1,70 @@
+//! Which runs a `restore` brings back.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, bail};
+
+use super::contents::{Entry, Trash};
+use crate::runs::ids::Ids;
+use crate::sys::suggest::did_you_mean;
+
+pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
+
+pub enum Wanted<'a> {
+    LatestSweep,
+    Routines(&'a [String]),
+    /// Each an id, or the start of one.
+    Ids(&'a [String]),
+}
+
+#[derive(Default)]
+pub struct Choice {
+    /// Every id of the chosen runs. A run can be in the trash twice, or with its later ghost.
+    ids: HashSet<String>,
+    /// The ids asked for that are not in the trash.
+    pub unknown: Vec<String>,
+}
+
+impl Choice {
+    pub fn includes(&self, entry: &Entry) -> bool {
+        entry.is_restorable() && entry.run.ids().any(|id| self.ids.contains(id))
+    }
+}
+
+pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
+    let mut chosen = Vec::new();
+    let mut unknown = Vec::new();
+    match *wanted {
+        Wanted::LatestSweep => {
+            let latest = trash.restorable().next().map(|entry| entry.sweep.number);
+            if trash.latest_unreadable > latest {
+                bail!(
+                    "the latest sweep cannot be read; restore the runs of an older one by id or \
+                     --routine"
+                );
+            }
+            let latest = latest.context(EMPTY_TRASH)?;
+            chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest));
+        }
+        Wanted::Routines(names) => {
+            chosen.extend(trash.restorable().filter(|entry| names.contains(&entry.run.routine)));
+            if let Some(name) =
+                names.iter().find(|&name| !chosen.iter().any(|entry| entry.run.routine == *name))
+            {
+                let in_trash = trash.restorable().map(|entry| entry.run.routine.as_str());
+                bail!("no run of \"{name}\" is in the trash.{}", did_you_mean(name, in_trash));
+            }
+        }
+        Wanted::Ids(typed_ids) => {
+            let by_id = Ids::new(trash.restorable().map(|entry| (entry.run.ids(), entry)));
+            for typed in typed_ids {
+                match by_id.find(typed)? {
+                    Some(entry) => chosen.push(entry),
+                    None => unknown.push(typed.clone()),
+                }
+            }
+        }
+    }
+    let ids = chosen.iter().flat_map(|entry| entry.run.ids()).map(str::to_owned).collect();
+    Ok(Choice { ids, unknown })
+}

@@ -1,0 +1,335 @@
+//! What is in the trash. Each run has a folder, `sweep-<n>/run-<index>[.<stage>]`, whose name says
+//! how far it has got, so that one rename takes it from stage to stage.
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::value::RawValue;
+
+use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
+use crate::model::evidence::Problem;
+use crate::model::layout;
+use crate::model::run::FileKind;
+use crate::scan::cowork::contents::{Contents, transcript_in};
+use crate::sys::files;
+use crate::sys::own_dir::{self, OwnDir};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// On its way in. After a crash it goes back.
+    Sweeping,
+    /// Whole, and due to expire.
+    Trashed,
+    /// Whole, and no longer expiring, because something is in doubt.
+    Held,
+    /// On its way back. After a crash it goes on.
+    Restoring,
+    /// Being deleted for good. After a crash it goes on.
+    Purging,
+}
+
+impl Stage {
+    const ALL: [Stage; 5] =
+        [Stage::Sweeping, Stage::Trashed, Stage::Held, Stage::Restoring, Stage::Purging];
+
+    fn suffix(self) -> &'static str {
+        match self {
+            Stage::Sweeping => ".sweeping",
+            Stage::Trashed => "",
+            Stage::Held => ".held",
+            Stage::Restoring => ".restoring",
+            Stage::Purging => ".purging",
+        }
+    }
+
+    pub fn is_half_moved(self) -> bool {
+        matches!(self, Stage::Sweeping | Stage::Restoring)
+    }
+}
+
+#[derive(Debug)]
+pub struct Sweep {
+    pub number: u64,
+    pub folder: PathBuf,
+    pub deleted_at: Timestamp,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub sweep: Arc<Sweep>,
+    /// Its place in the manifest.
+    pub index: usize,
+    pub stage: Stage,
+    pub run: TrashedRun,
+}
+
+impl Entry {
+    pub fn folder(&self) -> PathBuf {
+        self.folder_at(self.stage)
+    }
+
+    pub fn folder_at(&self, stage: Stage) -> PathBuf {
+        self.sweep.folder.join(folder_name(self.index, stage))
+    }
+
+    /// Each file with its path in the trash.
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = (&TrashedFile, PathBuf)> {
+        let folder = self.folder();
+        let files = self.run.files.iter().enumerate();
+        files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
+    }
+
+    /// Where the transcript with its closing answer is now.
+    pub fn transcript_path(&self) -> Option<PathBuf> {
+        self.files().rev().find_map(|(file, stored)| match file.kind {
+            FileKind::Transcript => Some(stored),
+            FileKind::CoworkFolder => transcript_in(&stored, &self.run.session_id),
+            FileKind::Side | FileKind::Record | FileKind::RecordDraft => None,
+        })
+    }
+
+    /// Those of its transcripts whose old place could be taken: where each is in the trash, and
+    /// where it was.
+    pub fn transcripts(&self, claude_dir: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let mut transcripts = Vec::new();
+        for (file, stored) in self.files() {
+            let place = file.place(claude_dir);
+            match file.kind {
+                FileKind::Transcript => transcripts.push((stored, place)),
+                // Nothing can be in the way inside a folder that is not there.
+                FileKind::CoworkFolder if !files::is_absent(&place) => {
+                    let with_place = |path: PathBuf| {
+                        Some((path.clone(), place.join(path.strip_prefix(&stored).ok()?)))
+                    };
+                    transcripts.extend(
+                        Contents::of(&stored).transcripts.into_iter().filter_map(with_place),
+                    );
+                }
+                _ => {}
+            }
+        }
+        transcripts
+    }
+
+    /// For a run that 0.2.0 swept, the mtime of its last file has to do.
+    pub fn ran_at(&self) -> Option<Timestamp> {
+        self.run.ran_at.or_else(|| Some(files::stamp(&self.files().next_back()?.1).ok()?.modified))
+    }
+
+    pub fn is_restorable(&self) -> bool {
+        self.stage != Stage::Purging
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at().is_some_and(|expiry| expiry <= now)
+    }
+
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        (self.stage == Stage::Trashed).then_some(self.run.expires_at)
+    }
+}
+
+fn folder_name(index: usize, stage: Stage) -> String {
+    format!("run-{index}{}", stage.suffix())
+}
+
+#[derive(Default)]
+pub struct Trash {
+    /// The latest sweep's first.
+    pub entries: Vec<Entry>,
+    /// Sweeps that cannot be read, and are left alone.
+    pub problems: Vec<Problem>,
+    /// The number of the latest of those.
+    pub latest_unreadable: Option<u64>,
+    /// The folders of all other sweeps, with or without runs.
+    pub sweep_folders: Vec<PathBuf>,
+}
+
+impl Trash {
+    fn add_sweep(&mut self, own: &OwnDir, number: u64, is_wanted: fn(Stage) -> bool) {
+        let folder = sweep_folder(own, number);
+        match read_sweep(&folder, number, is_wanted) {
+            // Moved rather than copied, as one sweep can have 100,000 runs.
+            Ok(entries) if self.entries.is_empty() => self.entries = entries,
+            Ok(entries) => self.entries.extend(entries),
+            Err(error) => {
+                self.latest_unreadable = self.latest_unreadable.max(Some(number));
+                return self.problems.push(Problem::new(&folder.join(manifest::FILE_NAME), error));
+            }
+        }
+        self.sweep_folders.push(folder);
+    }
+
+    pub fn restorable(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().filter(|entry| entry.is_restorable())
+    }
+}
+
+pub fn sweep_folder(own: &OwnDir, number: u64) -> PathBuf {
+    own.trash().join(format!("sweep-{number}"))
+}
+
+pub fn read(own: &OwnDir) -> Trash {
+    read_where(own, |_| true)
+}
+
+/// Usually nothing, and then no manifest is parsed.
+pub fn read_half_moved(own: &OwnDir) -> Trash {
+    read_where(own, Stage::is_half_moved)
+}
+
+pub fn read_one_sweep(own: &OwnDir, number: u64) -> Trash {
+    let mut trash = Trash::default();
+    trash.add_sweep(own, number, |_| true);
+    trash
+}
+
+/// The runs that have an id with this start, latest sweep first. It lists no sweep's folder, parses
+/// few other runs, and passes over what it cannot read.
+pub fn find(own: &OwnDir, id_start: &str) -> Vec<Entry> {
+    let text = &format!("\"{id_start}");
+    let mut entries = Vec::new();
+    for number in sweep_numbers(own).unwrap_or_default() {
+        let folder = sweep_folder(own, number);
+        let Ok(Some(manifest)) =
+            own_dir::read::<Manifest<Vec<Box<RawValue>>>>(&folder.join(manifest::FILE_NAME))
+        else {
+            continue;
+        };
+        let sweep = Arc::new(Sweep { number, folder, deleted_at: manifest.deleted_at });
+        let matching = manifest.runs.iter().enumerate().filter(|(_, run)| run.get().contains(text));
+        entries.extend(matching.filter_map(|(index, run)| {
+            let run = serde_json::from_str::<TrashedRun>(run.get()).ok()?.checked()?;
+            let stage = Stage::ALL
+                .into_iter()
+                .find(|&stage| sweep.folder.join(folder_name(index, stage)).is_dir())?;
+            Some(Entry { sweep: sweep.clone(), index, stage, run })
+        }));
+    }
+    entries.retain(|entry| entry.run.ids().any(|id| id.starts_with(id_start)));
+    entries
+}
+
+/// One more than that of any sweep in the trash.
+pub fn next_number(own: &OwnDir) -> u64 {
+    sweep_numbers(own).unwrap_or_default().into_iter().max().unwrap_or(0).saturating_add(1)
+}
+
+fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
+    let mut trash = Trash::default();
+    let numbers = sweep_numbers(own).unwrap_or_else(|error| {
+        trash.problems.push(Problem::new(&own.trash(), error));
+        Vec::new()
+    });
+    for number in numbers.into_iter().filter(|&number| !is_plain_file(&sweep_folder(own, number))) {
+        trash.add_sweep(own, number, is_wanted);
+    }
+    trash
+}
+
+/// With a sweep's name, that is a stray. A link may lead to a sweep that someone has moved.
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// The latest first.
+fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
+    let mut numbers = Vec::new();
+    for entry in files::list(&own.trash())? {
+        numbers.extend(sweep_number(&entry?.file_name()));
+    }
+    numbers.sort_unstable_by(|a, b| b.cmp(a));
+    Ok(numbers)
+}
+
+fn sweep_number(name: &OsStr) -> Option<u64> {
+    let number = name.to_str()?.strip_prefix("sweep-")?.parse().ok()?;
+    (*name == *format!("sweep-{number}")).then_some(number)
+}
+
+/// Whether a sweep's folder can go with this in it: it is the manifest, what a kill left of writing
+/// that, or litter.
+pub fn is_disposable(name: &OsStr) -> bool {
+    // tempfile's names have six random letters or digits.
+    let random = name.as_encoded_bytes().strip_prefix(b".tmp").unwrap_or_default();
+    let is_temporary = random.len() == 6 && random.iter().all(u8::is_ascii_alphanumeric);
+    name == manifest::FILE_NAME || is_temporary || layout::is_litter(name)
+}
+
+/// What someone else has put into the trash. It is left alone.
+pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
+    let entries = |folder: &Path| files::list(folder).into_iter().flatten().flatten();
+    let mut strays = Vec::new();
+    for entry in entries(&own.trash()).filter(|entry| !layout::is_litter(&entry.file_name())) {
+        if sweep_number(&entry.file_name()).is_none() || is_plain_file(&entry.path()) {
+            strays.push(entry.path());
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            let is_stray = |name: &OsStr| parse_folder_name(name).is_none() && !is_disposable(name);
+            strays.extend(
+                entries(&entry.path())
+                    .filter(|inner| is_stray(&inner.file_name()))
+                    .map(|inner| inner.path()),
+            );
+        }
+    }
+    strays.sort();
+    strays
+}
+
+fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::Result<Vec<Entry>> {
+    let damaged = |cause: &str| io::Error::other(cause);
+    if files::look(folder)?.is_some_and(|metadata| !metadata.is_dir()) {
+        return Err(damaged("its sweep's folder is a link or a special file"));
+    }
+    let mut stages = stages(folder)?;
+    if !stages.is_empty() {
+        stages.retain(|&(_, stage)| is_wanted(stage));
+        if stages.is_empty() {
+            return Ok(Vec::new());
+        }
+    }
+    let manifest = match own_dir::read::<Manifest>(&folder.join(manifest::FILE_NAME))? {
+        Some(manifest) => manifest,
+        // It was killed before it had a manifest, or a purge has just ended it.
+        None if self::stages(folder)?.is_empty() => return Ok(Vec::new()),
+        None => return Err(damaged("it is missing")),
+    };
+    let sweep =
+        Arc::new(Sweep { number, folder: folder.to_owned(), deleted_at: manifest.deleted_at });
+    let mut runs = manifest.runs.into_iter().enumerate();
+    let entry = |(index, stage)| {
+        let run = runs.find(|(at, _)| *at == index).ok_or_else(|| damaged("it lacks a run"))?.1;
+        let run = run.checked().ok_or_else(|| damaged("it names a path that is not a run's"))?;
+        Ok(Entry { sweep: sweep.clone(), index, stage, run })
+    };
+    stages.into_iter().map(entry).collect()
+}
+
+fn parse_folder_name(name: &OsStr) -> Option<(usize, Stage)> {
+    let name = name.to_str()?;
+    let index = name.strip_prefix("run-")?.split('.').next()?.parse().ok()?;
+    Some((index, Stage::ALL.into_iter().find(|&stage| folder_name(index, stage) == name)?))
+}
+
+/// By index. Another command may be renaming and removing these folders meanwhile.
+fn stages(sweep_folder: &Path) -> io::Result<Vec<(usize, Stage)>> {
+    let mut stages = Vec::new();
+    for entry in files::list(sweep_folder)? {
+        let entry = entry?;
+        let Some(stage) = parse_folder_name(&entry.file_name()) else { continue };
+        if entry.file_type().is_ok_and(|kind| !kind.is_dir()) {
+            return Err(io::Error::other(format!("{} is not a folder", entry.path().display())));
+        }
+        stages.push(stage);
+    }
+    stages.sort_by_key(|&(index, _)| index);
+    // A folder that was renamed during the listing can show under both names.
+    if stages.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        stages.dedup();
+        stages.retain(|&(index, stage)| sweep_folder.join(folder_name(index, stage)).exists());
+    }
+    Ok(stages)
+}

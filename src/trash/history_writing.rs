@@ -1,0 +1,34 @@
+//! Writes runs into the history, before a purge deletes them.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::contents::Entry;
+use super::history::Line;
+use crate::scan::{Account, Detail, PartReader};
+use crate::sys::disk;
+use crate::sys::own_dir::OwnDir;
+
+/// Bounds the memory.
+const RUNS_A_WRITE: usize = 5_000;
+
+pub(super) fn record(own: &OwnDir, entries: &[&Entry]) -> Result<()> {
+    for entries in entries.chunks(RUNS_A_WRITE) {
+        let line = |reader: &mut PartReader, entry: &&Entry| {
+            Some(Line::of(&entry.run, Account::of_trashed(entry, reader)?))
+        };
+        let lines: Vec<_> = entries
+            .par_iter()
+            .map_init(|| PartReader::new(Detail::Usage, None), line)
+            .flatten_iter()
+            .collect();
+        let mut text = String::new();
+        for line in lines {
+            text += &(serde_json::to_string(&line)? + "\n");
+        }
+        if !text.is_empty() {
+            disk::append_lines(&own.history(), &text)?;
+        }
+    }
+    Ok(())
+}

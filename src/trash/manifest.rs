@@ -1,0 +1,161 @@
+//! The list of what one sweep set out to take. It is written before anything moves, and never
+//! changed.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::model::layout::{self, COWORK, PROJECTS, RECORDS, SKILLS_PLUGIN};
+use crate::model::run::{FileKind, Outcome, Root, Run, RunFile, Source};
+
+pub const FILE_NAME: &str = "manifest.json";
+
+#[derive(Deserialize, Serialize)]
+pub struct Manifest<Runs = Vec<TrashedRun>> {
+    pub deleted_at: Timestamp,
+    pub runs: Runs,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct TrashedRun {
+    pub session_id: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_ids: Vec<String>,
+    pub routine: String,
+    pub bytes: u64,
+    pub expires_at: Timestamp,
+    /// 0.2.0 wrote neither this nor the outcome, which a ghost lacks too.
+    pub ran_at: Option<Timestamp>,
+    pub outcome: Option<Outcome>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub worktrees: Vec<PathBuf>,
+    /// In the order in which they were moved.
+    pub files: Vec<TrashedFile>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct TrashedFile {
+    /// With forward slashes. Relative to `data_dir`, or else to the Claude folder, which may have
+    /// moved since.
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data_dir: Option<PathBuf>,
+    /// For a Cowork run's folder, that of the transcripts in it.
+    pub size: u64,
+    /// Follows from `path`, and is set by [`TrashedRun::checked`].
+    #[serde(skip)]
+    pub kind: FileKind,
+}
+
+impl TrashedRun {
+    /// `None` if a path is not valid Unicode, and so cannot be written down.
+    pub fn of(run: &Run, claude_dir: &Path, expires_at: Timestamp) -> Option<Self> {
+        let files = run.files.iter().map(|file| TrashedFile::of(file, claude_dir));
+        let trashed = TrashedRun {
+            session_id: run.id.clone(),
+            other_ids: run.other_ids.clone(),
+            routine: run.routine.clone(),
+            bytes: run.bytes,
+            expires_at,
+            ran_at: Some(run.account.ran_at),
+            outcome: run.has_content().then_some(run.account.outcome),
+            worktrees: run.worktrees.clone(),
+            files: files.collect::<Option<_>>()?,
+        };
+        trashed.checked()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.session_id).chain(&self.other_ids).map(String::as_str)
+    }
+
+    pub fn source(&self) -> Source {
+        if self.files.iter().any(TrashedFile::is_coworks) { Source::Cowork } else { Source::Code }
+    }
+
+    /// `None` unless every path is one that a scan could have found for this run's ids.
+    pub fn checked(mut self) -> Option<Self> {
+        let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
+        // A Cowork run's records come first, and say which folders can be its own.
+        let mut own_folders = Vec::new();
+        for file in &mut self.files {
+            if file.is_coworks()
+                && own_folders.contains(&(file.data_dir.clone(), file.path.clone()))
+            {
+                file.kind = FileKind::CoworkFolder;
+                continue;
+            }
+            let (id, kind) = file.owner()?;
+            if id != self.session_id && !ids.contains(id) {
+                return None;
+            }
+            if file.is_coworks() {
+                let (org, _) = file.path.rsplit_once('/')?;
+                for name in layout::cowork_folder_names(id) {
+                    own_folders.push((file.data_dir.clone(), format!("{org}/{name}")));
+                }
+            }
+            file.kind = kind;
+        }
+        self.files.shrink_to_fit();
+        Some(self)
+    }
+}
+
+impl TrashedFile {
+    fn of(file: &RunFile, claude_dir: &Path) -> Option<Self> {
+        let data_dir = match &file.root {
+            Root::Claude => None,
+            Root::DataDir(data_dir) => Some(Path::new(data_dir.to_str()?)),
+        };
+        let root = data_dir.unwrap_or(claude_dir);
+        let names = file.path.strip_prefix(root).ok()?.iter().map(|name| name.to_str());
+        Some(TrashedFile {
+            path: names.collect::<Option<Vec<_>>>()?.join("/"),
+            data_dir: data_dir.map(Path::to_owned),
+            size: match file.kind {
+                FileKind::CoworkFolder => file.inner.iter().map(|(_, stamp)| stamp.len).sum(),
+                _ => file.stamp.len,
+            },
+            kind: file.kind,
+        })
+    }
+
+    fn is_coworks(&self) -> bool {
+        self.data_dir.is_some() && self.path.starts_with(COWORK)
+    }
+
+    fn owner(&self) -> Option<(&str, FileKind)> {
+        let names: Vec<_> = self.path.split('/').collect();
+        match (&self.data_dir, &names[..]) {
+            _ if !names.iter().all(|name| is_one_name(name)) => None,
+            (None, [PROJECTS, _, name]) => layout::in_project(name),
+            (None, [folder, name]) => layout::in_side_folder(folder, name),
+            (Some(dir), [RECORDS, _, _, name]) if dir.is_absolute() => layout::in_org(name),
+            (Some(dir), [COWORK, account, _, name])
+                if dir.is_absolute() && *account != SKILLS_PLUGIN =>
+            {
+                layout::in_org(name)
+            }
+            _ => None,
+        }
+    }
+
+    /// Where it was, and goes back to.
+    pub fn place(&self, claude_dir: &Path) -> PathBuf {
+        let mut path = self.data_dir.as_deref().unwrap_or(claude_dir).to_owned();
+        path.extend(self.path.split('/'));
+        path
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// Not `..`, a drive, or several names joined in this system's way.
+fn is_one_name(name: &str) -> bool {
+    Path::new(name).components().eq([Component::Normal(name.as_ref())])
+}

@@ -1,0 +1,149 @@
+//! Deletes runs from the trash for good: the one step that cannot be undone. It touches nothing
+//! outside the trash, so it may run while the app does.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
+use jiff::Timestamp;
+
+use super::clock_guard::Doubt;
+use super::contents::{self, Entry, Stage, Trash};
+use super::{NotDone, history_writing, remove_run_folder, set_stage};
+use crate::model::run::FileKind;
+use crate::scan::cowork::contents::Contents;
+use crate::scan::folders::Folders;
+use crate::sys::lock::Lock;
+use crate::sys::{disk, files};
+
+/// Which runs to purge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purge {
+    /// A restore, or a sweep that doubts the clock: no purge begins.
+    Nothing,
+    /// A sweep.
+    Expired,
+    /// A sweep that doubts the clock, but trusts this earlier time.
+    ExpiredBy(Timestamp),
+    /// `trash --empty --yes`.
+    Everything,
+}
+
+impl Purge {
+    pub fn of_sweep(doubt: Option<Doubt>) -> Purge {
+        match doubt {
+            None => Purge::Expired,
+            Some(Doubt { trusted: Some(time), .. }) => Purge::ExpiredBy(time),
+            Some(Doubt { trusted: None, .. }) => Purge::Nothing,
+        }
+    }
+
+    pub fn takes(self, entry: &Entry, now: Timestamp) -> bool {
+        match entry.stage {
+            // Part of it is gone already.
+            Stage::Purging => true,
+            Stage::Sweeping | Stage::Restoring => false,
+            Stage::Held => self == Purge::Everything,
+            Stage::Trashed => match self {
+                Purge::Nothing => false,
+                Purge::Expired => entry.has_expired(now),
+                Purge::ExpiredBy(time) => entry.has_expired(time),
+                Purge::Everything => true,
+            },
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Purged {
+    pub ids: Vec<String>,
+    pub bytes: u64,
+    /// Spared, or not fully removed.
+    pub failed: Vec<NotDone>,
+    /// Why the runs are missing from the history, if they are.
+    pub history_error: Option<String>,
+}
+
+/// Also takes the purged runs out of `trash`.
+pub fn purge(
+    _lock: &Lock,
+    trash: &mut Trash,
+    which: Purge,
+    folders: &Folders,
+    progress: &ProgressBar,
+) -> Purged {
+    let now = folders.now();
+    let due: Vec<_> = trash.entries.iter().filter(|entry| which.takes(entry, now)).collect();
+    progress.set_position(0);
+    progress.set_length(due.len() as u64);
+    let mut purged = Purged::default();
+    // A full disk must not stop the one step that frees it.
+    if folders.keeps_history {
+        let whole: Vec<_> = due.into_iter().filter(|entry| entry.is_restorable()).collect();
+        purged.history_error =
+            history_writing::record(&folders.own(), &whole).err().map(|error| format!("{error:#}"));
+    }
+    trash.entries.retain_mut(|entry| {
+        if !which.takes(entry, now) {
+            return true;
+        }
+        progress.inc(1);
+        if let Err(error) = purge_one(entry, &folders.claude) {
+            purged.failed.push(NotDone::new(&entry.run.session_id, error));
+            return true;
+        }
+        purged.ids.push(entry.run.session_id.clone());
+        purged.bytes = purged.bytes.saturating_add(entry.run.bytes);
+        false
+    });
+    trash.sweep_folders.iter().for_each(|folder| remove_if_spent(folder));
+    purged
+}
+
+fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
+    if entry.stage != Stage::Purging {
+        if let Some(sign) = sign_of_later_write(entry, claude_dir)? {
+            set_stage(entry, Stage::Held)?;
+            bail!(
+                "spared, because {sign}. It stays in {} until you restore or remove it",
+                entry.folder().display()
+            );
+        }
+        set_stage(entry, Stage::Purging)?;
+    }
+    for (_, stored) in entry.files() {
+        disk::remove_tree(&stored)?;
+    }
+    remove_run_folder(entry)
+}
+
+/// Whether someone wrote to the session after it was swept.
+fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
+    for (file, stored) in entry.files().filter(|(file, _)| file.kind.has_content()) {
+        let Some(ours) = files::look(&stored)? else { continue };
+        let size = if file.kind == FileKind::CoworkFolder {
+            Contents::of(&stored).transcript_bytes
+        } else {
+            ours.len()
+        };
+        if size != file.size {
+            return Ok(Some("its transcript has changed in the trash"));
+        }
+    }
+    for (stored, place) in entry.transcripts(claude_dir) {
+        if files::look(&stored)?.is_some() && files::look(&place)?.is_some() {
+            return Ok(Some("a transcript of that name is in its old place again"));
+        }
+    }
+    Ok(None)
+}
+
+/// Removes a sweep's folder once it holds no run and no stray. What cannot go now goes next time.
+fn remove_if_spent(sweep_folder: &Path) {
+    let is_disposable = |entry: std::io::Result<std::fs::DirEntry>| {
+        entry.is_ok_and(|entry| contents::is_disposable(&entry.file_name()))
+    };
+    if files::list(sweep_folder).is_ok_and(|mut entries| entries.all(is_disposable)) {
+        let _ = disk::remove_tree(sweep_folder);
+    }
+}

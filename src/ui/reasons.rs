@@ -1,0 +1,195 @@
+//! Verdicts, policies and evidence in words.
+
+use super::words::{self, amount, count};
+use crate::model::evidence::{Evidence, Sign};
+use crate::plan::policy::{Policy, Rules};
+use crate::plan::{Bucket, Reason};
+
+pub fn bucket(bucket: Bucket) -> &'static str {
+    match bucket {
+        Bucket::Newest => "keep-newest",
+        Bucket::Live => "keep-live",
+        Bucket::Recent => "keep-recent",
+        Bucket::Engaged => "keep-engaged",
+        Bucket::Whitelist => "keep-whitelist",
+        Bucket::Young => "keep-young",
+        Bucket::Pinned => "keep-pinned",
+        Bucket::Unverified => "keep-unverified",
+        Bucket::Unreadable => "keep-unreadable",
+        Bucket::Restored => "keep-restored",
+        Bucket::Outputs => "keep-outputs",
+        Bucket::Daily => "keep-daily",
+        Bucket::Failed => "keep-failed",
+        Bucket::Weekly => "keep-weekly",
+        Bucket::Monthly => "keep-monthly",
+    }
+}
+
+/// For a terminal. It reads after a number: "3 you replied to".
+pub fn plainly(bucket: Bucket) -> &'static str {
+    match bucket {
+        Bucket::Newest => "newest",
+        Bucket::Live => "still open",
+        Bucket::Recent => "just active",
+        Bucket::Engaged => "you replied to or marked",
+        Bucket::Whitelist => "whitelisted",
+        Bucket::Young => "too young",
+        Bucket::Pinned => "pinned",
+        Bucket::Unverified => "in doubt",
+        Bucket::Unreadable => "unreadable",
+        Bucket::Restored => "restored",
+        Bucket::Outputs => "with outputs",
+        Bucket::Daily => "daily",
+        Bucket::Failed => "failed",
+        Bucket::Weekly => "weekly",
+        Bucket::Monthly => "monthly",
+    }
+}
+
+pub fn reason(reason: &Reason) -> String {
+    match reason {
+        Reason::Newest { keep } => format!("among its routine's {}", newest(*keep, "run")),
+        Reason::Recent { minutes } => format!("active within {}", amount(*minutes, "minute")),
+        Reason::Whitelist { pattern } => format!("matches the whitelist entry \"{pattern}\""),
+        Reason::NearMiss { text } => {
+            format!("\"{text}\" matches no routine, and may have been meant for this one")
+        }
+        Reason::Young { days } => format!("younger than {}", words::days(*days)),
+        Reason::Restored => sign(Sign::Restored).to_owned(),
+        Reason::Outputs => sign(Sign::Output).to_owned(),
+        Reason::Daily { day } => format!("the newest run of {day}"),
+        Reason::Weekly { day } => format!("the newest run of the week of {day}"),
+        Reason::Monthly { day } => format!("the newest run of {}", day.strftime("%B %Y")),
+        Reason::Failed { keep } => format!("among its routine's {}", newest(*keep, "failure")),
+        Reason::Live(evidence)
+        | Reason::Engaged(evidence)
+        | Reason::Pinned(evidence)
+        | Reason::Unverified(evidence)
+        | Reason::Unreadable(evidence) => cause(evidence),
+    }
+}
+
+/// Names the file where it is not the run's own.
+pub fn cause(evidence: &Evidence) -> String {
+    match (evidence.sign, evidence.shared_file()) {
+        (Sign::UnreadableFile, Some(file)) => format!("{} cannot be read", file.display()),
+        (other, Some(file)) => format!("{} ({})", sign(other), file.display()),
+        (other, None) => sign(other).to_owned(),
+    }
+}
+
+pub fn sign(sign: Sign) -> &'static str {
+    match sign {
+        Sign::Kickoff => "the routine's kickoff",
+        Sign::TaskRecord => "the app's record names a scheduled task",
+        Sign::ApiError => "the last answer is an API error",
+        Sign::NoClosingAnswer => "no closing answer follows",
+        Sign::KickoffNeverArrived => "the kickoff never reached the model",
+        Sign::UnansweredPrompt => "nobody answered a permission prompt",
+        Sign::SyncCopy => "a sync tool has left a copy of one of its files, which may hold a reply",
+        Sign::NoDataDir => {
+            "it began in the desktop app, and no data dir that was found knows its task, so its \
+             pins cannot be seen"
+        }
+        Sign::GhostWithTurns => "it had several turns, and no transcript is left to show who spoke",
+        Sign::Output => "it has a file in outputs/",
+        Sign::SharedFolder => "its folder has a short name that another record could own too",
+        Sign::OwnPrompt => "a person's prompt, with no kickoff before it",
+        Sign::MarkerInOwnPrompt => "the first prompt holds a kickoff's marker, but is a person's",
+        Sign::PlainRecord => "the app's record names no scheduled task",
+        Sign::Process => "a running process has it open",
+        Sign::Reply => "a person replied",
+        Sign::QueuedReply => "a person's prompt was queued",
+        Sign::Answer => "a person answered a tool",
+        Sign::Refusal => "a person refused a tool",
+        Sign::EditedChange => "a person edited a proposed change",
+        Sign::Action => "a person interrupted it or ran a command",
+        Sign::Upload => "a person uploaded a file",
+        Sign::Renamed => "a person renamed it in the app",
+        Sign::Coloured => "it has a colour in the app",
+        Sign::ArchiveExempt => "it is exempt from the app's auto-archive",
+        Sign::Continued => "the app marks it as continued",
+        Sign::Steered => "it was steered from another device",
+        Sign::Fork => "it was forked from another session",
+        Sign::ForkParent => "another session was forked from it",
+        Sign::Pinned => "it is starred or pinned in the app",
+        Sign::NotifyTarget => "a task sends its notifications to it",
+        Sign::DirtyWorktree => "the app has marked its worktree as having changes",
+        Sign::NoKickoff => "the app calls it a run, but no transcript here has a kickoff",
+        Sign::MissingPart => "a transcript that the app lists is missing",
+        Sign::Remote => "it ran on another machine",
+        Sign::TwoRoutines => "the transcripts name different routines",
+        Sign::Undated => "the app's record has no date",
+        Sign::ProjectsUnlisted => "a ghost's transcript may be in a folder that cannot be listed",
+        Sign::TranscriptsElsewhere => "a ghost's transcript may be in another Claude folder",
+        Sign::HalfMoved => "an interrupted sweep or restore left part of it in the trash",
+        Sign::DamagedLine => "a damaged line may have been a reply",
+        Sign::OverlongLine => "a line over 128 MiB may be a reply",
+        Sign::DamagedStart => "a line is damaged, or not UTF-8, before any kickoff",
+        Sign::NotAFile => "a transcript is a link or a special file",
+        Sign::UnreadableFile => "the file cannot be read",
+        Sign::Restored => "it was restored from the trash",
+    }
+}
+
+fn newest(keep: usize, noun: &str) -> String {
+    format!("newest {}", count(keep, noun))
+}
+
+/// The rules that are switched on, as a list in one sentence.
+pub fn policy(policy: &Policy) -> String {
+    let days = policy.older_than_days;
+    let minutes = policy.live_window_minutes;
+    let kept = [
+        (policy.keep == 1, "the newest run".to_owned()),
+        (policy.keep > 1, format!("the {}", newest(policy.keep, "run"))),
+        (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
+        (policy.keep_weekly > 0, format!("one a week for {}", count(policy.keep_weekly, "week"))),
+        (
+            policy.keep_monthly > 0,
+            format!("one a month for {}", count(policy.keep_monthly, "month")),
+        ),
+        (policy.keep_failed > 0, format!("the {}", newest(policy.keep_failed, "failure"))),
+        (days > 0.0, format!("those younger than {}", words::days(days))),
+        (minutes > 0.0, format!("those active within {}", amount(minutes, "minute"))),
+        (!policy.include_engaged, "those that you took part in".to_owned()),
+        (
+            !policy.whitelist.is_empty(),
+            format!("those that match {}", whitelist(&policy.whitelist)),
+        ),
+    ];
+    let lifted = [
+        (policy.include_engaged, "; sweep even those that you took part in"),
+        (policy.include_unreadable, "; sweep even damaged ones"),
+        (policy.include_restored, "; sweep even restored ones"),
+        (policy.include_unlinked, "; sweep even those whose record or transcript is out of sight"),
+        (policy.include_cowork, "; sweep Cowork's runs too"),
+        (policy.include_outputs, "; sweep even those with outputs"),
+        (policy.undo_days == 0.0, "; delete for good, with no undo"),
+    ];
+    let kept: Vec<_> = kept.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    let kept =
+        if kept.is_empty() { "only live and pinned runs".to_owned() } else { kept.join(", ") };
+    let lifted: String = lifted.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
+    let mut text = format!("keep {kept}{lifted}");
+    if policy.finished_tasks_days.is_finite() {
+        text += &format!(
+            "; sweep finished tasks' runs after {}",
+            words::days(policy.finished_tasks_days)
+        );
+    }
+    if policy.undo_days != 0.0 && policy.undo_days != Rules::default().general().undo_days {
+        text += &format!("; swept runs stay in the trash for {}", words::days(policy.undo_days));
+    }
+    text
+}
+
+/// `keep` can make it long.
+fn whitelist(entries: &[String]) -> String {
+    match entries {
+        [first, rest @ ..] if rest.len() > 2 => {
+            format!("{} or {} other entries of the whitelist", words::name(first), rest.len())
+        }
+        _ => entries.iter().map(|entry| words::name(entry)).collect::<Vec<_>>().join(" or "),
+    }
+}
