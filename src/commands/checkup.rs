@@ -34,7 +34,7 @@ pub fn health(context: &Context) -> Health {
     let last_sweep = noting(last_sweep::read(&own), &own.last_sweep(), &mut problems);
     let log = job.as_ref().map(|_| scheduler::log_file(&context.claude_dir));
     Health {
-        job: job.map(|job| context.slot().status(job)),
+        job: job.map(|job| context.address().status(job)),
         unrecorded_job: None,
         unwritable: own_files::check_writable(&own).or_else(|| own_files::check_log(&log?)),
         has_waiter: Waiter::any_exists(&own),
@@ -61,7 +61,7 @@ pub fn thorough_health(context: &Context) -> Health {
     if !may_have_run {
         return health;
     }
-    if context.slot().is_in_any_scheduler() {
+    if context.address().is_in_any_scheduler() {
         health.unrecorded_job = Some(UnrecordedJob::DetailsLost);
     } else if cron::has_own_job(&context.environment, &context.claude_dir) {
         health.unrecorded_job = Some(UnrecordedJob::HandWritten);

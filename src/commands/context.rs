@@ -7,7 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use super::cli::Global;
 use crate::config::{self, Config};
-use crate::job::scheduler::Slot;
+use crate::job::scheduler::JobAddress;
 use crate::scan::folders::{self, DataDir, Folders};
 use crate::sys::environment::Environment;
 use crate::sys::exit::Exit;
@@ -59,8 +59,8 @@ impl<'a> Context<'a> {
         OwnDir::of(&self.claude_dir)
     }
 
-    pub fn slot(&self) -> Slot<'_> {
-        Slot::of(&self.environment, &self.claude_dir)
+    pub fn address(&self) -> JobAddress<'_> {
+        JobAddress::of(&self.environment, &self.claude_dir)
     }
 
     /// For commands that need no policy.

@@ -42,7 +42,7 @@ pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         restore::restore(&lock, chosen, keep, &folders, progress)
     });
     let purged = console.with_progress("Purging", |progress| {
-        purge::purge(&lock, &mut trash, Purge::Nothing, &folders, progress)
+        purge::purge(&lock, &mut trash, Purge::OnlyBegun, &folders, progress)
     });
     ui::sweep::recovery(&recovered).inspect(|sentence| console.say(sentence));
 

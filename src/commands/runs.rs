@@ -25,7 +25,7 @@ pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
     let detail = if context.console.json { Detail::Usage } else { Detail::Evidence };
     let (mut runs, findings) = read(context, detail, &args.filter(), &args.range.cowork)?;
     runs.sort_unstable_by(|a, b| {
-        (Reverse(a.account.ran_at), &a.id).cmp(&(Reverse(b.account.ran_at), &b.id))
+        (Reverse(a.figures.ran_at), &a.id).cmp(&(Reverse(b.figures.ran_at), &b.id))
     });
     let show =
         if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" };

@@ -9,7 +9,7 @@ use super::context::{Context, must_be_folder};
 use crate::config::{self, Config};
 use crate::model::evidence::{Evidence, Sign};
 use crate::plan::policy::{Rules, Settings};
-use crate::plan::unmatched::Unmatched;
+use crate::plan::unmatched::Unexplained;
 use crate::plan::{self, Plan};
 use crate::scan::folders::Folders;
 use crate::scan::registry::Registry;
@@ -103,11 +103,11 @@ impl Setup {
         let too_long = |error: globset::Error| {
             Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
         };
-        let mut unmatched = Unmatched::of(&self.rules, &scan.runs).map_err(too_long)?;
+        let mut unmatched = Unexplained::of(&self.rules, &scan.runs).map_err(too_long)?;
         self.explain_by_other_names(&mut unmatched, scan);
         let clock = &self.folders.environment.clock;
         let now = clock.now().to_zoned_datetime(clock.zone());
-        plan::plan(&scan.runs, &self.rules, unmatched.into_misses(&scan.runs), &now)
+        plan::plan(&scan.runs, &self.rules, unmatched.into_unmatched(&scan.runs), &now)
             .map_err(too_long)
     }
 
@@ -128,7 +128,7 @@ impl Setup {
     }
 
     /// Tasks with no run in place, conversations, and runs that were swept.
-    fn explain_by_other_names(&self, unmatched: &mut Unmatched, scan: &Scan) {
+    fn explain_by_other_names(&self, unmatched: &mut Unexplained, scan: &Scan) {
         for (id, task) in scan.tasks.iter().chain(&scan.cowork_tasks) {
             task.display_names.iter().chain([id]).for_each(|name| unmatched.know_name(name));
         }

@@ -14,7 +14,7 @@ use crate::job::diagnose::Finding;
 use crate::job::diagnose::outcome::{Attempt, NextStep, Tally};
 use crate::job::last_sweep::Scope;
 use crate::job::own_files;
-use crate::scan::{Memory, Options};
+use crate::scan::{EarlierReads, Options};
 use crate::sys::exit::Exit;
 use crate::sys::lock::Lock;
 use crate::trash::app_guard::AppGuard;
@@ -50,7 +50,7 @@ fn until_done(context: &Context, args: &SweepArgs) -> Result<Exit> {
         context,
         args,
         waiting: Waiting::begin(context, args)?,
-        memory: args.wait.map(|_| Memory::default()),
+        memory: args.wait.map(|_| EarlierReads::default()),
         tally: Tally::default(),
     };
     loop {
@@ -74,7 +74,7 @@ struct Sweep<'a> {
     context: &'a Context<'a>,
     args: &'a SweepArgs,
     waiting: Waiting<'a>,
-    memory: Option<Memory>,
+    memory: Option<EarlierReads>,
     tally: Tally,
 }
 
@@ -93,7 +93,7 @@ impl Sweep<'_> {
         self.tally.add_tidied(&tidied);
 
         // Scan.
-        let options = Options { memory: self.memory.as_ref(), ..Options::default() };
+        let options = Options { earlier_reads: self.memory.as_ref(), ..Options::default() };
         let (scan, registry) = setup.scan_with(context, &options)?;
 
         // Plan.

@@ -30,7 +30,7 @@ pub fn change(plan: &Plan, ordinary: &[Ordinary]) -> Option<Finding> {
         let with_content = routine
             .verdicts
             .iter()
-            .filter(|verdict| verdict.run.has_content() && verdict.run.account.ran_at <= plan.now);
+            .filter(|verdict| verdict.run.has_content() && verdict.run.figures.ran_at <= plan.now);
         let newest: Vec<_> = with_content.take(IN_A_ROW).map(marked_run).collect();
         if newest.first().is_some_and(|first| plan.now.duration_since(first.at) < DORMANT) {
             in_one_routine = in_one_routine.or_else(|| change_in(&newest));
@@ -59,7 +59,7 @@ fn marked_run<'a>(verdict: &Verdict<'a>) -> Marked<'a> {
     let is_kept_as_engaged =
         verdict.reasons.iter().any(|reason| reason.bucket() == Bucket::Engaged);
     Marked {
-        at: run.account.ran_at,
+        at: run.figures.ran_at,
         is_recognised: !run
             .evidence
             .iter()

@@ -57,7 +57,7 @@ pub enum Sign {
     DirtyWorktree,
 
     NoKickoff,
-    MissingPart,
+    MissingTranscript,
     Remote,
     TwoRoutines,
     Undated,
@@ -118,7 +118,7 @@ impl Sign {
                 Meaning::Engaged
             }
             Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
-            NoKickoff | MissingPart | Remote | TwoRoutines | Undated | ProjectsUnlisted
+            NoKickoff | MissingTranscript | Remote | TwoRoutines | Undated | ProjectsUnlisted
             | TranscriptsElsewhere | HalfMoved | SyncCopy | SharedFolder => Meaning::Unverified,
             NoDataDir | GhostWithTurns => Meaning::Unlinked,
             DamagedLine | OverlongLine => Meaning::Damaged,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{self, Evidence, Meaning};
 use super::layout;
-use crate::scan::Account;
+use crate::scan::Figures;
 
 /// One firing of a routine: everything that goes or stays together.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ pub struct Run {
     pub last_message: Timestamp,
     /// The latest of `modified`, its subagents' mtimes and the app's last activity.
     pub active: Timestamp,
-    pub account: Account,
+    pub figures: Figures,
     /// Its task was a one-off that has fired, or has been deleted.
     pub is_task_finished: bool,
     pub human_replies: u32,
@@ -120,7 +120,7 @@ impl Run {
 
     /// A run that is still going has no closing answer either, but has not failed.
     pub fn failed(&self) -> bool {
-        self.account.outcome != Outcome::Finished && !self.shows(Meaning::Live)
+        self.figures.outcome != Outcome::Finished && !self.shows(Meaning::Live)
     }
 }
 

@@ -18,7 +18,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
 pub use self::reason::{Bucket, Reason};
-use self::unmatched::Miss;
+use self::unmatched::UnmatchedName;
 use crate::model::run::{Run, Source};
 
 pub struct Verdict<'a> {
@@ -42,7 +42,7 @@ pub struct Plan<'a> {
     pub routines: Vec<Routine<'a>>,
     /// Cowork's runs of the routines whose policy does not include them.
     pub left_alone: Vec<&'a Run>,
-    pub misses: Vec<Miss>,
+    pub unmatched: Vec<UnmatchedName>,
     pub now: Timestamp,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
 pub fn plan<'a>(
     runs: &'a [Run],
     rules: &Rules,
-    misses: Vec<Miss>,
+    unmatched: Vec<UnmatchedName>,
     now: &ZonedDateTime,
 ) -> Result<Plan<'a>, globset::Error> {
     let mut by_routine: BTreeMap<(&str, Source), Vec<&Run>> = BTreeMap::new();
@@ -113,11 +113,11 @@ pub fn plan<'a>(
         if !whitelists.contains_key(&sections) {
             whitelists.insert(sections.clone(), compile(policy.whitelist.iter())?);
         }
-        let miss = misses.iter().find(|miss| miss.near.contains(name));
+        let miss = unmatched.iter().find(|miss| miss.near.contains(name));
         let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
         routines.push(Routine { name, source, policy, sections, verdicts });
     }
-    Ok(Plan { routines, left_alone, misses, now: now.timestamp() })
+    Ok(Plan { routines, left_alone, unmatched, now: now.timestamp() })
 }
 
 /// For one routine's runs, newest first.
@@ -125,7 +125,7 @@ fn verdicts<'a>(
     runs: Vec<&'a Run>,
     policy: &Policy,
     whitelist: &[Pattern],
-    miss: Option<&Miss>,
+    miss: Option<&UnmatchedName>,
     now: &ZonedDateTime,
 ) -> Vec<Verdict<'a>> {
     let by_counts = reason::by_counts(&runs, policy, now);

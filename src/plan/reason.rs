@@ -148,12 +148,12 @@ pub fn by_counts(runs: &[&Run], policy: &Policy, now: &ZonedDateTime) -> Vec<Vec
     }
 
     // A late reply makes a run the newest, but must not give it the place of a later day's run.
-    counted.sort_by_key(|(run, _)| Reverse(run.account.ran_at));
+    counted.sort_by_key(|(run, _)| Reverse(run.figures.ran_at));
     let mut days = BTreeSet::new();
     let mut weeks = BTreeSet::new();
     let mut months = BTreeSet::new();
     for (run, reasons) in counted {
-        let day = now.time_zone().to_datetime(run.account.ran_at).date();
+        let day = now.time_zone().to_datetime(run.figures.ran_at).date();
         if days.len() < policy.keep_daily && days.insert(day) {
             reasons.push(Reason::Daily { day });
         }

@@ -16,7 +16,7 @@ use super::policy::Settings;
 use super::*;
 use crate::model::evidence::{Evidence, Sign};
 use crate::model::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
-use crate::scan::Account;
+use crate::scan::Figures;
 
 const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];
 const PATTERNS: [&str; 5] = ["hourly", "nightly-*", "*-[!a]", "id1", "*"];
@@ -48,7 +48,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         modified: time,
         last_message: time,
         active: time,
-        account: Account::at(time),
+        figures: Figures::at(time),
         is_task_finished: false,
         human_replies: 0,
         unknown_tag: None,
@@ -62,7 +62,7 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
         Process,
         Reply,
         Pinned,
-        MissingPart,
+        MissingTranscript,
         DamagedLine,
         UnreadableFile,
         Restored,
@@ -86,9 +86,9 @@ fn runs() -> impl Strategy<Value = Vec<Run>> {
                 }
                 match kind {
                     0 => run.kind = RunKind::Ghost,
-                    1 | 2 => run.account.outcome = Outcome::Failed,
+                    1 | 2 => run.figures.outcome = Outcome::Failed,
                     3 => run.is_task_finished = true,
-                    4 => run.account.ran_at -= SignedDuration::from_hours(50),
+                    4 => run.figures.ran_at -= SignedDuration::from_hours(50),
                     _ => {}
                 }
                 run
@@ -164,7 +164,7 @@ proptest! {
         let plan = plan(&runs, &rules, Vec::new(), &now().to_zoned_datetime(TimeZone::UTC)).unwrap();
         for (run, policy) in plan.due() {
             let has = |sign| run.evidence.iter().any(|evidence| evidence.sign == sign);
-            prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingPart, Sign::UnreadableFile, Sign::OwnPrompt].into_iter().any(has));
+            prop_assert!(![Sign::Process, Sign::Pinned, Sign::MissingTranscript, Sign::UnreadableFile, Sign::OwnPrompt].into_iter().any(has));
             prop_assert!(policy.include_engaged || !has(Sign::Reply));
             prop_assert!(policy.include_unreadable || !has(Sign::DamagedLine));
             prop_assert!(policy.include_unlinked || !has(Sign::NoDataDir));

@@ -21,7 +21,7 @@ pub enum Place {
 }
 
 #[derive(Clone, Debug)]
-pub struct Miss {
+pub struct UnmatchedName {
     pub text: String,
     pub place: Place,
     /// The routines that it holds back.
@@ -29,7 +29,7 @@ pub struct Miss {
 }
 
 /// The entries and sections that nothing has explained yet.
-pub struct Unmatched(Vec<Candidate>);
+pub struct Unexplained(Vec<Candidate>);
 
 struct Candidate {
     place: Place,
@@ -38,7 +38,7 @@ struct Candidate {
     fits_an_id: bool,
 }
 
-impl Unmatched {
+impl Unexplained {
     pub fn of(rules: &Rules, runs: &[Run]) -> Result<Self, globset::Error> {
         let sections = rules.sections.iter().map(|(_, settings)| settings);
         let entries =
@@ -48,7 +48,7 @@ impl Unmatched {
         let candidates = texts.into_iter().map(|(place, text)| {
             Ok(Candidate { place, pattern: Pattern::new(text)?, fits_an_id: false })
         });
-        let mut unmatched = Unmatched(candidates.collect::<Result<_, _>>()?);
+        let mut unmatched = Unexplained(candidates.collect::<Result<_, _>>()?);
         for run in runs {
             run.names().for_each(|name| unmatched.know_name(name));
             run.ids().for_each(|id| unmatched.know_id(id));
@@ -78,7 +78,7 @@ impl Unmatched {
         });
     }
 
-    pub fn into_misses(self, runs: &[Run]) -> Vec<Miss> {
+    pub fn into_unmatched(self, runs: &[Run]) -> Vec<UnmatchedName> {
         if self.is_empty() {
             return Vec::new();
         }
@@ -94,7 +94,7 @@ impl Unmatched {
                 let by_id = runs.iter().filter(|run| run.ids().any(|id| id.starts_with(&as_id)));
                 near.extend(by_id.map(|run| run.routine.clone()));
             }
-            (!near.is_empty() || !fits_an_id).then_some(Miss { text, place, near })
+            (!near.is_empty() || !fits_an_id).then_some(UnmatchedName { text, place, near })
         };
         self.0.into_iter().filter_map(miss).collect()
     }

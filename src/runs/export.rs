@@ -75,7 +75,7 @@ pub fn carry_over(earlier: &Path, known: &[KnownRun], file: &mut dyn Write) -> i
 /// One line for each model of each run that an export includes.
 pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
     for run in runs.iter().filter(|run| includes(run)) {
-        for (index, used) in run.account.usage.iter().flat_map(|usage| &usage.models).enumerate() {
+        for (index, used) in run.figures.usage.iter().flat_map(|usage| &usage.models).enumerate() {
             let usage = Counts {
                 input_tokens: used.tokens.input,
                 output_tokens: used.tokens.output,
@@ -88,7 +88,7 @@ pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
             };
             let message =
                 Message { id: format!("swept-{}-{index}", run.id), model: &used.model, usage };
-            let timestamp = format!("{:.3}", run.account.ran_at);
+            let timestamp = format!("{:.3}", run.figures.ran_at);
             serde_json::to_writer(&mut *file, &Line { timestamp, session_id: &run.id, message })?;
             file.write_all(b"\n")?;
         }

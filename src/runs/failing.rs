@@ -47,25 +47,25 @@ impl Endings {
     fn add_in_place(&mut self, run: &Run, now: Timestamp) {
         self.has_run_in_place = true;
         let quiet_for = now.duration_since(run.last_message);
-        match (run.account.outcome, run.shows(Meaning::Live)) {
+        match (run.figures.outcome, run.shows(Meaning::Live)) {
             (Outcome::CutOff, true) if quiet_for >= HUNG_AFTER => self.hung.push(run.last_message),
             (Outcome::CutOff, true) => {}
             (Outcome::CutOff, false) if quiet_for < MAY_BE_GOING => {}
-            (outcome, _) => self.add(outcome, run.account.ran_at),
+            (outcome, _) => self.add(outcome, run.figures.ran_at),
         }
     }
 }
 
 pub fn failing(scan: &Scan, past: &[KnownRun], rules: &Rules, now: Timestamp) -> Vec<Failing> {
     let mut routines: BTreeMap<(&str, Source), Endings> = BTreeMap::new();
-    for run in scan.runs.iter().filter(|run| run.has_content() && run.account.ran_at <= now) {
+    for run in scan.runs.iter().filter(|run| run.has_content() && run.figures.ran_at <= now) {
         routines.entry((&run.routine, run.source)).or_default().add_in_place(run, now);
     }
-    for run in past.iter().filter(|run| run.account.ran_at <= now) {
+    for run in past.iter().filter(|run| run.figures.ran_at <= now) {
         routines
             .entry((&run.routine, run.source))
             .or_default()
-            .add(run.account.outcome, run.account.ran_at);
+            .add(run.figures.outcome, run.figures.ran_at);
     }
     let asked_for = routines.into_iter().filter(|((name, _), _)| rules.asks_for(name));
     let judge = |((name, source), mut endings): ((&str, Source), Endings)| {

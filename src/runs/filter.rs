@@ -36,11 +36,11 @@ impl Filter<'_> {
             Day::Date(date) => date,
             Day::Ago(days) => now.date().saturating_sub(Span::new().days(days)),
         };
-        let ran_on = || now.time_zone().to_datetime(run.account.ran_at).date();
+        let ran_on = || now.time_zone().to_datetime(run.figures.ran_at).date();
         let is_since = |since| match since {
             Since::Day(day) => ran_on() >= date(day),
             Since::DaysAgo(days) => {
-                now.timestamp().duration_since(run.account.ran_at).as_secs_f64()
+                now.timestamp().duration_since(run.figures.ran_at).as_secs_f64()
                     <= days * SECONDS_A_DAY
             }
         };

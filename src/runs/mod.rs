@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::model::evidence::{Meaning, Problem};
 use crate::model::run::{Outcome, Run, Source};
-use crate::scan::{Account, Detail, PartReader};
+use crate::scan::{Detail, Figures, TranscriptReader};
 use crate::sys::own_dir::OwnDir;
 use crate::trash::contents::Entry;
 use crate::trash::history;
@@ -36,7 +36,7 @@ pub struct KnownRun {
     pub routine: String,
     pub source: Source,
     pub place: Place,
-    pub account: Account,
+    pub figures: Figures,
     pub is_live: bool,
     /// The one with its closing answer, unless it is gone.
     pub transcript: Option<PathBuf>,
@@ -49,7 +49,7 @@ impl KnownRun {
     }
 
     pub fn failed(&self) -> bool {
-        self.account.outcome != Outcome::Finished && !self.is_live
+        self.figures.outcome != Outcome::Finished && !self.is_live
     }
 
     /// `None` for a run with nothing to read.
@@ -62,17 +62,17 @@ impl KnownRun {
             id: run.id,
             other_ids: run.other_ids,
             routine: run.routine,
-            account: run.account,
+            figures: run.figures,
             worktrees: run.worktrees,
         })
     }
 
-    fn trashed(entry: &Entry, reader: &mut PartReader) -> Option<KnownRun> {
-        let account = match (entry.run.ran_at, entry.run.outcome, reader.detail) {
+    fn trashed(entry: &Entry, reader: &mut TranscriptReader) -> Option<KnownRun> {
+        let figures = match (entry.run.ran_at, entry.run.outcome, reader.detail) {
             (Some(ran_at), Some(outcome), Detail::Evidence) => {
-                Account { outcome, ..Account::at(ran_at) }
+                Figures { outcome, ..Figures::at(ran_at) }
             }
-            _ => Account::of_trashed(entry, reader)?,
+            _ => Figures::of_trashed(entry, reader)?,
         };
         Some(KnownRun {
             id: entry.run.session_id.clone(),
@@ -80,7 +80,7 @@ impl KnownRun {
             routine: entry.run.routine.clone(),
             source: entry.run.source(),
             place: Place::Trash { expires_at: entry.expires_at() },
-            account,
+            figures,
             is_live: false,
             transcript: entry.transcript_path(),
             worktrees: entry.run.worktrees.clone(),
@@ -88,10 +88,10 @@ impl KnownRun {
     }
 
     fn gone(line: history::Line, detail: Detail) -> KnownRun {
-        let mut account = line.account();
-        account.usage.take_if(|_| detail != Detail::Usage);
+        let mut figures = line.figures();
+        figures.usage.take_if(|_| detail != Detail::Usage);
         KnownRun {
-            account,
+            figures,
             id: line.session_id,
             other_ids: Vec::new(),
             routine: line.routine,
@@ -127,10 +127,10 @@ impl Past {
         let restorable = trash.iter().filter(|entry| entry.is_restorable()).filter(has_content);
         let entries: Vec<_> =
             restorable.filter(|entry| seen.insert(&entry.run.session_id)).collect();
-        let read = |reader: &mut PartReader, entry| KnownRun::trashed(entry, reader);
+        let read = |reader: &mut TranscriptReader, entry| KnownRun::trashed(entry, reader);
         let mut runs: Vec<_> = entries
             .into_par_iter()
-            .map_init(|| PartReader::new(detail, None), read)
+            .map_init(|| TranscriptReader::new(detail, None), read)
             .flatten_iter()
             .collect();
 

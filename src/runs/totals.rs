@@ -25,12 +25,12 @@ impl Totals {
         let failed = usize::from(run.failed());
         self.runs += 1;
         self.failed += failed;
-        if let Some(usage) = &run.account.usage {
+        if let Some(usage) = &run.figures.usage {
             self.tokens.add(usage.tokens());
             self.cost_usd = add_costs(self.cost_usd, usage.cost_usd);
             self.runs_with_cost += usize::from(usage.cost_usd.is_some());
         }
-        let day = self.days.entry(zone.to_datetime(run.account.ran_at).date()).or_default();
+        let day = self.days.entry(zone.to_datetime(run.figures.ran_at).date()).or_default();
         *day = (day.0 + 1, day.1 + failed);
     }
 

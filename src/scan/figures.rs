@@ -7,14 +7,14 @@ use jiff::Timestamp;
 use super::cowork::contents::Contents;
 use super::side_files::read_subagents;
 use super::transcript::{Detail, Speaker};
-use super::transcript_file::{Part, PartReader};
+use super::transcript_file::{Transcript, TranscriptReader};
 use crate::model::run::{FileKind, Outcome};
 use crate::model::usage::{Usage, add_costs};
 use crate::sys::files::Tree;
 use crate::trash::contents::Entry;
 
 #[derive(Clone, Debug)]
-pub struct Account {
+pub struct Figures {
     /// When the routine's own work ended, before any reply.
     pub ran_at: Timestamp,
     pub began: Timestamp,
@@ -25,38 +25,49 @@ pub struct Account {
     pub usage: Option<Box<Usage>>,
 }
 
-impl Account {
+impl Figures {
     /// For a run of which only a time is known.
-    pub fn at(time: Timestamp) -> Account {
-        Account { ran_at: time, began: time, outcome: Outcome::Finished, error: None, usage: None }
+    pub fn at(time: Timestamp) -> Figures {
+        Figures { ran_at: time, began: time, outcome: Outcome::Finished, error: None, usage: None }
     }
 
-    /// The main part is last. `None` if there is none.
-    pub(super) fn of(parts: &[Part], subagents: &[Part], detail: Detail) -> Option<Account> {
-        let main = &parts.last()?.reading;
-        let ran_at = parts.iter().map(Part::ran_at).max()?;
-        Some(Account {
+    /// The main transcript is last. `None` if there is none.
+    pub(super) fn of(
+        transcripts: &[Transcript],
+        subagents: &[Transcript],
+        detail: Detail,
+    ) -> Option<Figures> {
+        let main = &transcripts.last()?.reading;
+        let ran_at = transcripts.iter().map(Transcript::ran_at).max()?;
+        Some(Figures {
             ran_at,
-            began: parts.iter().filter_map(|part| part.reading.began).min().unwrap_or(ran_at),
+            began: transcripts
+                .iter()
+                .filter_map(|transcript| transcript.reading.began)
+                .min()
+                .unwrap_or(ran_at),
             outcome: main.outcome(),
             error: main.error(),
-            usage: (detail == Detail::Usage).then(|| Box::new(usage(parts, subagents))),
+            usage: (detail == Detail::Usage).then(|| Box::new(usage(transcripts, subagents))),
         })
     }
 
     /// `None` for a ghost, and for a run whose transcripts cannot be read.
-    pub fn of_trashed(entry: &Entry, reader: &mut PartReader) -> Option<Account> {
-        let mut parts = Vec::new();
+    pub fn of_trashed(entry: &Entry, reader: &mut TranscriptReader) -> Option<Figures> {
+        let mut transcripts = Vec::new();
         let mut subagents = Vec::new();
         for (file, stored) in entry.files() {
             match file.kind {
-                FileKind::Transcript => parts.push(reader.read(stored.into(), Speaker::Session)),
+                FileKind::Transcript => {
+                    transcripts.push(reader.read(stored.into(), Speaker::Session))
+                }
                 FileKind::CoworkFolder => {
                     let contents = Contents::of(&stored);
-                    parts.extend(reader.read_all(contents.transcripts, Speaker::Session));
+                    transcripts.extend(reader.read_all(contents.transcripts, Speaker::Session));
                     subagents.extend(reader.read_all(contents.subagents, Speaker::Subagent));
-                    parts
-                        .sort_by_key(|part| (part.id() == entry.run.session_id, part.is_current()));
+                    transcripts.sort_by_key(|transcript| {
+                        (transcript.id() == entry.run.session_id, transcript.is_current())
+                    });
                 }
                 FileKind::Side
                     if stored.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) =>
@@ -67,10 +78,10 @@ impl Account {
                 FileKind::Side | FileKind::Record | FileKind::RecordDraft => {}
             }
         }
-        parts.retain(|part| part.unread.is_none());
-        let account = Account::of(&parts, &subagents, reader.detail)?;
+        transcripts.retain(|transcript| transcript.unread.is_none());
+        let figures = Figures::of(&transcripts, &subagents, reader.detail)?;
         // The sweep also knew what the app's record said.
-        Some(Account { outcome: entry.run.outcome.unwrap_or(account.outcome), ..account })
+        Some(Figures { outcome: entry.run.outcome.unwrap_or(figures.outcome), ..figures })
     }
 
     pub fn seconds(&self) -> u64 {
@@ -79,14 +90,18 @@ impl Account {
 }
 
 /// An answer counts once, with its largest figures. A superseded transcript only repeats answers.
-fn usage(parts: &[Part], subagents: &[Part]) -> Usage {
-    let costs =
-        parts.iter().filter(|part| part.is_current()).map(|part| part.reading.spending.cost_usd);
+fn usage(transcripts: &[Transcript], subagents: &[Transcript]) -> Usage {
+    let costs = transcripts
+        .iter()
+        .filter(|transcript| transcript.is_current())
+        .map(|transcript| transcript.reading.spending.cost_usd);
     let mut usage = Usage { models: Vec::new(), cost_usd: costs.fold(None, add_costs) };
-    let is_jsonl = |part: &&Part| part.file.path.extension().is_some_and(|end| end == "jsonl");
-    let counted = parts.iter().chain(subagents).filter(is_jsonl);
+    let is_jsonl = |transcript: &&Transcript| {
+        transcript.file.path.extension().is_some_and(|end| end == "jsonl")
+    };
+    let counted = transcripts.iter().chain(subagents).filter(is_jsonl);
     let mut by_key = HashMap::new();
-    for answer in counted.flat_map(|part| &part.reading.spending.answers) {
+    for answer in counted.flat_map(|transcript| &transcript.reading.spending.answers) {
         let Some(key) = &answer.key else {
             usage.add(&answer.used);
             continue;

@@ -7,7 +7,7 @@ use super::desktop::record::Record;
 use super::listing::{Found, has_transcript};
 use crate::model::run::Source;
 
-pub struct Group<'a> {
+pub struct SessionFiles<'a> {
     pub source: Source,
     /// Sorted.
     pub ids: Vec<String>,
@@ -15,7 +15,7 @@ pub struct Group<'a> {
     pub records: Vec<&'a Record>,
 }
 
-impl Group<'_> {
+impl SessionFiles<'_> {
     /// The scheduled task that its records name.
     pub fn task(&self) -> Option<&String> {
         self.records.iter().find_map(|record| record.task.as_ref())
@@ -28,7 +28,7 @@ impl Group<'_> {
     }
 }
 
-pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec<Group<'_>> {
+pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec<SessionFiles<'_>> {
     let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, record) in records.iter().enumerate() {
         record.ids().for_each(|id| claims.entry(id).or_default().push(index));
@@ -36,8 +36,12 @@ pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec
     let mut taken = vec![false; records.len()];
     let mut groups = Vec::with_capacity(files.len());
     for first in 0..records.len() {
-        let mut group =
-            Group { source: Source::Code, ids: Vec::new(), files: Vec::new(), records: Vec::new() };
+        let mut group = SessionFiles {
+            source: Source::Code,
+            ids: Vec::new(),
+            files: Vec::new(),
+            records: Vec::new(),
+        };
         let mut waiting = vec![first];
         while let Some(index) = waiting.pop() {
             if std::mem::replace(&mut taken[index], true) {
@@ -58,7 +62,7 @@ pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec
         }
     }
     let unclaimed = files.into_iter().filter(|(_, files)| has_transcript(files));
-    groups.extend(unclaimed.map(|(id, files)| Group {
+    groups.extend(unclaimed.map(|(id, files)| SessionFiles {
         source: Source::Code,
         ids: vec![id],
         files,

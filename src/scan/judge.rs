@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::desktop::tasks::{TaskState, Tasks};
-use super::figures::Account;
-use super::group::Group;
+use super::figures::Figures;
+use super::group::SessionFiles;
 use super::is_run::{Beginning, is_run};
 use super::registry::Registry;
 use super::side_files::SideFiles;
 use super::transcript::Detail;
-use super::transcript_file::Part;
+use super::transcript_file::Transcript;
 use super::{records, worktrees};
 use crate::model::evidence::{self, Evidence, Meaning, Sign};
 use crate::model::layout;
@@ -45,16 +45,18 @@ pub enum Session {
 }
 
 impl Judge<'_> {
-    /// `parts` are the group's transcripts. Its other files are read only if it is a run.
+    /// `transcripts` are the group's transcripts. Its other files are read only if it is a run.
     pub fn session(
         &self,
-        group: &Group,
-        mut parts: Vec<Part>,
+        group: &SessionFiles,
+        mut transcripts: Vec<Transcript>,
         read_sides: impl FnOnce() -> SideFiles,
     ) -> Session {
-        put_main_part_last(&mut parts, group.current_transcript_id());
-        let mut evidence: Vec<_> = parts.iter().rev().flat_map(Part::evidence).collect();
-        let kickoff = parts.iter().rev().find_map(|part| part.reading.routine.as_ref());
+        put_main_transcript_last(&mut transcripts, group.current_transcript_id());
+        let mut evidence: Vec<_> =
+            transcripts.iter().rev().flat_map(Transcript::evidence).collect();
+        let kickoff =
+            transcripts.iter().rev().find_map(|transcript| transcript.reading.routine.as_ref());
         let plain_record = records::plain(&group.records);
         evidence.extend(plain_record.map(|record| record.evidence(Sign::PlainRecord)));
         let beginning = Beginning {
@@ -65,12 +67,12 @@ impl Judge<'_> {
         };
         match kickoff.or(group.task()) {
             Some(routine) if is_run(&beginning) => {
-                let run = self.run(routine, group, &parts, read_sides(), evidence);
-                let is_ours = (group.source == Source::Code && !parts.is_empty())
+                let run = self.run(routine, group, &transcripts, read_sides(), evidence);
+                let is_ours = (group.source == Source::Code && !transcripts.is_empty())
                     || group.records.iter().any(|record| self.is_ours(record));
                 if is_ours { Session::Run(run) } else { Session::Foreign(run) }
             }
-            _ => ordinary(group, parts, evidence),
+            _ => ordinary(group, transcripts, evidence),
         }
     }
 
@@ -78,41 +80,44 @@ impl Judge<'_> {
     fn run(
         &self,
         routine: &str,
-        group: &Group,
-        parts: &[Part],
+        group: &SessionFiles,
+        transcripts: &[Transcript],
         mut sides: SideFiles,
         mut evidence: Vec<Evidence>,
     ) -> Run {
         evidence.append(&mut sides.evidence);
-        let kind = self.kind(group, parts);
-        let prompts = parts.iter().map(|part| part.reading.prompts).max().unwrap_or(0);
+        let kind = self.kind(group, transcripts);
+        let prompts =
+            transcripts.iter().map(|transcript| transcript.reading.prompts).max().unwrap_or(0);
         let human_replies = prompts.max(evidence::shows(&evidence, Meaning::Engaged).into());
 
-        let names_another =
-            |part: &&Part| part.reading.routine.as_ref().is_some_and(|name| name != routine);
-        if let Some(other) = parts.iter().find(names_another) {
+        let names_another = |transcript: &&Transcript| {
+            transcript.reading.routine.as_ref().is_some_and(|name| name != routine)
+        };
+        if let Some(other) = transcripts.iter().find(names_another) {
             evidence.push(Evidence::new(Sign::TwoRoutines, &other.file.path));
         }
-        records::add_evidence(&group.records, parts, kind, self.desktop, &mut evidence);
+        records::add_evidence(&group.records, transcripts, kind, self.desktop, &mut evidence);
         self.add_outside_evidence(group, kind, &mut evidence);
-        evidence.extend(self.unlinked(routine, group, parts, &sides));
+        evidence.extend(self.unlinked(routine, group, transcripts, &sides));
         evidence.shrink_to_fit();
 
         let last_activity = group.records.iter().filter_map(|record| record.last_activity).max();
-        let last_write = parts.iter().map(|part| part.file.stamp.modified).max();
+        let last_write = transcripts.iter().map(|transcript| transcript.file.stamp.modified).max();
         let modified = last_write.or(last_activity).unwrap_or(Timestamp::UNIX_EPOCH);
-        let subagents_write = sides.subagents.iter().map(|part| part.file.stamp.modified).max();
-        let mut account =
-            Account::of(parts, &sides.subagents, self.detail).unwrap_or(Account::at(modified));
+        let subagents_write =
+            sides.subagents.iter().map(|transcript| transcript.file.stamp.modified).max();
+        let mut figures = Figures::of(transcripts, &sides.subagents, self.detail)
+            .unwrap_or(Figures::at(modified));
         if evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived) {
-            account.outcome = Outcome::Failed;
+            figures.outcome = Outcome::Failed;
         }
         let task = self.tasks.get(group.task().map_or(routine, String::as_str));
         // A script's run is none of the app's task, whatever its name.
-        let is_from_app =
-            !group.records.is_empty() || parts.iter().any(|part| part.reading.is_from_desktop);
-        let (files, bytes) = self.files(group, parts, sides);
-        let id = main_id(group, parts);
+        let is_from_app = !group.records.is_empty()
+            || transcripts.iter().any(|transcript| transcript.reading.is_from_desktop);
+        let (files, bytes) = self.files(group, transcripts, sides);
+        let id = main_id(group, transcripts);
         Run {
             kind,
             source: group.source,
@@ -125,22 +130,28 @@ impl Judge<'_> {
             files,
             bytes,
             modified,
-            last_message: parts.iter().map(Part::last_message).max().unwrap_or(modified),
+            last_message: transcripts
+                .iter()
+                .map(Transcript::last_message)
+                .max()
+                .unwrap_or(modified),
             active: last_activity.into_iter().chain(subagents_write).fold(modified, Timestamp::max),
-            account,
+            figures,
             is_task_finished: is_from_app
                 && task.is_some_and(|task| task.state == TaskState::Finished),
             display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
             human_replies,
-            unknown_tag: parts.iter().find_map(|part| part.reading.unknown_tag.clone()),
+            unknown_tag: transcripts
+                .iter()
+                .find_map(|transcript| transcript.reading.unknown_tag.clone()),
             evidence,
-            worktrees: worktrees::of(group, parts, &self.desktop.leases),
+            worktrees: worktrees::of(group, transcripts, &self.desktop.leases),
         }
     }
 
-    fn kind(&self, group: &Group, parts: &[Part]) -> RunKind {
+    fn kind(&self, group: &SessionFiles, transcripts: &[Transcript]) -> RunKind {
         let ran_remotely = group.records.iter().any(|record| record.marks.contains(&Sign::Remote));
-        if !parts.is_empty() {
+        if !transcripts.is_empty() {
             RunKind::Transcribed
         } else if ran_remotely
             || group.source == Source::Cowork
@@ -156,7 +167,12 @@ impl Judge<'_> {
         self.desktop.data_dirs[record.data_dir].ours
     }
 
-    fn add_outside_evidence(&self, group: &Group, kind: RunKind, evidence: &mut Vec<Evidence>) {
+    fn add_outside_evidence(
+        &self,
+        group: &SessionFiles,
+        kind: RunKind,
+        evidence: &mut Vec<Evidence>,
+    ) {
         if kind == RunKind::Ghost {
             evidence.extend(self.holds_ghosts.clone());
         }
@@ -176,11 +192,12 @@ impl Judge<'_> {
     fn unlinked(
         &self,
         routine: &str,
-        group: &Group,
-        parts: &[Part],
+        group: &SessionFiles,
+        transcripts: &[Transcript],
         sides: &SideFiles,
     ) -> Option<Evidence> {
-        let from_desktop = parts.iter().find(|part| part.reading.is_from_desktop)?;
+        let from_desktop =
+            transcripts.iter().find(|transcript| transcript.reading.is_from_desktop)?;
         let is_accounted_for = !group.records.is_empty()
             || self.tasks.contains_key(routine)
             || group.ids.iter().any(|id| self.desktop.tombstones.contains(id))
@@ -189,13 +206,21 @@ impl Judge<'_> {
     }
 
     /// What a sweep would take, in the order of moving, and its disk use.
-    fn files(&self, group: &Group, parts: &[Part], sides: SideFiles) -> (Vec<RunFile>, u64) {
+    fn files(
+        &self,
+        group: &SessionFiles,
+        transcripts: &[Transcript],
+        sides: SideFiles,
+    ) -> (Vec<RunFile>, u64) {
         let our_records = group.records.iter().copied().filter(|record| self.is_ours(record));
         let mut files = Vec::with_capacity(group.records.len() + group.files.len());
         files.extend(records::files(our_records.collect()));
         // A Cowork run's transcripts go with their folder.
         files.extend(
-            parts.iter().filter(|_| group.source == Source::Code).map(|part| part.file.clone()),
+            transcripts
+                .iter()
+                .filter(|_| group.source == Source::Code)
+                .map(|transcript| transcript.file.clone()),
         );
         let bytes = sides.bytes + files.iter().map(|file| file.stamp.len).sum::<u64>();
         files.extend(sides.files);
@@ -204,23 +229,32 @@ impl Judge<'_> {
     }
 }
 
-/// The main part is the one that the app points at, or else the latest that is not set aside.
-fn put_main_part_last(parts: &mut [Part], current_id: Option<&str>) {
-    let rank =
-        |part: &Part| (Some(part.id()) == current_id, part.is_current(), part.file.stamp.modified);
-    parts.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| b.file.path.cmp(&a.file.path)));
+/// The main transcript is the one that the app points at, or else the latest that is not set aside.
+fn put_main_transcript_last(transcripts: &mut [Transcript], current_id: Option<&str>) {
+    let rank = |transcript: &Transcript| {
+        (
+            Some(transcript.id()) == current_id,
+            transcript.is_current(),
+            transcript.file.stamp.modified,
+        )
+    };
+    transcripts.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| b.file.path.cmp(&a.file.path)));
 }
 
 /// With no transcript, that is the id of the one that was lost, or else the record's.
-fn main_id<'a>(group: &'a Group, parts: &'a [Part]) -> &'a str {
+fn main_id<'a>(group: &'a SessionFiles, transcripts: &'a [Transcript]) -> &'a str {
     let lost_id = group.current_transcript_id().filter(|id| layout::is_id(id));
-    parts.last().map(Part::id).or(lost_id).unwrap_or_else(|| &group.records[0].id)
+    transcripts.last().map(Transcript::id).or(lost_id).unwrap_or_else(|| &group.records[0].id)
 }
 
-fn ordinary(group: &Group, parts: Vec<Part>, evidence: Vec<Evidence>) -> Session {
-    let Some(main) = parts.last() else { return Session::Nothing };
+fn ordinary(
+    group: &SessionFiles,
+    transcripts: Vec<Transcript>,
+    evidence: Vec<Evidence>,
+) -> Session {
+    let Some(main) = transcripts.last() else { return Session::Nothing };
     let mut ids = group.ids.clone();
     ids.sort_by_key(|id| id != main.id());
-    let transcripts = parts.into_iter().map(|part| part.file).collect();
+    let transcripts = transcripts.into_iter().map(|transcript| transcript.file).collect();
     Session::Ordinary(Ordinary { ids, transcripts, evidence })
 }

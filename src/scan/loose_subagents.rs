@@ -3,14 +3,14 @@
 
 use super::listing::Listing;
 use super::transcript::{Detail, Speaker};
-use super::transcript_file::PartReader;
+use super::transcript_file::TranscriptReader;
 use crate::model::evidence::Evidence;
 use crate::model::run::FileKind;
 
 /// Each with the id of the session that it is about.
 pub fn evidence(listing: &Listing) -> Vec<(String, Evidence)> {
-    // With no memory, which would mix this reading of a file up with the one as a session.
-    let mut reader = PartReader::new(Detail::Evidence, None);
+    // With no earlier reads, which would mix this reading of a file up with the one as a session.
+    let mut reader = TranscriptReader::new(Detail::Evidence, None);
     let files =
         listing.by_id.iter().flat_map(|(id, files)| files.iter().map(move |file| (id, file)));
     let transcripts = files
@@ -19,9 +19,9 @@ pub fn evidence(listing: &Listing) -> Vec<(String, Evidence)> {
     let copies = listing.sync_copies.iter().map(|(id, path)| (id, path));
     let mut found = Vec::new();
     for (_, path) in transcripts.chain(copies).filter(|(id, _)| id.starts_with("agent-")) {
-        let part = reader.read(path.clone(), Speaker::Subagent);
-        if let Some(id) = &part.reading.parent_id {
-            found.extend(part.evidence().map(|evidence| (id.to_string(), evidence)));
+        let transcript = reader.read(path.clone(), Speaker::Subagent);
+        if let Some(id) = &transcript.reading.parent_id {
+            found.extend(transcript.evidence().map(|evidence| (id.to_string(), evidence)));
         }
     }
     found

@@ -3,7 +3,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::group::Group;
+use super::group::SessionFiles;
 use crate::model::evidence::{Evidence, Meaning};
 use crate::model::run::Run;
 
@@ -20,7 +20,7 @@ pub struct LostLink {
 
 impl LostLink {
     /// `run` is what was made of the group.
-    pub fn of(group: &Group, run: &Run) -> Option<LostLink> {
+    pub fn of(group: &SessionFiles, run: &Run) -> Option<LostLink> {
         let protecting =
             run.evidence.iter().filter(|evidence| evidence.sign.meaning() != Meaning::Background);
         Some(LostLink {
@@ -49,7 +49,7 @@ impl LostLink {
 pub fn protect_unclaimed_runs(runs: &mut [Run], mut links: Vec<LostLink>) {
     links.sort_by(|a, b| (&a.task, a.created_at).cmp(&(&b.task, b.created_at)));
     for run in runs.iter_mut().filter(|run| run.desktop_id.is_none()) {
-        let began = run.account.began;
+        let began = run.figures.began;
         let offset = |link: &LostLink| link.created_at.duration_since(began);
         let first =
             links.partition_point(|link| (&link.task, offset(link)) < (&run.routine, -MARGIN));

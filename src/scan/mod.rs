@@ -5,6 +5,7 @@ pub mod app_watch;
 pub mod cleanup;
 pub mod cowork;
 pub mod desktop;
+mod earlier_reads;
 pub mod figures;
 pub mod folders;
 mod group;
@@ -13,7 +14,6 @@ mod judge;
 mod listing;
 mod loose_subagents;
 mod lost_links;
-mod memory;
 mod records;
 pub mod registry;
 mod sessions;
@@ -33,15 +33,15 @@ use jiff::SignedDuration;
 use self::cowork::Cowork;
 use self::desktop::tasks::{TaskState, Tasks};
 use self::desktop::{ReadLists, ScannedDataDir};
-pub use self::figures::Account;
+pub use self::earlier_reads::EarlierReads;
+pub use self::figures::Figures;
 use self::folders::Folders;
 use self::judge::Judge;
-pub use self::memory::Memory;
 use self::registry::Registry;
 use self::sessions::Sessions;
 pub use self::side_files::release_reason;
 pub use self::transcript::{Detail, closing};
-pub use self::transcript_file::PartReader;
+pub use self::transcript_file::TranscriptReader;
 pub use self::worktrees::Leases;
 use crate::model::evidence::{Evidence, Problem, Sign};
 use crate::model::layout::PROJECTS;
@@ -80,7 +80,7 @@ impl Scan {
 pub struct Options<'a> {
     pub detail: Detail,
     pub with_cowork: bool,
-    pub memory: Option<&'a Memory>,
+    pub earlier_reads: Option<&'a EarlierReads>,
     /// Read only the sessions whose id starts with this. Such a scan is no basis for a plan.
     pub id_start: &'a str,
 }
@@ -104,7 +104,7 @@ pub fn scan(
     }
     desktop.add_sync_copies(listing.sync_copies);
     let cowork = if options.with_cowork {
-        Cowork::read(folders, &mut desktop, options.memory)
+        Cowork::read(folders, &mut desktop, options.earlier_reads)
     } else {
         Cowork::default()
     };
@@ -126,7 +126,7 @@ pub fn scan(
     };
     let mut groups = group::gather(listing.by_id, &desktop.records);
     groups.extend(cowork.groups());
-    let sessions = Sessions::read(groups, &judge, &cowork, options.memory, progress);
+    let sessions = Sessions::read(groups, &judge, &cowork, options.earlier_reads, progress);
 
     problems.extend(listing.unlisted_projects);
     problems.extend(desktop.unreadable);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::desktop::Desktop;
 use super::desktop::record::Record;
-use super::transcript_file::Part;
+use super::transcript_file::Transcript;
 use crate::model::evidence::{Evidence, Meaning, Sign};
 use crate::model::layout;
 use crate::model::run::{RunFile, RunKind};
@@ -30,7 +30,7 @@ pub fn files(mut records: Vec<&Record>) -> impl Iterator<Item = RunFile> {
 /// `evidence` holds what the transcripts show.
 pub fn add_evidence(
     records: &[&Record],
-    parts: &[Part],
+    transcripts: &[Transcript],
     kind: RunKind,
     desktop: &Desktop,
     evidence: &mut Vec<Evidence>,
@@ -39,8 +39,8 @@ pub fn add_evidence(
         return evidence.extend(desktop.unreadable.first().map(|problem| problem.evidence()));
     }
     let ghost = kind == RunKind::Ghost;
-    let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
-    let present: HashSet<_> = parts.iter().map(Part::id).collect();
+    let has_kickoff = transcripts.iter().any(|transcript| transcript.reading.routine.is_some());
+    let present: HashSet<_> = transcripts.iter().map(Transcript::id).collect();
     let lacks_part =
         |record: &&Record| record.transcript_ids.iter().any(|id| !present.contains(&**id));
     let turns = records.iter().filter_map(|record| record.completed_turns).reduce(f64::max);
@@ -50,10 +50,10 @@ pub fn add_evidence(
         && !records.iter().any(lacks_part)
         && evidence.iter().all(|evidence| evidence.sign.meaning() == Meaning::Background);
     // A hook, or a client that died at once, leaves a record over a transcript with nothing in it.
-    let never_started = !parts.is_empty()
-        && parts.iter().all(|part| part.reading.is_blank)
+    let never_started = !transcripts.is_empty()
+        && transcripts.iter().all(|transcript| transcript.reading.is_blank)
         && turns.is_none_or(|turns| turns == 0.0);
-    let is_all_read = parts.iter().all(|part| part.unread.is_none());
+    let is_all_read = transcripts.iter().all(|transcript| transcript.unread.is_none());
     let undated = records.iter().all(|record| record.last_activity.is_none());
     for record in records {
         let data_dir = &desktop.data_dirs[record.data_dir];
@@ -63,8 +63,8 @@ pub fn add_evidence(
             (record.continued && !shown_unattended, Sign::Continued),
             (never_started, Sign::KickoffNeverArrived),
             (!ghost && !has_kickoff && !never_started && is_all_read, Sign::NoKickoff),
-            (!ghost && lacks_part(record), Sign::MissingPart),
-            (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingPart),
+            (!ghost && lacks_part(record), Sign::MissingTranscript),
+            (ghost && !record.ids().all(|id| layout::is_id(id)), Sign::MissingTranscript),
             (ghost && turns.is_some_and(|turns| turns > 1.0), Sign::GhostWithTurns),
             (ghost && undated, Sign::Undated),
             (ghost && record.task.as_ref().is_some_and(elsewhere), Sign::TranscriptsElsewhere),

@@ -7,13 +7,13 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::cowork::Cowork;
-use super::group::Group;
+use super::earlier_reads::EarlierReads;
+use super::group::SessionFiles;
 use super::judge::{Judge, Session};
 use super::lost_links::{self, LostLink};
-use super::memory::Memory;
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
-use super::transcript_file::PartReader;
+use super::transcript_file::TranscriptReader;
 use crate::model::evidence::Problem;
 use crate::model::run::{FileKind, Ordinary, Run, Source};
 
@@ -31,16 +31,16 @@ pub struct Sessions {
 
 impl Sessions {
     pub fn read(
-        groups: Vec<Group>,
+        groups: Vec<SessionFiles>,
         judge: &Judge,
         cowork: &Cowork,
-        memory: Option<&Memory>,
+        earlier_reads: Option<&EarlierReads>,
         progress: &ProgressBar,
     ) -> Sessions {
         let cowork_judge = Judge { tasks: &cowork.tasks, ..judge.clone() };
         progress.set_length(groups.len() as u64);
         let all = Mutex::new(Sessions::default());
-        let new_reader = || PartReader::new(judge.detail, memory);
+        let new_reader = || TranscriptReader::new(judge.detail, earlier_reads);
         // Borrowed: freeing another thread's memory makes the threads contend for the allocator.
         groups.par_iter().for_each_init(new_reader, |reader, group| {
             match group.source {
@@ -57,13 +57,18 @@ impl Sessions {
     }
 }
 
-fn read_group(group: &Group, judge: &Judge, reader: &mut PartReader, all: &Mutex<Sessions>) {
+fn read_group(
+    group: &SessionFiles,
+    judge: &Judge,
+    reader: &mut TranscriptReader,
+    all: &Mutex<Sessions>,
+) {
     let transcripts = group.files.iter().filter(|found| found.kind == FileKind::Transcript);
-    let parts: Vec<_> =
+    let transcripts: Vec<_> =
         transcripts.map(|found| reader.read(found.path.clone(), Speaker::Session)).collect();
-    let working_dir = parts.first().and_then(|part| part.reading.cwd.clone());
-    let has_kickoff = parts.iter().any(|part| part.reading.routine.is_some());
-    let session = judge.session(group, parts, || SideFiles::read(&group.files, reader));
+    let working_dir = transcripts.first().and_then(|transcript| transcript.reading.cwd.clone());
+    let has_kickoff = transcripts.iter().any(|transcript| transcript.reading.routine.is_some());
+    let session = judge.session(group, transcripts, || SideFiles::read(&group.files, reader));
 
     let mut all = all.lock().expect(NO_PANIC);
     all.problems.append(&mut reader.problems);
@@ -82,14 +87,14 @@ fn read_group(group: &Group, judge: &Judge, reader: &mut PartReader, all: &Mutex
 
 /// Cowork's conversations are not listed, as Claude Code's own cleanup is no concern of theirs.
 fn read_cowork_group(
-    group: &Group,
+    group: &SessionFiles,
     cowork: &Cowork,
     judge: &Judge,
-    reader: &mut PartReader,
+    reader: &mut TranscriptReader,
     all: &Mutex<Sessions>,
 ) {
-    let (parts, sides) = cowork.read_folders(group, judge.desktop, reader);
-    let session = judge.session(group, parts, || sides);
+    let (transcripts, sides) = cowork.read_folders(group, judge.desktop, reader);
+    let session = judge.session(group, transcripts, || sides);
     let mut all = all.lock().expect(NO_PANIC);
     all.problems.append(&mut reader.problems);
     if let Session::Run(run) = session {

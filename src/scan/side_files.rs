@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::listing::Found;
 use super::transcript::Speaker;
-use super::transcript_file::{Part, PartReader};
+use super::transcript_file::{Transcript, TranscriptReader};
 use crate::model::evidence::{Evidence, Sign};
 use crate::model::layout::{self, RELEASE_MARKER, SUBAGENTS, UPLOADS};
 use crate::model::run::{FileKind, Root, RunFile};
@@ -15,20 +15,20 @@ pub struct SideFiles {
     pub files: Vec<RunFile>,
     pub bytes: u64,
     pub evidence: Vec<Evidence>,
-    pub subagents: Vec<Part>,
+    pub subagents: Vec<Transcript>,
 }
 
 impl SideFiles {
-    pub fn read(found: &[Found], reader: &mut PartReader) -> SideFiles {
+    pub fn read(found: &[Found], reader: &mut TranscriptReader) -> SideFiles {
         let mut sides = SideFiles::default();
         for found in found.iter().filter(|found| found.kind == FileKind::Side) {
             sides.add(found, reader);
         }
-        sides.evidence.extend(sides.subagents.iter().flat_map(Part::evidence));
+        sides.evidence.extend(sides.subagents.iter().flat_map(Transcript::evidence));
         sides
     }
 
-    fn add(&mut self, found: &Found, reader: &mut PartReader) {
+    fn add(&mut self, found: &Found, reader: &mut TranscriptReader) {
         let Ok(metadata) = found.path.symlink_metadata() else {
             return self.evidence.push(Evidence::new(Sign::UnreadableFile, &found.path));
         };
@@ -42,7 +42,8 @@ impl SideFiles {
             let tree = Tree::of(&found.path);
             self.bytes += tree.bytes();
             let subagents = read_subagents(&found.path, tree, reader, &mut self.evidence);
-            file.inner = subagents.iter().filter_map(|part| part.inside(&found.path)).collect();
+            file.inner =
+                subagents.iter().filter_map(|transcript| transcript.inside(&found.path)).collect();
             self.subagents.extend(subagents);
         }
         self.files.push(file);
@@ -70,9 +71,9 @@ pub fn release_reason(marker: &Path) -> Option<String> {
 pub fn read_subagents(
     folder: &Path,
     tree: Tree,
-    reader: &mut PartReader,
+    reader: &mut TranscriptReader,
     evidence: &mut Vec<Evidence>,
-) -> Vec<Part> {
+) -> Vec<Transcript> {
     let subagents = folder.join(SUBAGENTS);
     for problem in tree.unreadable {
         if problem.path.starts_with(&subagents) || subagents.starts_with(&problem.path) {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::memory::Memory;
+use super::earlier_reads::EarlierReads;
 use super::transcript::{self, Detail, Reading, Speaker};
 use crate::model::evidence::{Evidence, Problem, Sign};
 use crate::model::layout;
 use crate::model::run::{FileKind, Root, RunFile, Stamp};
 
-pub struct Part {
+pub struct Transcript {
     pub file: RunFile,
     pub reading: Reading,
     /// Why it was not read, if it was not.
@@ -21,56 +21,58 @@ pub struct Part {
 }
 
 /// Each thread has one.
-pub struct PartReader<'a> {
-    memory: Option<&'a Memory>,
+pub struct TranscriptReader<'a> {
+    earlier_reads: Option<&'a EarlierReads>,
     pub detail: Detail,
     buffer: Vec<u8>,
     pub problems: Vec<Problem>,
 }
 
-impl<'a> PartReader<'a> {
-    pub fn new(detail: Detail, memory: Option<&'a Memory>) -> Self {
-        PartReader { memory, detail, buffer: Vec::new(), problems: Vec::new() }
+impl<'a> TranscriptReader<'a> {
+    pub fn new(detail: Detail, earlier_reads: Option<&'a EarlierReads>) -> Self {
+        TranscriptReader { earlier_reads, detail, buffer: Vec::new(), problems: Vec::new() }
     }
 
-    pub fn read(&mut self, path: Arc<Path>, speaker: Speaker) -> Part {
+    pub fn read(&mut self, path: Arc<Path>, speaker: Speaker) -> Transcript {
         let file = RunFile::new(path, Root::Claude, FileKind::Transcript, Stamp::UNKNOWN);
-        let mut part = Part { file, reading: Reading::default(), unread: None };
-        if let Err(error) = self.fill(&mut part, speaker) {
+        let mut transcript = Transcript { file, reading: Reading::default(), unread: None };
+        if let Err(error) = self.fill(&mut transcript, speaker) {
             // One that has gone since the listing is no fault, though it leaves its run in doubt.
             if error.kind() != io::ErrorKind::NotFound {
-                self.problems.push(Problem::new(&part.file.path, error));
+                self.problems.push(Problem::new(&transcript.file.path, error));
             }
-            part.unread = Some(Sign::UnreadableFile);
+            transcript.unread = Some(Sign::UnreadableFile);
         }
-        part
+        transcript
     }
 
-    pub fn read_all(&mut self, paths: Vec<PathBuf>, speaker: Speaker) -> Vec<Part> {
+    pub fn read_all(&mut self, paths: Vec<PathBuf>, speaker: Speaker) -> Vec<Transcript> {
         paths.into_iter().map(|path| self.read(path.into(), speaker)).collect()
     }
 
-    fn fill(&mut self, part: &mut Part, speaker: Speaker) -> io::Result<()> {
-        let metadata = part.file.path.symlink_metadata()?;
-        part.file.stamp = Stamp::from(&metadata);
+    fn fill(&mut self, transcript: &mut Transcript, speaker: Speaker) -> io::Result<()> {
+        let metadata = transcript.file.path.symlink_metadata()?;
+        transcript.file.stamp = Stamp::from(&metadata);
         if !metadata.is_file() {
-            part.unread = Some(Sign::NotAFile);
-        } else if let Some(reading) = self.memory.and_then(|memory| memory.recall(&part.file)) {
-            part.reading = reading;
+            transcript.unread = Some(Sign::NotAFile);
+        } else if let Some(reading) =
+            self.earlier_reads.and_then(|reads| reads.recall(&transcript.file))
+        {
+            transcript.reading = reading;
         } else {
-            part.reading = transcript::read(
-                File::open(&part.file.path)?,
+            transcript.reading = transcript::read(
+                File::open(&transcript.file.path)?,
                 speaker,
                 self.detail,
                 &mut self.buffer,
             )?;
-            self.memory.inspect(|memory| memory.keep(part));
+            self.earlier_reads.inspect(|reads| reads.keep(transcript));
         }
         Ok(())
     }
 }
 
-impl Part {
+impl Transcript {
     pub fn id(&self) -> &str {
         let name = self.file.path.file_name().and_then(|name| name.to_str());
         name.and_then(layout::in_project).map_or("", |(id, _)| id)

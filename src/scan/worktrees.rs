@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::group::Group;
-use super::transcript_file::Part;
+use super::group::SessionFiles;
+use super::transcript_file::Transcript;
 use crate::model::run::Source;
 
 /// Which record holds which worktree. The app pools them, and may lend a run's to a conversation.
@@ -27,7 +27,7 @@ impl Leases {
     }
 }
 
-pub fn of(group: &Group, parts: &[Part], leases: &Leases) -> Vec<PathBuf> {
+pub fn of(group: &SessionFiles, transcripts: &[Transcript], leases: &Leases) -> Vec<PathBuf> {
     // Nothing of a Cowork record may be printed but its ids, its task and its times.
     if group.source == Source::Cowork {
         return Vec::new();
@@ -38,7 +38,7 @@ pub fn of(group: &Group, parts: &[Part], leases: &Leases) -> Vec<PathBuf> {
         .records
         .iter()
         .map(|record| &record.cwd)
-        .chain(parts.iter().map(|part| &part.reading.cwd));
+        .chain(transcripts.iter().map(|transcript| &transcript.reading.cwd));
     let entered =
         cwds.flatten().filter_map(|cwd| Path::new(cwd).ancestors().find(|path| is_worktree(path)));
     let all: BTreeSet<_> = leased.chain(recorded).map(PathBuf::as_path).chain(entered).collect();

@@ -14,7 +14,7 @@ use super::manifest::TrashedRun;
 use crate::model::evidence::Problem;
 use crate::model::run::{Outcome, Source};
 use crate::model::usage::{ModelTokens, Tokens, Usage};
-use crate::scan::Account;
+use crate::scan::Figures;
 use crate::sys::files;
 use crate::sys::own_dir::{FORMAT_VERSION, OwnDir};
 
@@ -36,18 +36,18 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn of(run: &TrashedRun, account: Account) -> Line {
-        let seconds = account.seconds().try_into().unwrap_or(u32::MAX);
-        let usage = *account.usage.unwrap_or_default();
+    pub fn of(run: &TrashedRun, figures: Figures) -> Line {
+        let seconds = figures.seconds().try_into().unwrap_or(u32::MAX);
+        let usage = *figures.usage.unwrap_or_default();
         Line {
             version: FORMAT_VERSION,
             session_id: run.session_id.clone(),
             routine: run.routine.clone(),
             source: run.source(),
-            ran_at: account.ran_at,
+            ran_at: figures.ran_at,
             seconds,
-            outcome: account.outcome,
-            error: account.error,
+            outcome: figures.outcome,
+            error: figures.error,
             tokens: usage.tokens(),
             models: usage.models,
             cost_usd: usage.cost_usd,
@@ -55,9 +55,9 @@ impl Line {
         }
     }
 
-    pub fn account(&self) -> Account {
+    pub fn figures(&self) -> Figures {
         let began = self.ran_at.checked_sub(jiff::SignedDuration::from_secs(self.seconds.into()));
-        Account {
+        Figures {
             ran_at: self.ran_at,
             began: began.unwrap_or(self.ran_at),
             outcome: self.outcome,

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::contents::Entry;
 use super::history::Line;
-use crate::scan::{Account, Detail, PartReader};
+use crate::scan::{Detail, Figures, TranscriptReader};
 use crate::sys::disk;
 use crate::sys::own_dir::OwnDir;
 
@@ -14,12 +14,12 @@ const RUNS_A_WRITE: usize = 5_000;
 
 pub(super) fn record(own: &OwnDir, entries: &[&Entry]) -> Result<()> {
     for entries in entries.chunks(RUNS_A_WRITE) {
-        let line = |reader: &mut PartReader, entry: &&Entry| {
-            Some(Line::of(&entry.run, Account::of_trashed(entry, reader)?))
+        let line = |reader: &mut TranscriptReader, entry: &&Entry| {
+            Some(Line::of(&entry.run, Figures::of_trashed(entry, reader)?))
         };
         let lines: Vec<_> = entries
             .par_iter()
-            .map_init(|| PartReader::new(Detail::Usage, None), line)
+            .map_init(|| TranscriptReader::new(Detail::Usage, None), line)
             .flatten_iter()
             .collect();
         let mut text = String::new();

@@ -59,8 +59,8 @@ impl TrashedRun {
             routine: run.routine.clone(),
             bytes: run.bytes,
             expires_at,
-            ran_at: Some(run.account.ran_at),
-            outcome: run.has_content().then_some(run.account.outcome),
+            ran_at: Some(run.figures.ran_at),
+            outcome: run.has_content().then_some(run.figures.outcome),
             worktrees: run.worktrees.clone(),
             files: files.collect::<Option<_>>()?,
         };

@@ -20,7 +20,7 @@ use crate::sys::{disk, files};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purge {
     /// A restore, or a sweep that doubts the clock: no purge begins.
-    Nothing,
+    OnlyBegun,
     /// A sweep.
     Expired,
     /// A sweep that doubts the clock, but trusts this earlier time.
@@ -34,7 +34,7 @@ impl Purge {
         match doubt {
             None => Purge::Expired,
             Some(Doubt { trusted: Some(time), .. }) => Purge::ExpiredBy(time),
-            Some(Doubt { trusted: None, .. }) => Purge::Nothing,
+            Some(Doubt { trusted: None, .. }) => Purge::OnlyBegun,
         }
     }
 
@@ -45,7 +45,7 @@ impl Purge {
             Stage::Sweeping | Stage::Restoring => false,
             Stage::Held => self == Purge::Everything,
             Stage::Trashed => match self {
-                Purge::Nothing => false,
+                Purge::OnlyBegun => false,
                 Purge::Expired => entry.has_expired(now),
                 Purge::ExpiredBy(time) => entry.has_expired(time),
                 Purge::Everything => true,

@@ -73,7 +73,7 @@ impl Explanation {
             routine: Some(run.routine.clone()),
             source: run.source,
             desktop_session_id: run.desktop_id.clone(),
-            ran_at: Some(run.account.ran_at),
+            ran_at: Some(run.figures.ran_at),
             summary,
             bucket: reasons.first().map_or("sweep", |reason| reasons::bucket(reason.bucket())),
             verdict: verdict.to_owned(),

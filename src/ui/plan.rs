@@ -59,7 +59,7 @@ fn totals<'a>(
         number(all - due),
         number(runs.clone().filter(|run| run.failed()).count()),
         words::size(runs.clone().map(|run| run.bytes).sum()),
-        runs.map(|run| run.account.ran_at)
+        runs.map(|run| run.figures.ran_at)
             .max()
             .map_or("-".to_owned(), |time| console.minute(time)),
     ]
@@ -154,14 +154,14 @@ fn list(console: &Console, plan: &Plan, are_swept: bool, summary_of: SummaryOf) 
             let run = verdict.run;
             let why = why(verdict);
             let outcome = run_line::outcome(
-                run.has_content().then_some(run.account.outcome),
+                run.has_content().then_some(run.figures.outcome),
                 run.shows(Meaning::Live),
             );
             let outcome = if run.kind == RunKind::Away { "-" } else { outcome };
             let id = run_line::id(console, &run.id);
             console.clipped_row(format_args!(
                 "    {id}  {}  {why:why_width$}  {outcome:7}  {summary}",
-                console.minute(run.account.ran_at)
+                console.minute(run.figures.ran_at)
             ));
         }
     }

@@ -49,7 +49,7 @@ impl<'a> Row<'a> {
             routine: &run.routine,
             project: in_project.map(|file| file.project()).unwrap_or_default(),
             source: run.source,
-            ran_at: words::instant(run.account.ran_at),
+            ran_at: words::instant(run.figures.ran_at),
             age: words::age(run.modified, now),
             size: transcript.as_ref().map_or(0, |&(_, size)| size),
             human_replies: run.human_replies,
@@ -58,7 +58,7 @@ impl<'a> Row<'a> {
                 .or_else(record)
                 .unwrap_or_default(),
             bytes: run.bytes,
-            outcome: run.has_content().then_some(run.account.outcome),
+            outcome: run.has_content().then_some(run.figures.outcome),
             desktop_session_id: run.desktop_id.as_deref(),
             ghost: run.is_ghost(),
             bucket: reason.map(|reason| reasons::bucket(reason.bucket())),

@@ -208,7 +208,7 @@ pub fn kept(
         notes: findings::sentences(console, findings, Weight::Note),
     });
     for run in runs {
-        run_line::done(console, "kept", &run.id, Some(run.account.ran_at), &run.routine);
+        run_line::done(console, "kept", &run.id, Some(run.figures.ran_at), &run.routine);
     }
     findings::not_done(console, "cannot keep", failed);
     if !runs.is_empty() {

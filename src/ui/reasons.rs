@@ -116,7 +116,7 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::NotifyTarget => "a task sends its notifications to it",
         Sign::DirtyWorktree => "the app has marked its worktree as having changes",
         Sign::NoKickoff => "the app calls it a run, but no transcript here has a kickoff",
-        Sign::MissingPart => "a transcript that the app lists is missing",
+        Sign::MissingTranscript => "a transcript that the app lists is missing",
         Sign::Remote => "it ran on another machine",
         Sign::TwoRoutines => "the transcripts name different routines",
         Sign::Undated => "the app's record has no date",

@@ -36,17 +36,17 @@ struct RunJson<'a> {
 
 impl<'a> RunJson<'a> {
     fn of(run: &'a KnownRun, summary: Option<String>) -> Self {
-        let usage = run.account.usage.as_deref();
+        let usage = run.figures.usage.as_deref();
         RunJson {
             session_id: &run.id,
             routine: &run.routine,
             source: run.source,
             place: place(run),
-            ran_at: words::instant(run.account.ran_at),
-            seconds: run.account.seconds(),
-            outcome: run.account.outcome,
+            ran_at: words::instant(run.figures.ran_at),
+            seconds: run.figures.seconds(),
+            outcome: run.figures.outcome,
             live: run.is_live,
-            error: run.account.error.as_deref(),
+            error: run.figures.error.as_deref(),
             tokens: usage.map(|usage| usage.tokens()).unwrap_or_default(),
             cost_usd: usage.and_then(|usage| usage.cost_usd),
             summary,
@@ -106,15 +106,15 @@ fn table(console: &Console, runs: &[KnownRun], summary_of: SummaryOf) {
     for (run, summary) in
         shown.iter().zip(run_line::summaries(shown, |run| run.transcript.clone(), summary_of))
     {
-        let outcome = run_line::outcome(Some(run.account.outcome), run.is_live);
+        let outcome = run_line::outcome(Some(run.figures.outcome), run.is_live);
         let said = if summary.is_empty() {
-            run.account.error.as_deref().unwrap_or_default()
+            run.figures.error.as_deref().unwrap_or_default()
         } else {
             &summary
         };
         console.clipped_row(line([
             run_line::id(console, &run.id),
-            &console.minute(run.account.ran_at),
+            &console.minute(run.figures.ran_at),
             &name(run),
             outcome,
             place(run),
@@ -137,7 +137,7 @@ pub fn show(console: &Console, run: &KnownRun, answer: Option<&str>) {
         .field("Run", format_args!("{} of {}", run.id, words::routine(&run.routine, run.source)));
     console.field(
         "Ran",
-        format_args!("{}, for {}", console.minute(run.account.ran_at), duration(row.seconds)),
+        format_args!("{}, for {}", console.minute(run.figures.ran_at), duration(row.seconds)),
     );
     let error = row.error.map(|kind| format!(" ({kind})")).unwrap_or_default();
     console.field(

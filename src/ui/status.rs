@@ -104,7 +104,7 @@ impl Status<'_> {
     fn lingering(&self) -> Vec<&str> {
         let runs = self.plan.verdicts().map(|verdict| verdict.run);
         let lingers =
-            |run: &&Run| run.account.outcome != Outcome::CutOff && run.shows(Meaning::Live);
+            |run: &&Run| run.figures.outcome != Outcome::CutOff && run.shows(Meaning::Live);
         runs.filter(lingers).map(|run| &*run.id).collect()
     }
 

@@ -35,7 +35,7 @@ pub fn announcer<'a>(
                 console,
                 "deleted",
                 &swept.run.id,
-                Some(swept.run.account.ran_at),
+                Some(swept.run.figures.ran_at),
                 &swept.run.routine,
             );
         }
@@ -249,7 +249,7 @@ pub fn ended_early(console: &Console, claude_dir: &Path, why: Finding, tally: &T
         &Plan {
             routines: Vec::new(),
             left_alone: Vec::new(),
-            misses: Vec::new(),
+            unmatched: Vec::new(),
             now: console.now(),
         },
         &[why],

@@ -11,7 +11,7 @@ use crate::job::health::JobTrouble;
 use crate::job::installed::{InstalledJob, Scheduler};
 use crate::job::last_sweep::FailedSweep;
 use crate::model::evidence::{Evidence, Meaning, Sign};
-use crate::plan::unmatched::{Miss, Place};
+use crate::plan::unmatched::{Place, UnmatchedName};
 use crate::runs::failing::Failing;
 use crate::scan::cleanup::expiry::WARNING_DAYS;
 use crate::trash::restore::RecordWaits;
@@ -235,7 +235,7 @@ fn put_off(console: &Console, days: i64, has_waiter: bool) -> Wording {
     cause!("Sweeps have been put off for {days} days, as the desktop app has not quit.").fix(fix)
 }
 
-fn near_miss(miss: &Miss) -> Wording {
+fn near_miss(miss: &UnmatchedName) -> Wording {
     let held_back = match miss.near.len() - 1 {
         0 => "it".to_owned(),
         others => format!("it or of {} like it", count(others, "other routine")),
@@ -249,7 +249,7 @@ fn near_miss(miss: &Miss) -> Wording {
     .fix("Correct the name, or remove it.")
 }
 
-fn describe_miss(miss: &Miss) -> String {
+fn describe_miss(miss: &UnmatchedName) -> String {
     let place = match miss.place {
         Place::Whitelist => "whitelist entry",
         Place::Section => "config's section",

@@ -7,7 +7,7 @@ use crate::job::health::JobTrouble;
 use crate::job::installed::InstalledJob;
 use crate::job::last_sweep::FailedSweep;
 use crate::model::evidence::{Evidence, Problem};
-use crate::plan::unmatched::Miss;
+use crate::plan::unmatched::UnmatchedName;
 use crate::runs::failing::Failing;
 use crate::scan::app::Sighting;
 use crate::scan::cowork::pile::Pile;
@@ -35,7 +35,7 @@ pub enum Finding {
     KickoffsNotRecognised,
     UnknownTag(String),
     /// A whitelist entry or a section matches no routine, and holds back those that it is near.
-    NearMiss(Miss),
+    NearMiss(UnmatchedName),
     NoDataDir {
         runs: usize,
     },
@@ -48,7 +48,7 @@ pub enum Finding {
         nearest: Option<String>,
     },
     Unmatched {
-        miss: Miss,
+        miss: UnmatchedName,
         nearest: Option<String>,
     },
     Misplaced {

@@ -49,7 +49,7 @@ pub fn unknown_names(scan: &Scan, plan: &Plan, rules: &Rules) -> Vec<Finding> {
     for (section, entry) in unmatched::misplaced(rules, plan) {
         findings.push(Finding::Misplaced { section: section.clone(), entry: entry.clone() });
     }
-    for miss in &plan.misses {
+    for miss in &plan.unmatched {
         if miss.near.iter().any(is_planned) {
             findings.push(Finding::NearMiss(miss.clone()));
         } else if rules.routines.is_empty() {

@@ -39,8 +39,10 @@ impl<'a> Effect<'a> {
 
 /// A name with a slip in it would protect nothing, so it must not get into the config.
 pub fn refuse_new_near_miss(before: &Plan, after: &Plan) -> Result<()> {
-    let new =
-        after.misses.iter().filter(|miss| !before.misses.iter().any(|old| old.text == miss.text));
+    let new = after
+        .unmatched
+        .iter()
+        .filter(|miss| !before.unmatched.iter().any(|old| old.text == miss.text));
     match new.filter_map(|miss| Some((&miss.text, miss.near.first()?))).next() {
         Some((typed, near)) => Err(Exit::Usage
             .because(format!("no routine is named \"{typed}\"; did you mean \"{near}\"?"))),

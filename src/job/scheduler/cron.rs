@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::step::Step;
-use super::{Backend, Job, Presence, Slot};
+use super::{Backend, JobAddress, JobDefinition, Presence};
 use crate::sys::environment::Environment;
 use crate::sys::program::Call;
 use crate::sys::quote;
@@ -13,33 +13,33 @@ use crate::sys::quote;
 pub struct Cron;
 
 impl Backend for Cron {
-    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
+    fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>> {
         let variable =
             job.xdg_config_home.iter().map(|dir| format!("XDG_CONFIG_HOME={}", word(dir)));
         let command =
             variable.chain(job.words.iter().map(|text| word(text))).collect::<Vec<_>>().join(" ");
         let minute = job.at.minute();
         let hour = job.at.hour();
-        let marker = marker(slot);
+        let marker = marker(address);
         let own_lines =
             format!("{minute} {hour} * * * {command}{marker}\n@reboot {command}{marker}\n");
         let variables =
             job.xdg_config_home.iter().map(|dir| ("XDG_CONFIG_HOME", dir.clone())).collect();
         let start = Step::Start(Call { words: job.words.clone(), variables, input: Vec::new() });
-        Ok(vec![replace_lines(slot, own_lines)?, start])
+        Ok(vec![replace_lines(address, own_lines)?, start])
     }
 
-    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
-        Ok(vec![replace_lines(slot, String::new())?])
+    fn remove(&self, address: &JobAddress) -> Result<Vec<Step>> {
+        Ok(vec![replace_lines(address, String::new())?])
     }
 
-    fn presence(&self, slot: &Slot) -> Result<Presence> {
-        if slot.environment.find_program("crontab").is_none() {
+    fn presence(&self, address: &JobAddress) -> Result<Presence> {
+        if address.environment.find_program("crontab").is_none() {
             return Ok(Presence::Unknown { has_files: false });
         }
-        let table = read(slot.environment)?;
+        let table = read(address.environment)?;
         let own_lines: Vec<_> =
-            lines(&table).filter(|line| is_ours(slot, line)).map(<[u8]>::trim_ascii).collect();
+            lines(&table).filter(|line| is_ours(address, line)).map(<[u8]>::trim_ascii).collect();
         let is_nightly = |line: &&[u8]| !line.starts_with(b"#") && !line.starts_with(b"@reboot");
         Ok(if own_lines.iter().any(is_nightly) {
             Presence::Active
@@ -93,22 +93,22 @@ fn word(text: &str) -> String {
     text.split_inclusive('\\').map(quote::posix).collect::<String>().replace('%', r"\%")
 }
 
-fn marker(slot: &Slot) -> String {
-    format!(" # {}", slot.name)
+fn marker(address: &JobAddress) -> String {
+    format!(" # {}", address.name)
 }
 
-fn is_ours(slot: &Slot, line: &[u8]) -> bool {
-    line.trim_ascii_end().ends_with(marker(slot).as_bytes())
+fn is_ours(address: &JobAddress, line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(marker(address).as_bytes())
 }
 
 fn lines(table: &[u8]) -> impl Iterator<Item = &[u8]> {
     table.split_inclusive(|&byte| byte == b'\n')
 }
 
-fn replace_lines(slot: &Slot, own_lines: String) -> Result<Step> {
-    let old = read(slot.environment)?;
+fn replace_lines(address: &JobAddress, own_lines: String) -> Result<Step> {
+    let old = read(address.environment)?;
     let mut table: Vec<u8> =
-        lines(&old).filter(|line| !is_ours(slot, line)).flatten().copied().collect();
+        lines(&old).filter(|line| !is_ours(address, line)).flatten().copied().collect();
     // Before a last line that lacks its newline, so that it need not be given one.
     let end = memchr::memrchr(b'\n', &table).map_or(0, |newline| newline + 1);
     table.splice(end..end, own_lines.bytes());

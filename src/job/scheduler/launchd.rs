@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::step::{IfItFails, Step};
-use super::{Backend, Job, Presence, Slot, text};
+use super::{Backend, JobAddress, JobDefinition, Presence, text};
 use crate::sys::files;
 use crate::sys::program::Call;
 use crate::sys::quote::xml;
@@ -16,39 +16,40 @@ const NO_SUCH_SERVICE: i32 = 113;
 pub struct Launchd;
 
 impl Backend for Launchd {
-    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let service = service(slot)?;
-        let path = plist_path(slot);
+    fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>> {
+        let service = service(address)?;
+        let path = plist_path(address);
         Ok(vec![
             Step::run(&["launchctl", "bootout", &service], IfItFails::GoOn),
-            Step::Write { path: path.clone(), text: plist(&slot.name, job) },
+            Step::Write { path: path.clone(), text: plist(&address.name, job) },
             // The switch in Login Items disables it, and then it cannot be loaded.
             Step::run(&["launchctl", "enable", &service], IfItFails::GoOn),
             // This fails for some seconds after a bootout.
             Step::run(
-                &["launchctl", "bootstrap", &domain(slot)?, &text(&path)?],
+                &["launchctl", "bootstrap", &domain(address)?, &text(&path)?],
                 IfItFails::TryAgain,
             ),
         ])
     }
 
-    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
+    fn remove(&self, address: &JobAddress) -> Result<Vec<Step>> {
         Ok(vec![
-            Step::run(&["launchctl", "bootout", &service(slot)?], IfItFails::GoOn),
-            Step::Remove { path: plist_path(slot) },
+            Step::run(&["launchctl", "bootout", &service(address)?], IfItFails::GoOn),
+            Step::Remove { path: plist_path(address) },
         ])
     }
 
-    fn presence(&self, slot: &Slot) -> Result<Presence> {
-        let has_files = plist_path(slot).exists();
-        if slot.environment.find_program("launchctl").is_none() {
+    fn presence(&self, address: &JobAddress) -> Result<Presence> {
+        let has_files = plist_path(address).exists();
+        if address.environment.find_program("launchctl").is_none() {
             return Ok(if has_files { Presence::Unknown { has_files } } else { Presence::Missing });
         }
-        let answer = Call::of(&["launchctl", "print", &service(slot)?]).output(slot.environment)?;
+        let answer =
+            Call::of(&["launchctl", "print", &service(address)?]).output(address.environment)?;
         // launchd may kill a binary that has been replaced, until the job is loaded anew.
         let is_killed = String::from_utf8_lossy(&answer.stdout).contains("OS_REASON_CODESIGNING");
         Ok(match (answer.status.code(), has_files) {
-            (Some(0), true) if !is_killed && !is_switched_off(slot)? => Presence::Active,
+            (Some(0), true) if !is_killed && !is_switched_off(address)? => Presence::Active,
             (Some(0), _) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
             (_, false) => Presence::Missing,
             // Over SSH, with nobody logged in, there is no domain to ask.
@@ -58,31 +59,32 @@ impl Backend for Launchd {
 }
 
 /// A disabled job stays loaded until the next login, and is not loaded again.
-fn is_switched_off(slot: &Slot) -> Result<bool> {
-    let list =
-        Call::of(&["launchctl", "print-disabled", &domain(slot)?]).output(slot.environment)?.stdout;
+fn is_switched_off(address: &JobAddress) -> Result<bool> {
+    let list = Call::of(&["launchctl", "print-disabled", &domain(address)?])
+        .output(address.environment)?
+        .stdout;
     let list = String::from_utf8_lossy(&list);
     Ok(["disabled", "true"]
         .iter()
-        .any(|state| list.contains(&format!("\"{}\" => {state}", slot.name))))
+        .any(|state| list.contains(&format!("\"{}\" => {state}", address.name))))
 }
 
-fn service(slot: &Slot) -> Result<String> {
-    Ok(format!("{}/{}", domain(slot)?, slot.name))
+fn service(address: &JobAddress) -> Result<String> {
+    Ok(format!("{}/{}", domain(address)?, address.name))
 }
 
-fn domain(slot: &Slot) -> Result<String> {
+fn domain(address: &JobAddress) -> Result<String> {
     let user =
-        files::owner(&slot.environment.home).context("cannot tell who owns the home folder")?;
+        files::owner(&address.environment.home).context("cannot tell who owns the home folder")?;
     Ok(format!("gui/{user}"))
 }
 
-fn plist_path(slot: &Slot) -> PathBuf {
-    slot.environment.home.join(format!("Library/LaunchAgents/{}.plist", slot.name))
+fn plist_path(address: &JobAddress) -> PathBuf {
+    address.environment.home.join(format!("Library/LaunchAgents/{}.plist", address.name))
 }
 
 /// launchd throttles a job that states no `ProcessType`, and the gap of an update is short.
-pub(super) fn plist(label: &str, job: &Job) -> String {
+pub(super) fn plist(label: &str, job: &JobDefinition) -> String {
     let argument = |word: &String| format!("    <string>{}</string>\n", xml(word));
     let arguments: String = job.words.iter().map(argument).collect();
     let hour = job.at.hour();

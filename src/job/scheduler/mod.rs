@@ -22,13 +22,13 @@ pub const ALL: [Scheduler; 4] =
     [Scheduler::Launchd, Scheduler::Schtasks, Scheduler::Systemd, Scheduler::Cron];
 
 /// The place that one Claude folder's job takes in a scheduler.
-pub struct Slot<'a> {
+pub struct JobAddress<'a> {
     environment: &'a Environment,
     name: String,
     own: OwnDir,
 }
 
-pub struct Job {
+pub struct JobDefinition {
     /// The binary, then its arguments.
     words: Vec<String>,
     /// Where the app's data is, if the user has moved it. A scheduler would not know.
@@ -72,10 +72,10 @@ impl JobStatus {
 }
 
 pub trait Backend {
-    /// Replaces the slot's job, if it has one, and starts it.
-    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>>;
-    fn remove(&self, slot: &Slot) -> Result<Vec<Step>>;
-    fn presence(&self, slot: &Slot) -> Result<Presence>;
+    /// Replaces the address's job, if it has one, and starts it.
+    fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>>;
+    fn remove(&self, address: &JobAddress) -> Result<Vec<Step>>;
+    fn presence(&self, address: &JobAddress) -> Result<Presence>;
 }
 
 pub fn backend(scheduler: Scheduler) -> &'static dyn Backend {
@@ -96,7 +96,7 @@ pub fn default_scheduler(environment: &Environment) -> Scheduler {
     }
 }
 
-impl<'a> Slot<'a> {
+impl<'a> JobAddress<'a> {
     pub fn of(environment: &'a Environment, claude_dir: &Path) -> Self {
         // FNV-1a, which unlike std's hashers gives the same name in every release.
         let real = claude_dir.canonicalize().unwrap_or_else(|_| claude_dir.to_owned());
@@ -104,7 +104,7 @@ impl<'a> Slot<'a> {
             .to_string_lossy()
             .bytes()
             .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        Slot {
+        JobAddress {
             environment,
             name: format!("routine-sweeper-{hash:08x}"),
             own: OwnDir::of(claude_dir),
@@ -127,7 +127,7 @@ pub fn log_file(claude_dir: &Path) -> PathBuf {
     claude_dir.join("sweeper.log")
 }
 
-impl Job {
+impl JobDefinition {
     /// All paths are absolute.
     pub fn new(
         environment: &Environment,
@@ -135,7 +135,7 @@ impl Job {
         desktop_dirs: &[PathBuf],
         at: Time,
         notify: bool,
-    ) -> Result<Job> {
+    ) -> Result<JobDefinition> {
         let mut words = vec![text(&environment.program)?, "--claude-dir".into(), text(claude_dir)?];
         for dir in desktop_dirs {
             words.extend(["--desktop-dir".into(), text(dir)?]);
@@ -144,7 +144,11 @@ impl Job {
         words.push(text(&log_file(claude_dir))?);
         words.extend(notify.then(|| "--notify".to_owned()));
         let moved = environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux);
-        Ok(Job { words, xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?, at })
+        Ok(JobDefinition {
+            words,
+            xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?,
+            at,
+        })
     }
 }
 

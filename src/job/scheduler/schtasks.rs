@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::step::{IfItFails, Step};
-use super::{Backend, Job, Presence, Slot, text};
+use super::{Backend, JobAddress, JobDefinition, Presence, text};
 use crate::sys::environment::Environment;
 use crate::sys::program::Call;
 use crate::sys::quote::{self, xml};
@@ -12,31 +12,31 @@ use crate::sys::quote::{self, xml};
 pub struct Schtasks;
 
 impl Backend for Schtasks {
-    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let path = slot.own.task_definition();
+    fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>> {
+        let path = address.own.task_definition();
         Ok(vec![
-            Step::WriteUtf16 { path: path.clone(), text: task(slot.environment, job)? },
+            Step::WriteUtf16 { path: path.clone(), text: task(address.environment, job)? },
             Step::run(
-                &["schtasks", "/Create", "/F", "/TN", &slot.name, "/XML", &text(&path)?],
+                &["schtasks", "/Create", "/F", "/TN", &address.name, "/XML", &text(&path)?],
                 IfItFails::Stop,
             ),
             // It would not start while the job that it replaces is still running.
-            Step::run(&["schtasks", "/End", "/TN", &slot.name], IfItFails::GoOn),
-            Step::run(&["schtasks", "/Run", "/TN", &slot.name], IfItFails::Stop),
+            Step::run(&["schtasks", "/End", "/TN", &address.name], IfItFails::GoOn),
+            Step::run(&["schtasks", "/Run", "/TN", &address.name], IfItFails::Stop),
         ])
     }
 
-    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
-        Ok(vec![Step::run(&["schtasks", "/Delete", "/F", "/TN", &slot.name], IfItFails::Stop)])
+    fn remove(&self, address: &JobAddress) -> Result<Vec<Step>> {
+        Ok(vec![Step::run(&["schtasks", "/Delete", "/F", "/TN", &address.name], IfItFails::Stop)])
     }
 
-    fn presence(&self, slot: &Slot) -> Result<Presence> {
-        if slot.environment.find_program("schtasks").is_none() {
+    fn presence(&self, address: &JobAddress) -> Result<Presence> {
+        if address.environment.find_program("schtasks").is_none() {
             return Ok(Presence::Unknown { has_files: false });
         }
         // As XML, which unlike the table is the same in every language.
-        let mut answer = Call::of(&["schtasks", "/Query", "/TN", &slot.name, "/XML"])
-            .output(slot.environment)?;
+        let mut answer = Call::of(&["schtasks", "/Query", "/TN", &address.name, "/XML"])
+            .output(address.environment)?;
         // The tag is ASCII, whether the answer is in UTF-16 or not.
         answer.stdout.retain(|&byte| byte != 0);
         Ok(if !answer.status.success() {
@@ -57,7 +57,7 @@ fn user(environment: &Environment) -> Result<String> {
     Ok(format!("{}{}", domain.unwrap_or_default(), name.display()))
 }
 
-pub(super) fn task(environment: &Environment, job: &Job) -> Result<String> {
+pub(super) fn task(environment: &Environment, job: &JobDefinition) -> Result<String> {
     let command = job.words.iter().map(|word| quote::windows(word)).collect::<Vec<_>>().join(" ");
     // Task Scheduler expands `%NAME%` and `$(Arg0)`, and has no way to escape either.
     let pieces: Vec<_> = command.split('%').collect();

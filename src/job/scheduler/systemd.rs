@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::step::{IfItFails, Step};
-use super::{Backend, Job, Presence, Slot};
+use super::{Backend, JobAddress, JobDefinition, Presence};
 use crate::sys::environment::Environment;
 use crate::sys::program::Call;
 
@@ -16,9 +16,9 @@ pub fn is_available(environment: &Environment) -> bool {
 }
 
 impl Backend for Systemd {
-    fn install(&self, slot: &Slot, job: &Job) -> Result<Vec<Step>> {
-        let (timer, service) = units(slot);
-        let folder = unit_dir(slot);
+    fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>> {
+        let (timer, service) = units(address);
+        let folder = unit_dir(address);
         let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::Stop);
         Ok(vec![
             Step::Write { path: folder.join(&service), text: service_text(job) },
@@ -32,9 +32,9 @@ impl Backend for Systemd {
         ])
     }
 
-    fn remove(&self, slot: &Slot) -> Result<Vec<Step>> {
-        let (timer, service) = units(slot);
-        let folder = unit_dir(slot);
+    fn remove(&self, address: &JobAddress) -> Result<Vec<Step>> {
+        let (timer, service) = units(address);
+        let folder = unit_dir(address);
         let systemctl = |words: &[&str]| Step::run(&[&SYSTEMCTL, words].concat(), IfItFails::GoOn);
         Ok(vec![
             systemctl(&["disable", "--now", &timer]),
@@ -52,15 +52,15 @@ impl Backend for Systemd {
         ])
     }
 
-    fn presence(&self, slot: &Slot) -> Result<Presence> {
-        let (timer, service) = units(slot);
-        let folder = unit_dir(slot);
+    fn presence(&self, address: &JobAddress) -> Result<Presence> {
+        let (timer, service) = units(address);
+        let folder = unit_dir(address);
         let has_files = [&timer, &service].map(|unit| folder.join(unit).is_file());
         if has_files == [false, false] {
             return Ok(Presence::Missing);
         }
         let state =
-            ask(slot.environment, &["show", "--property=ActiveState,UnitFileState", &timer])
+            ask(address.environment, &["show", "--property=ActiveState,UnitFileState", &timer])
                 .unwrap_or_default();
         let says = |line| state.lines().any(|said| said == line);
         Ok(if has_files.contains(&false) {
@@ -83,19 +83,23 @@ fn ask(environment: &Environment, words: &[&str]) -> Option<String> {
     String::from_utf8(Call::of(&[&SYSTEMCTL, words].concat()).run(environment).ok()?).ok()
 }
 
-fn units(slot: &Slot) -> (String, String) {
-    (format!("{}.timer", slot.name), format!("{}.service", slot.name))
+fn units(address: &JobAddress) -> (String, String) {
+    (format!("{}.timer", address.name), format!("{}.service", address.name))
 }
 
 /// The manager goes by its own `XDG_CONFIG_HOME`, which need not be the shell's.
-fn unit_dir(slot: &Slot) -> PathBuf {
-    let unit_path = ask(slot.environment, &["show", "--property=UnitPath", "--value"]);
+fn unit_dir(address: &JobAddress) -> PathBuf {
+    let unit_path = ask(address.environment, &["show", "--property=UnitPath", "--value"]);
     if let Some(config_home) = unit_path.as_deref().and_then(managers_config_home) {
         return config_home.join(UNITS);
     }
-    let usual = slot.environment.home.join(".config").join(UNITS);
-    let (timer, _) = units(slot);
-    if usual.join(timer).is_file() { usual } else { slot.environment.xdg_config_home().join(UNITS) }
+    let usual = address.environment.home.join(".config").join(UNITS);
+    let (timer, _) = units(address);
+    if usual.join(timer).is_file() {
+        usual
+    } else {
+        address.environment.xdg_config_home().join(UNITS)
+    }
 }
 
 /// The search path begins with `<config home>/systemd/user.control`, in double quotes if need be.
@@ -107,7 +111,7 @@ pub(super) fn managers_config_home(unit_path: &str) -> Option<PathBuf> {
     Some(between_backslashes.join("\\").into())
 }
 
-fn service_text(job: &Job) -> String {
+fn service_text(job: &JobDefinition) -> String {
     let mut words: Vec<_> = job.words.iter().map(String::as_str).collect();
     // systemd refuses these in the executable's name, however quoted, but not in arguments.
     if words[0].contains(['"', '\'', '\\', '$', '*', '?', '[']) {
@@ -125,7 +129,7 @@ fn service_text(job: &Job) -> String {
     )
 }
 
-fn timer_text(job: &Job) -> String {
+fn timer_text(job: &JobDefinition) -> String {
     format!(
         "[Unit]\nDescription=Sweep old Claude Code routine runs nightly\n\n\
          [Timer]\nOnCalendar=*-*-* {}\nPersistent=true\n\n\

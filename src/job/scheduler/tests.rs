@@ -13,8 +13,8 @@ fn environment() -> Environment {
     )
 }
 
-fn job(binary: &str, folder: &str) -> Job {
-    let mut job = Job::new(
+fn job(binary: &str, folder: &str) -> JobDefinition {
+    let mut job = JobDefinition::new(
         &Environment { program: binary.into(), ..environment() },
         folder.as_ref(),
         &[],
@@ -78,7 +78,7 @@ fn the_unit_escapes_what_systemd_expands() {
     let environment = environment();
     let service = |binary| {
         let steps = backend(Scheduler::Systemd)
-            .install(&Slot::of(&environment, "/h".as_ref()), &job(binary, FOLDER));
+            .install(&JobAddress::of(&environment, "/h".as_ref()), &job(binary, FOLDER));
         let Step::Write { text, .. } = &steps.unwrap()[0] else {
             panic!("the service comes first")
         };
@@ -94,7 +94,7 @@ fn the_unit_escapes_what_systemd_expands() {
 #[test]
 fn a_jobs_name_never_changes() {
     assert_eq!(
-        Slot::of(&environment(), "/no/such/folder".as_ref()).name,
+        JobAddress::of(&environment(), "/no/such/folder".as_ref()).name,
         "routine-sweeper-e2bc9536"
     );
 }

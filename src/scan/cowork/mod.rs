@@ -13,13 +13,13 @@ use self::contents::{Contents, OUTPUTS};
 use super::desktop::record::Record;
 use super::desktop::tasks::{self, TaskLists, Tasks};
 use super::desktop::{self, Desktop, lists};
+use super::earlier_reads::EarlierReads;
 use super::folders::Folders;
-use super::group::Group;
+use super::group::SessionFiles;
 use super::listing::Found;
-use super::memory::Memory;
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
-use super::transcript_file::{Part, PartReader};
+use super::transcript_file::{Transcript, TranscriptReader};
 use crate::model::evidence::{Evidence, Problem, Sign};
 use crate::model::layout::{self, COWORK, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
 use crate::model::run::{FileKind, Root, RunFile, Source};
@@ -41,7 +41,11 @@ pub struct Cowork {
 
 impl Cowork {
     /// What Cowork's files say about other sessions goes into `desktop`.
-    pub fn read(folders: &Folders, desktop: &mut Desktop, memory: Option<&Memory>) -> Cowork {
+    pub fn read(
+        folders: &Folders,
+        desktop: &mut Desktop,
+        earlier_reads: Option<&EarlierReads>,
+    ) -> Cowork {
         let mut cowork = Cowork::default();
         for (index, data_dir) in folders.data_dirs.iter().enumerate() {
             let mut unreadable = Vec::new();
@@ -58,12 +62,12 @@ impl Cowork {
             let now = folders.now();
             let read = |(id, found): (String, Found)| {
                 if let Some(record) =
-                    memory.and_then(|memory| memory.recall_record(&found.path, index))
+                    earlier_reads.and_then(|reads| reads.recall_record(&found.path, index))
                 {
                     return Ok(record);
                 }
                 let record = Record::read(id, found, root.clone(), index, now)?;
-                memory.inspect(|memory| memory.keep_record(&record));
+                earlier_reads.inspect(|reads| reads.keep_record(&record));
                 Ok(record)
             };
             let results = a_few_at_once(found).map(read).collect();
@@ -91,7 +95,7 @@ impl Cowork {
     }
 
     /// One for each scheduled run, with every copy of its record.
-    pub fn groups(&self) -> Vec<Group<'_>> {
+    pub fn groups(&self) -> Vec<SessionFiles<'_>> {
         let mut copies: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
         self.records
             .iter()
@@ -99,7 +103,7 @@ impl Cowork {
         let groups = copies.into_values().map(|records| {
             let ids: BTreeSet<_> =
                 records.iter().flat_map(|record| record.ids()).cloned().collect();
-            Group {
+            SessionFiles {
                 source: Source::Cowork,
                 ids: ids.into_iter().collect(),
                 files: Vec::new(),
@@ -112,10 +116,10 @@ impl Cowork {
     /// The transcripts in a run's folders, and the folders themselves.
     pub fn read_folders(
         &self,
-        group: &Group,
+        group: &SessionFiles,
         desktop: &Desktop,
-        reader: &mut PartReader,
-    ) -> (Vec<Part>, SideFiles) {
+        reader: &mut TranscriptReader,
+    ) -> (Vec<Transcript>, SideFiles) {
         let mut parts = Vec::new();
         let mut sides =
             SideFiles { evidence: Vec::from_iter(self.holds_all.clone()), ..SideFiles::default() };
@@ -135,7 +139,7 @@ impl Cowork {
                 sides.files.extend(file.filter(|_| is_ours));
             }
         }
-        sides.evidence.extend(sides.subagents.iter().flat_map(Part::evidence));
+        sides.evidence.extend(sides.subagents.iter().flat_map(Transcript::evidence));
         (parts, sides)
     }
 
@@ -150,8 +154,8 @@ impl Cowork {
 fn read_folder(
     folder: &Path,
     root: &Root,
-    reader: &mut PartReader,
-    parts: &mut Vec<Part>,
+    reader: &mut TranscriptReader,
+    parts: &mut Vec<Transcript>,
     sides: &mut SideFiles,
 ) -> Option<RunFile> {
     let Some(metadata) = folder.symlink_metadata().ok().filter(|metadata| metadata.is_dir()) else {

@@ -6,18 +6,18 @@ use std::sync::{Arc, RwLock};
 
 use super::desktop::record::Record;
 use super::transcript::Reading;
-use super::transcript_file::Part;
+use super::transcript_file::Transcript;
 use crate::model::run::{RunFile, Stamp};
 use crate::sys::files;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct EarlierReads {
     readings: RwLock<HashMap<Arc<Path>, (Stamp, Reading)>>,
     /// Only Cowork's, which can add up to more gigabytes than a gap has time for.
     records: RwLock<HashMap<Arc<Path>, Record>>,
 }
 
-impl Memory {
+impl EarlierReads {
     pub(super) fn recall_record(&self, path: &Path, data_dir: usize) -> Option<Record> {
         let record = self.records.read().ok()?.get(path)?.clone();
         (record.data_dir == data_dir && files::stamp(path).ok()? == record.file.stamp)
@@ -36,9 +36,12 @@ impl Memory {
         (*stamp == file.stamp).then(|| reading.clone())
     }
 
-    pub(super) fn keep(&self, part: &Part) {
+    pub(super) fn keep(&self, transcript: &Transcript) {
         if let Ok(mut readings) = self.readings.write() {
-            readings.insert(part.file.path.clone(), (part.file.stamp, part.reading.clone()));
+            readings.insert(
+                transcript.file.path.clone(),
+                (transcript.file.stamp, transcript.reading.clone()),
+            );
         }
     }
 }
