@@ -21,9 +21,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::commands::Context;
-use crate::commands::cli::usage::UsageFailure;
-use crate::commands::cli::{self, Global};
+use crate::commands::{Global, Invocation, UsageError};
 use crate::sys::clock::SystemClock;
 use crate::sys::environment::Environment;
 use crate::sys::exit::Exit;
@@ -31,27 +29,27 @@ use crate::ui::console::Console;
 
 /// The definition of the command line, from which the release makes its man pages.
 pub fn command_line() -> clap::Command {
-    cli::definition()
+    commands::definition()
 }
 
 pub fn run() -> ExitCode {
-    let exit = match cli::parse(std::env::args_os()) {
-        Ok(cli) => on_this_machine(&cli.global, |context| commands::run(context, &cli.command)),
+    let exit = match commands::parse(std::env::args_os()) {
+        Ok(cli) => {
+            on_this_machine(&cli.global, |invocation| commands::run(invocation, &cli.command))
+        }
         Err(error) => {
-            let Some(failure) = UsageFailure::of(&error, std::env::args_os()) else { error.exit() };
-            on_this_machine(&failure.global, |context| {
-                commands::report_usage_failure(context, &failure)
-            })
+            let Some(failure) = UsageError::of(&error, std::env::args_os()) else { error.exit() };
+            on_this_machine(&failure.global, |invocation| failure.report(invocation))
         }
     };
     ExitCode::from(exit as u8)
 }
 
-fn on_this_machine(global: &Global, command: impl FnOnce(&Context) -> Result<Exit>) -> Exit {
-    let console = Console::new(global, Arc::new(SystemClock));
-    let context =
-        Environment::read().and_then(|environment| Context::new(global, environment, &console));
-    finish(&console, context.and_then(|context| command(&context)))
+fn on_this_machine(global: &Global, command: impl FnOnce(&Invocation) -> Result<Exit>) -> Exit {
+    let console = Console::new(&global.output_options(), Arc::new(SystemClock));
+    let invocation =
+        Environment::read().and_then(|environment| Invocation::new(global, environment, &console));
+    finish(&console, invocation.and_then(|invocation| command(&invocation)))
 }
 
 fn finish(console: &Console, result: Result<Exit>) -> Exit {

@@ -1,133 +1,152 @@
-//! What every command starts from: the machine, the console and the folders.
+//! The folders and the rules, resolved once for a command, and the scan and plan that follow.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::ZonedDateTime;
 
-use super::cli::Global;
-use crate::config::{self, Config};
-use crate::job::scheduler::JobAddress;
-use crate::scan::folders::{self, DataDir, Folders};
-use crate::sys::environment::Environment;
+use super::Invocation;
+use super::invocation::must_be_folder;
+use crate::config::{self, BadConfig, Config};
+use crate::job::health::Health;
+use crate::job::installed::{self, InstalledJob};
+use crate::plan::policy::{Rules, Settings};
+use crate::plan::unmatched::Unexplained;
+use crate::plan::{self, Plan};
+use crate::scan::folders::{Folders, NamedDataDirs};
+use crate::scan::{Detail, Options, Scan, cowork};
 use crate::sys::exit::Exit;
-use crate::sys::files;
+use crate::sys::files::Problem;
 use crate::sys::lock::Lock;
 use crate::sys::own_dir::OwnDir;
+use crate::trash::{LockedTrash, contents, history};
 use crate::ui::console::Console;
 
-#[derive(Clone)]
+/// What a command works with. A sweep that waits reads a new one for each attempt.
 pub struct Context<'a> {
     pub console: &'a Console,
-    pub environment: Environment,
-    /// Absolute, as are `desktop_dirs`.
-    pub claude_dir: PathBuf,
-    /// From the flag.
-    pub desktop_dirs: Vec<PathBuf>,
-    global: &'a Global,
+    pub folders: Folders,
+    /// A config that cannot be used is an error only for a command that needs its rules.
+    config: Result<Config, BadConfig>,
+    /// A data dir that the config names, and that is not there.
+    missing_data_dir: Option<PathBuf>,
+    /// The content of `job.json`.
+    pub job: Result<Option<InstalledJob>, Problem>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(global: &'a Global, environment: Environment, console: &'a Console) -> Result<Self> {
-        let absolute = |path: &Path| -> Result<PathBuf> {
-            Ok(std::path::absolute(environment.expand_home(path))?.components().collect())
+    /// Reads the config and the installed job, and settles which folders to work on.
+    pub fn read(invocation: &Invocation<'a>) -> Result<Self> {
+        invocation.check_folders()?;
+        let Invocation { environment, claude_dir, .. } = invocation;
+        let config = config::read(claude_dir);
+        let job = installed::read(&invocation.own());
+
+        let configured = config.iter().flat_map(|config| &config.desktop_dirs);
+        let in_config: Vec<_> =
+            configured.map(|dir| claude_dir.join(environment.expand_home(dir))).collect();
+        let missing_data_dir = in_config
+            .iter()
+            .find(|dir| invocation.desktop_dirs.is_empty() && !dir.is_dir())
+            .cloned();
+        let named = NamedDataDirs {
+            by_flag: &invocation.desktop_dirs,
+            in_config: &in_config,
+            for_job: job.iter().flatten().next().map_or(&[], |job| &job.desktop_dirs),
         };
-        console.shorten_home(&environment.home);
-        let by_default = || environment.folder("CLAUDE_CONFIG_DIR", ".claude");
-        Ok(Context {
-            console,
-            claude_dir: absolute(&global.claude_dir.clone().unwrap_or_else(by_default))?,
-            desktop_dirs: global
-                .desktop_dirs
-                .iter()
-                .map(|path| absolute(path))
-                .collect::<Result<_>>()?,
-            environment,
-            global,
-        })
-    }
-
-    pub fn now(&self) -> Timestamp {
-        self.environment.clock.now()
-    }
-
-    pub fn local_now(&self) -> ZonedDateTime {
-        self.now().to_zoned_datetime(self.environment.clock.zone())
+        let folders = Folders::new(environment.clone(), claude_dir.clone(), &named);
+        Ok(Context { console: invocation.console, folders, config, missing_data_dir, job })
     }
 
     pub fn own(&self) -> OwnDir {
-        OwnDir::of(&self.claude_dir)
+        self.folders.own()
     }
 
-    pub fn address(&self) -> JobAddress<'_> {
-        JobAddress::of(&self.environment, &self.claude_dir)
+    pub fn local_now(&self) -> ZonedDateTime {
+        self.folders.now().to_zoned_datetime(self.folders.environment.clock.zone())
     }
 
-    /// For commands that need no policy.
-    pub fn folders(&self) -> Result<Folders> {
-        self.folders_with(&config::read_leniently(&self.claude_dir))
+    pub fn config(&self) -> Result<&Config> {
+        self.config.as_ref().map_err(|bad| Exit::Usage.because(&bad.message))
     }
 
-    pub fn folders_with(&self, config: &Config) -> Result<Folders> {
-        let configured = &config.desktop_dirs;
-        if self.global.claude_dir.is_some() {
-            must_be_folder("--claude-dir", &self.claude_dir)?;
-        } else if let Some(nearest) =
-            self.claude_dir.ancestors().find(|path| !files::is_absent(path))
-        {
-            // A link to a disk that is not mounted must not pass for a folder with no sessions yet.
-            must_be_folder("the path of the Claude folder", nearest)?;
+    /// The path of the config, if there is one and it can be used.
+    pub fn config_file(&self) -> Option<PathBuf> {
+        self.config().ok()?.bytes.as_ref().map(|_| config::path(&self.folders.claude))
+    }
+
+    /// The rules of the config and these flags, for planning these routines or else all.
+    pub fn rules(&self, flags: &Settings, routines: &[String]) -> Result<Rules> {
+        let config = self.config()?;
+        // The pins in a data dir that is missing could not be seen.
+        if let Some(missing) = &self.missing_data_dir {
+            must_be_folder("desktop_dirs in the config", missing)?;
         }
-        self.desktop_dirs.iter().try_for_each(|dir| must_be_folder("--desktop-dir", dir))?;
-        let named_by_flag = !self.desktop_dirs.is_empty();
-        let paths = if named_by_flag {
-            self.desktop_dirs.clone()
-        } else if !configured.is_empty() {
-            let resolve = |dir: &PathBuf| self.claude_dir.join(self.environment.expand_home(dir));
-            configured.iter().map(resolve).collect()
-        } else {
-            folders::conventional(&self.environment)
+        Ok(config.rules(flags, routines))
+    }
+
+    /// How to scan for a plan with these rules.
+    pub fn options_for(rules: &Rules) -> Options<'static> {
+        Options {
+            detail: Detail::Evidence,
+            with_cowork: rules.may_include_cowork(),
+            live_window: rules.general().live_window(),
+            earlier_reads: None,
+        }
+    }
+
+    /// How to scan for a command that plans nothing, and so has to work with a bad config too.
+    pub fn options_without_rules(&self, flags: &Settings) -> Options<'static> {
+        let defaults = Config::default();
+        Context::options_for(&self.config().unwrap_or(&defaults).rules(flags, &[]))
+    }
+
+    pub fn scan(&self, options: &Options) -> Result<Scan> {
+        let own_evidence = crate::trash::evidence::read(&self.own());
+        self.console.with_progress("Reading sessions", |progress| {
+            crate::scan::scan(&self.folders, own_evidence, options, progress)
+        })
+    }
+
+    pub fn scan_for(&self, rules: &Rules) -> Result<Scan> {
+        self.scan(&Context::options_for(rules))
+    }
+
+    pub fn plan<'s>(&self, scan: &'s Scan, rules: &Rules) -> Result<Plan<'s>> {
+        plan::of_scan(
+            scan,
+            rules,
+            |unexplained| self.explain_by_other_names(unexplained),
+            &self.local_now(),
+        )
+    }
+
+    /// A name in the rules is no slip if it is that of a Cowork task, or of a run that was swept.
+    fn explain_by_other_names(&self, unexplained: &mut Unexplained) {
+        for data_dir in &self.folders.data_dirs {
+            cowork::task_names(&data_dir.path).iter().for_each(|name| unexplained.know_name(name));
+        }
+        for entry in contents::read(&self.own()).entries {
+            unexplained.know_name(&entry.run.routine);
+            entry.run.ids().for_each(|id| unexplained.know_id(id));
+        }
+        if !unexplained.is_empty() {
+            history::read(&self.own(), |line| {
+                unexplained.know_name(&line.routine);
+                unexplained.know_id(&line.session_id);
+            });
+        }
+    }
+
+    pub fn locked_trash<'l>(&'l self, lock: &'l Lock) -> LockedTrash<'l> {
+        let keeps_history = match &self.config {
+            Ok(config) => config.history.unwrap_or(true),
+            Err(bad) => !bad.mentions_history,
         };
-        let data_dirs =
-            folders::distinct(paths.into_iter()).map(|path| DataDir { path, named_by_flag });
-        Ok(Folders {
-            environment: self.environment.clone(),
-            claude: self.claude_dir.clone(),
-            data_dirs: data_dirs.collect(),
-            keeps_history: config.history.unwrap_or(true),
-        })
+        LockedTrash::new(lock, &self.folders, keeps_history)
     }
 
-    /// What root wrote there, its owner could not change, restore or purge.
-    pub fn refuse_root_in_anothers_folder(&self) -> Result<()> {
-        match self.claude_dir.ancestors().find_map(files::owner) {
-            Some(owner) if self.environment.is_root && owner != 0 => {
-                Err(Exit::Usage.because(format!(
-                    "{} belongs to another user, who could not change what root writes there; run \
-                 this without sudo, or with sudo -u '#{owner}'",
-                    self.claude_dir.display()
-                )))
-            }
-            _ => Ok(()),
-        }
+    pub fn health(&self) -> Health {
+        Health::read(&self.folders, self.job.clone())
     }
-
-    pub fn lock(&self) -> Result<Lock> {
-        Lock::take(&self.own())?.ok_or_else(|| {
-            let folder = self.claude_dir.display();
-            Exit::Locked.because(format!(
-                "another sweep or restore is at work in {folder}; try again when it has finished"
-            ))
-        })
-    }
-}
-
-pub fn must_be_folder(source: &str, path: &Path) -> Result<()> {
-    let cause = match path.metadata() {
-        Ok(metadata) if metadata.is_dir() => return Ok(()),
-        Ok(_) => "is not a folder".to_owned(),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => "does not exist".to_owned(),
-        Err(error) => format!("cannot be opened: {error}"),
-    };
-    Err(Exit::Usage.because(format!("{source} names {}, which {cause}", path.display())))
 }

@@ -1,102 +1,263 @@
-//! `restore`.
+//! `restore`: brings swept runs back. It works with a bad config too.
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{ArgGroup, Args};
 
-use super::cli::RestoreArgs;
+use super::Invocation;
 use super::context::Context;
-use crate::job::diagnose::{self, Finding};
 use crate::model::run::FileKind;
-use crate::scan::cleanup::expiry;
+use crate::plan::policy::Settings;
+use crate::runs::index::Index;
+use crate::scan::Detail;
+use crate::scan::cleanup::expiry::{self, WARNING_DAYS};
 use crate::scan::cleanup::settings::Layers;
-use crate::scan::folders::Folders;
 use crate::sys::exit::Exit;
-use crate::trash::choice::{Choice, EMPTY_TRASH, choose};
+use crate::sys::lock::Lock;
+use crate::trash::NotDone;
+use crate::trash::choice::{self, Choice, EMPTY_TRASH, Wanted};
+use crate::trash::contents::Entry;
+use crate::trash::contents::{self, Trash};
 use crate::trash::purge::{self, Purge};
-use crate::trash::restore::{self, Keep, Returned};
-use crate::trash::{NotDone, contents};
-use crate::ui;
+use crate::trash::restore::{self, App, Keep, RecordWaits, Returned};
+use crate::ui::findings::{self, Findings};
+use crate::ui::json::{Json, Lazy};
+use crate::ui::page::Page;
+use crate::ui::words::count;
+use crate::ui::{notes, run_words};
 
-pub fn run(context: &Context, args: &RestoreArgs) -> Result<Exit> {
-    let console = context.console;
-    let folders = context.folders()?;
-    if !folders.own().trash().exists() {
-        bail!(EMPTY_TRASH);
-    }
-    if args.dry_run {
-        return preview(context, args, &folders);
-    }
-    let keep = if args.no_keep { Keep::No } else { Keep::Yes };
-    let lock = context.lock()?;
-    let mut trash = contents::read(&folders.own());
-    let mut findings = Finding::of_problems(&trash.problems);
-    ui::findings::problems(console, &findings);
-    let choice = choose(&trash, &args.wanted());
-    let is_chosen = |entry: &mut _| choice.as_ref().is_ok_and(|choice| choice.includes(entry));
-    let chosen = trash.entries.extract_if(.., is_chosen).collect();
+/// Whoever restores this many runs is more likely undoing a sweep than rescuing them.
+const MANY: usize = 5;
 
-    // Even if nothing could be chosen, finish what an interruption left.
-    let recovered = restore::recover(&lock, &mut trash, &folders);
-    let returned = console.with_progress("Restoring", |progress| {
-        restore::restore(&lock, chosen, keep, &folders, progress)
-    });
-    let purged = console.with_progress("Purging", |progress| {
-        purge::purge(&lock, &mut trash, Purge::OnlyBegun, &folders, progress)
-    });
-    ui::sweep::recovery(&recovered).inspect(|sentence| console.say(sentence));
-
-    let mut returned = returned?;
-    returned.failed.extend(recovered.failed.into_iter().chain(purged.failed));
-    let choice = choice
-        .inspect_err(|_| ui::findings::not_done(console, "cannot restore", &returned.failed))?;
-    returned.failed.extend(not_in_trash(context, &choice));
-    findings.extend(outlast_client_cleanup(&folders, &returned, keep));
-    findings.extend(diagnose::strays(contents::strays(&folders.own())));
-    findings.extend(diagnose::restore::findings(&returned));
-    ui::restore::show(console, &returned, keep, &findings);
-    Ok(diagnose::restore::exit(&returned, &findings))
+#[derive(Args)]
+#[command(group = ArgGroup::new("which").required(true).args(["ids", "routine", "last"]))]
+pub struct RestoreArgs {
+    /// Session ids, or the start of each
+    #[arg(value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    pub ids: Vec<String>,
+    /// Every run of this routine (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub routine: Vec<String>,
+    /// Every run of the latest sweep
+    #[arg(long)]
+    pub last: bool,
+    /// Do not protect them from later sweeps
+    #[arg(long)]
+    pub no_keep: bool,
+    /// Only list what would come back
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
-fn preview(context: &Context, args: &RestoreArgs, folders: &Folders) -> Result<Exit> {
+pub fn run(invocation: &Invocation, args: &RestoreArgs) -> Result<Exit> {
+    let context = Context::read(invocation)?;
+    ensure!(context.own().trash().exists(), EMPTY_TRASH);
+    let lock = (!args.dry_run).then(|| invocation.lock()).transpose()?;
     let trash = contents::read(&context.own());
-    let findings = Finding::of_problems(&trash.problems);
-    ui::findings::problems(context.console, &findings);
-    let choice = choose(&trash, &args.wanted())?;
+    let findings = Findings::of_problems(trash.problems.iter().cloned());
+    findings.warn_of_problems(context.console);
+
+    let mut failed = Vec::new();
+    let choice = wanted(&context, args, &trash, &mut failed)
+        .and_then(|wanted| choice::choose(&trash, &wanted));
+    let has_failed = match lock {
+        None => preview(&context, &trash, &choice?, failed),
+        Some(lock) => restore(&context, &lock, args, trash, choice, failed)?,
+    };
+    Ok(findings.exit_of_reading().or_failed(has_failed))
+}
+
+/// What the arguments ask for. An id of no run in the trash is added to `failed`.
+fn wanted<'a>(
+    context: &Context,
+    args: &'a RestoreArgs,
+    trash: &Trash,
+    failed: &mut Vec<NotDone>,
+) -> Result<Wanted<'a>> {
+    if args.last {
+        return Ok(Wanted::LatestSweep);
+    }
+    if !args.routine.is_empty() {
+        return Ok(Wanted::Routines(&args.routine));
+    }
+    let scan = context.scan(&context.options_without_rules(&Settings::default()))?;
+    let index = Index::read(&context.own(), &scan, trash, Detail::Evidence);
+    let ids = index.ids();
+    let reason =
+        format!("it is not in the trash; {} lists what is", context.console.command("trash"));
+    let mut in_trash = Vec::new();
+    for typed in &args.ids {
+        match ids.find(typed)?.trashed {
+            Some(entry) => in_trash.push(entry.run.session_id.clone()),
+            None => failed.push(NotDone::new(typed, &reason)),
+        }
+    }
+    Ok(Wanted::Ids(in_trash))
+}
+
+/// Prints what would come back. Returns whether anything would fail.
+fn preview(context: &Context, trash: &Trash, choice: &Choice, mut failed: Vec<NotDone>) -> bool {
     let mut free = Vec::new();
-    let mut failed = not_in_trash(context, &choice);
     for entry in trash.entries.iter().filter(|entry| choice.includes(entry)) {
-        match restore::check_way_back(entry, folders) {
+        match restore::check_way_back(entry, &context.folders) {
             Ok(()) => free.push(entry),
             Err(conflict) => failed.push(NotDone::new(&entry.run.session_id, conflict)),
         }
     }
-    ui::restore::preview(context.console, &free, &failed);
-    Ok(diagnose::exit_of_reading(&findings).or_failed(!failed.is_empty()))
+    let entries = distinct(free.into_iter());
+    findings::warn_of_not_done(context.console, "cannot restore", &failed);
+    context.console.emit(
+|json| add_to_json(json, true, &entries, &failed, &[]),
+|page| {
+list(page, "would restore", &entries);
+page.say(format_args!("This was a dry run. Without --dry-run, {} would come back. Later sweeps leave restored runs alone, unless you add --no-keep.", count(entries.len(), "run")));
+},
+);
+    !failed.is_empty()
 }
 
-fn not_in_trash(context: &Context, choice: &Choice) -> Vec<NotDone> {
-    let reason =
-        format!("it is not in the trash; {} lists what is", context.console.command("trash"));
-    choice.unknown.iter().map(|typed| NotDone::new(typed, &reason)).collect()
+/// Restores the chosen runs and prints them. Returns whether anything needs mending.
+fn restore(
+    context: &Context,
+    lock: &Lock,
+    args: &RestoreArgs,
+    mut trash: Trash,
+    choice: Result<Choice>,
+    mut failed: Vec<NotDone>,
+) -> Result<bool> {
+    let console = context.console;
+    let locked = context.locked_trash(lock);
+    let keep = if args.no_keep { Keep::No } else { Keep::Yes };
+    let is_chosen = |entry: &mut _| choice.as_ref().is_ok_and(|choice| choice.includes(entry));
+    let chosen = trash.entries.extract_if(.., is_chosen).collect();
+
+    // What an interruption has left is finished even if nothing could be chosen.
+    let recovered = restore::recover(&locked, &mut trash);
+    let returned = console
+        .with_progress("Restoring", |progress| restore::restore(&locked, chosen, keep, progress));
+    let purged = console.with_progress("Purging", |progress| {
+        purge::purge(&locked, &mut trash, Purge::OnlyBegun, progress)
+    });
+    console.print(|page| notes::put_back(&recovered).iter().for_each(|note| page.say(note)));
+    let returned = returned?;
+    failed
+        .splice(..0, returned.failed.iter().cloned().chain(recovered.failed).chain(purged.failed));
+    findings::warn_of_not_done(console, "cannot restore", &failed);
+    choice?;
+
+    let mut notes = outlast_cleanup(context, &returned, keep);
+    notes.extend(notes::strays(&contents::strays(&context.own())));
+    notes.extend(about_records(&returned));
+    let entries = distinct(returned.entries.iter().map(|(entry, _)| entry));
+    console.emit(
+        |json| add_to_json(json, false, &entries, &failed, &notes),
+        |page| {
+            list(page, "restored", &entries);
+            show_summary(page, &entries, keep);
+            notes.iter().for_each(|note| page.say(note));
+        },
+    );
+    Ok(!failed.is_empty() || returned.has_record_that_needs_mending())
 }
 
-/// With its old mtime, Claude Code may delete a restored transcript as soon as it starts.
-fn outlast_client_cleanup(folders: &Folders, returned: &Returned, keep: Keep) -> Vec<Finding> {
+/// Gives a restored transcript a new date if, with its old one, Claude Code's own cleanup would
+/// soon delete it. Returns the notes about that.
+fn outlast_cleanup(context: &Context, returned: &Returned, keep: Keep) -> Vec<String> {
+    let folders = &context.folders;
     let layers = Layers::read(folders, None).with_projects(folders, &BTreeSet::new());
     let files = returned.entries.iter().flat_map(|(entry, _)| &entry.run.files);
     let transcripts = files.filter(|file| file.kind == FileKind::Transcript);
     let paths: Vec<_> = transcripts.map(|file| file.place(&folders.claude)).collect();
+
     let mut due = expiry::due_soon(&paths, &layers, folders.now());
-    let mut findings = Vec::new();
+    let mut notes = Vec::new();
     // A managed period is an organisation's rule, and not ours to get around.
     if keep == Keep::Yes && !layers.is_managed() && !due.is_empty() {
-        findings.push(match restore::renew(&due, folders.now()) {
-            Ok(()) => Finding::Renewed { transcripts: due.len(), days: layers.period().days },
-            Err(error) => Finding::NotRenewed(format!("{error:#}")),
-        });
+        notes.push(match restore::renew(&due, folders.now()) {
+Ok(()) => format!(
+"{} got today's date as the modification time, or Claude Code's own {}-day cleanup would have deleted {} within {WARNING_DAYS} days.",
+count(due.len(), "restored transcript"), layers.period().days, if due.len() == 1 { "it" } else { "them" },
+),
+Err(error) => format!("A restored transcript keeps its old modification time: {error:#}."),
+});
         due = expiry::due_soon(&due, &layers, folders.now());
     }
-    findings.extend(diagnose::plan::client_cleanup(0, due.len(), layers.period().days));
-    findings
+    notes.extend(notes::cleanup(context.console, &layers, 0, due.len()));
+    notes
+}
+
+/// Says when the runs return to the app's list, and why any record has stayed in the trash.
+fn about_records(returned: &Returned) -> Vec<String> {
+    let mut notes = Vec::new();
+    if returned.app == App::MayBeRunning {
+        notes.push("The desktop app is running, so the rows return at its next launch.".to_owned());
+    }
+    for (waits, why, remedy) in [
+        (
+            RecordWaits::ForAppToQuit,
+            "the running app has written its own, without the transcript",
+            "Quit the app",
+        ),
+        (
+            RecordWaits::ForUnreadableFile,
+            "a file that cannot be read is in its place",
+            "Move that away",
+        ),
+        (RecordWaits::ForDataDir, "the app's data dir is missing", "Bring it back"),
+    ] {
+        let runs = returned.entries.iter().filter(|(_, its)| *its == waits).count();
+        if runs > 0 {
+            let runs = count(runs, "run");
+            notes.push(format!(
+                "The record of {runs} stays in the trash: {why}. {remedy}, then restore again."
+            ));
+        }
+    }
+    notes
+}
+
+/// Each run once, though it may be in the trash twice.
+fn distinct<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
+    let mut seen = BTreeSet::new();
+    entries.filter(|entry| seen.insert(&entry.run.session_id)).collect()
+}
+
+fn add_to_json(
+    json: &mut Json,
+    is_preview: bool,
+    entries: &[&Entry],
+    failed: &[NotDone],
+    notes: &[String],
+) {
+    json.add("dry_run", is_preview);
+    json.add("restored", Lazy(entries.iter().map(|entry| &entry.run.session_id)));
+    json.add("failed", failed);
+    json.add("notes", notes);
+}
+
+fn list(page: &mut Page, verb: &str, entries: &[&Entry]) {
+    page.list(entries, "run", |page, Entry { run, .. }| {
+        run_words::done(page, verb, &run.session_id, run.ran_at, &run.routine)
+    });
+}
+
+fn show_summary(page: &mut Page, entries: &[&Entry], keep: Keep) {
+    let Some(first) = entries.first() else { return };
+    let mut runs = count(entries.len(), "run");
+    if entries.iter().all(|entry| entry.sweep.deleted_at == first.sweep.deleted_at) {
+        runs += &format!(", swept on {}", page.console.minute(first.sweep.deleted_at));
+    }
+    if keep == Keep::No {
+        return page.say(format_args!(
+            "Restored {runs}. The next sweep goes by your policy, and may take them again."
+        ));
+    }
+    page.say(format_args!(
+        "Restored {runs}. Sweeps leave restored runs alone unless given --include-restored."
+    ));
+    if entries.len() >= MANY {
+        page.say("If you only mean to mend the policy and sweep again, give that sweep --include-restored. Next time, restore --no-keep puts runs back without protecting them.");
+    }
 }

@@ -1,137 +1,183 @@
-//! `runs`, `show` and `stats`. They plan nothing, so they work with a bad config too.
+//! `runs`: lists runs, swept ones too. It plans nothing, and so works with a bad config.
 
 use std::cmp::Reverse;
-use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
+use clap::Args;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use super::cli::{CoworkArg, RunsArgs, StatsArgs};
+use super::Invocation;
 use super::context::Context;
-use super::setup::Setup;
-use crate::job::diagnose::{self, Finding};
-use crate::model::layout::PROJECTS;
+use super::flags::{RangeArgs, values};
+use crate::model::figures::Outcome;
 use crate::model::run::Source;
-use crate::runs::filter::Filter;
-use crate::runs::ids::Ids;
-use crate::runs::{KnownRun, Past, export};
+use crate::model::usage::Tokens;
+use crate::runs::filter::{Day, Filter};
+use crate::runs::index::Index;
+use crate::runs::{KnownRun, Place};
 use crate::scan::{Detail, Options, closing};
 use crate::sys::exit::Exit;
-use crate::sys::{files, user_files};
 use crate::trash::contents;
-use crate::ui;
+use crate::ui::findings::Findings;
+use crate::ui::json::Lazy;
+use crate::ui::page::Page;
+use crate::ui::table::Column::{Left, Name, Prose};
+use crate::ui::table::Table;
+use crate::ui::words::{self, NO_RUNS};
+use crate::ui::{notes, run_words};
 
-pub fn list(context: &Context, args: &RunsArgs) -> Result<Exit> {
-    let detail = if context.console.json { Detail::Usage } else { Detail::Evidence };
-    let (mut runs, findings) = read(context, detail, &args.filter(), &args.range.cowork)?;
-    runs.sort_unstable_by(|a, b| {
-        (Reverse(a.figures.ran_at), &a.id).cmp(&(Reverse(b.figures.ran_at), &b.id))
-    });
-    let show =
-        if args.range.cowork.include_cowork { "show --include-cowork ID" } else { "show ID" };
-    ui::runs::list(context.console, &runs, closing::summary, &findings, show);
-    Ok(diagnose::exit_of_reading(&findings))
+#[derive(Args)]
+pub struct RunsArgs {
+    #[command(flatten)]
+    pub range: RangeArgs,
+    /// Only runs of this day: 2027-01-31, today, yesterday
+    #[arg(long, value_name = "DATE", value_parser = values::day)]
+    pub on: Option<Day>,
+    /// Only runs that did not finish
+    #[arg(long)]
+    pub failed: bool,
+    /// Only runs whose closing answer has this text, in any case
+    #[arg(long, value_name = "TEXT")]
+    pub grep: Option<String>,
 }
 
-pub fn stats(context: &Context, args: &StatsArgs) -> Result<Exit> {
-    let (runs, findings) = read(context, Detail::Usage, &args.range.filter(), &args.range.cowork)?;
-    match &args.export_usage {
-        None => ui::stats::show(context.console, &runs, &findings),
-        Some(folder) => export_usage(context, folder, runs, &findings)?,
+impl RunsArgs {
+    pub fn filter(&self) -> Filter<'_> {
+        Filter {
+            on: self.on,
+            only_failed: self.failed,
+            text: self.grep.as_deref(),
+            ..self.range.filter()
+        }
     }
-    Ok(diagnose::exit_of_reading(&findings))
 }
 
-fn export_usage(
-    context: &Context,
-    folder: &Path,
-    mut runs: Vec<KnownRun>,
-    findings: &[Finding],
-) -> Result<()> {
-    let folder = std::path::absolute(context.environment.expand_home(folder))?;
-    refuse_among_transcripts(context, &folder)?;
-    let path = export::file_in(&folder);
-    user_files::replace(&path, |file| {
-        export::carry_over(&path, &runs, file)?;
-        export::write(&runs, file)
+pub fn run(invocation: &Invocation, args: &RunsArgs) -> Result<Exit> {
+    let context = Context::read(invocation)?;
+    let console = context.console;
+    let detail = if console.json { Detail::Usage } else { Detail::Evidence };
+    let scan = context.scan(&Options {
+        detail,
+        ..context.options_without_rules(&args.range.cowork.settings())
     })?;
-    runs.retain(export::includes);
-    ui::stats::exported(context.console, &runs, &context.claude_dir, &folder, findings);
-    Ok(())
-}
-
-/// There Claude Code would take the export for a session, and clean it up.
-fn refuse_among_transcripts(context: &Context, folder: &Path) -> Result<()> {
-    let projects = files::real_path(&context.claude_dir.join(PROJECTS));
-    if export::file_in(folder)
-        .ancestors()
-        .any(|parent| files::real_path(parent).starts_with(&projects))
-    {
-        return Err(Exit::Usage.because(format!(
-            "the export would land in {}; name a folder of its own",
-            projects.display()
-        )));
-    }
-    Ok(())
-}
-
-pub fn show(context: &Context, typed: &str, cowork: &CoworkArg) -> Result<Exit> {
-    let mut runs = read_by_id(context, typed)?;
-    // An id in the app, or that of a later transcript, takes the app's records to find.
-    if find(&runs, typed)?.is_none() {
-        runs = read(context, Detail::Usage, &Filter::default(), cowork)?.0;
-    }
-    let run = find(&runs, typed)?.with_context(|| {
-        let runs = context.console.command("runs");
-        format!("no run has an id that starts with \"{typed}\"; {runs} lists them")
-    })?;
-    let answer = run.transcript.as_deref().and_then(closing::closing_answer);
-    ui::runs::show(context.console, run, answer.as_deref());
-    Ok(Exit::Done)
-}
-
-fn find<'a>(runs: &'a [KnownRun], typed: &str) -> Result<Option<&'a KnownRun>> {
-    Ids::new(runs.iter().map(|run| (run.ids(), run))).find(typed)
-}
-
-/// Opens no other run's files, and none of the app's.
-fn read_by_id(context: &Context, typed: &str) -> Result<Vec<KnownRun>> {
-    let mut setup = Setup::without_policy(context, false)?;
-    setup.folders.data_dirs.clear();
-    let (scan, _) = setup.scan_with(
-        context,
-        &Options { detail: Detail::Usage, id_start: typed, ..Options::default() },
-    )?;
-    let trashed = contents::find(&context.own(), typed);
-    let mut runs = Past::read(&context.own(), &scan.runs, &trashed, Detail::Usage, typed).runs;
-    runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
-    Ok(runs)
-}
-
-fn read(
-    context: &Context,
-    detail: Detail,
-    filter: &Filter,
-    cowork: &CoworkArg,
-) -> Result<(Vec<KnownRun>, Vec<Finding>)> {
-    let setup = Setup::without_policy(context, cowork.include_cowork)?;
-    let (scan, _) = setup.scan_with(context, &Options { detail, ..Options::default() })?;
     let trash = contents::read(&context.own());
-    let Past { mut runs, history_problem } =
-        Past::read(&context.own(), &scan.runs, &trash.entries, detail, "");
-    let mut findings = Finding::of_problems(&[scan.problems, trash.problems].concat());
-    findings.extend(history_problem.map(Finding::HistoryNotRead));
-    if !setup.with_cowork && runs.iter().any(|run| run.source == Source::Cowork) {
-        findings.push(Finding::CoworkNotRead);
+    let index = Index::read(&context.own(), &scan, &trash, detail);
+    let (mut runs, findings) = select(&context, index, &args.filter());
+    runs.sort_unstable_by(|a, b| {
+        (Reverse(a.figures.ran_at), a.id()).cmp(&(Reverse(b.figures.ran_at), b.id()))
+    });
+
+    findings.warn_of_problems(console);
+    console.emit(
+        |json| {
+            let summary = |run: &KnownRun| closing::summary(&run.transcript_path()?);
+            json.add("runs", Lazy(runs.iter().map(|run| RunJson::of(run, summary(run)))));
+            findings.add_to_json(json, console);
+        },
+        |page| {
+            if runs.is_empty() {
+                page.say(NO_RUNS)
+            } else {
+                show_table(page, &runs)
+            }
+            findings.show(page);
+            if console.is_terminal() && !runs.is_empty() {
+                let show = if args.range.cowork.include_cowork {
+                    "show --include-cowork ID"
+                } else {
+                    "show ID"
+                };
+                page.suggest("To read one", &console.command(show));
+            }
+        },
+    );
+    Ok(findings.exit_of_reading())
+}
+
+/// The runs that the filter accepts, and what may be missing among them.
+pub fn select<'a>(
+    context: &Context,
+    index: Index<'a>,
+    filter: &Filter,
+) -> (Vec<KnownRun<'a>>, Findings) {
+    let mut findings =
+        Findings::of_problems(index.scan.problems.iter().chain(&index.trash.problems).cloned());
+    findings.notes.extend(notes::history_not_read(&index));
+    if !index.scan.has_cowork && index.runs.iter().any(|run| run.source() == Source::Cowork) {
+        findings.notes.push("Of Cowork's runs, only those that were swept are here. For the others, add --include-cowork.".to_owned());
     }
-    drop(trash.entries);
-    runs.extend(scan.runs.into_iter().filter_map(KnownRun::kept));
-    let existing = runs.iter().map(|run| &*run.routine);
-    findings.extend(diagnose::unknown_routines(filter.routines, existing, &scan.tasks));
+    let existing = index.runs.iter().map(KnownRun::routine);
+    findings.notes.extend(notes::unknown_routines(filter.routines, existing, index.scan));
 
     let now = context.local_now();
-    let mut accepted =
-        runs.par_iter().map(|run| filter.accepts(run, &now)).collect::<Vec<_>>().into_iter();
-    runs.retain(|_| accepted.next() == Some(true));
-    Ok((runs, findings))
+    (index.runs.into_par_iter().filter(|run| filter.accepts(run, &now)).collect(), findings)
+}
+
+fn show_table(page: &mut Page, runs: &[KnownRun]) {
+    let console = page.console;
+    let row = |(run, summary): (&KnownRun, String)| {
+        vec![
+            run_words::id(console, run.id()).to_owned(),
+            console.minute(run.figures.ran_at),
+            words::routine(run.routine(), run.source()),
+            run_words::outcome(Some(run.figures.outcome), run.is_live()).to_owned(),
+            place(run).to_owned(),
+            if summary.is_empty() {
+                run.figures.error.as_deref().unwrap_or_default().to_owned()
+            } else {
+                summary
+            },
+        ]
+    };
+    let columns =
+        [Left("ID"), Left("RAN"), Name("ROUTINE"), Left("OUTCOME"), Left("PLACE"), Prose("SAID")];
+    Table::new("run", &columns).show(page, runs, |shown| {
+        shown.iter().zip(run_words::summaries(shown, KnownRun::transcript_path)).map(row).collect()
+    });
+}
+
+/// A run in the JSON of `runs` and `show`.
+#[derive(Serialize)]
+pub struct RunJson<'a> {
+    session_id: &'a str,
+    routine: &'a str,
+    source: Source,
+    place: &'static str,
+    ran_at: String,
+    seconds: u64,
+    outcome: Outcome,
+    live: bool,
+    error: Option<&'a str>,
+    tokens: Tokens,
+    cost_usd: Option<f64>,
+    summary: Option<String>,
+}
+
+impl<'a> RunJson<'a> {
+    pub fn of(run: &'a KnownRun, summary: Option<String>) -> Self {
+        let usage = run.figures.usage.as_deref();
+        RunJson {
+            session_id: run.id(),
+            routine: run.routine(),
+            source: run.source(),
+            place: place(run),
+            ran_at: words::instant(run.figures.ran_at),
+            seconds: run.figures.seconds(),
+            outcome: run.figures.outcome,
+            live: run.is_live(),
+            error: run.figures.error.as_deref(),
+            tokens: usage.map(|usage| usage.tokens()).unwrap_or_default(),
+            cost_usd: usage.and_then(|usage| usage.cost_usd),
+            summary,
+        }
+    }
+}
+
+fn place(run: &KnownRun) -> &'static str {
+    match run.place {
+        Place::InPlace(_) => "kept",
+        Place::Trash(_) => "trash",
+        Place::Gone(_) => "gone",
+    }
 }

@@ -1,79 +1,119 @@
-//! `scan`, and the preview of a sweep.
+//! `scan`: the routines and their runs. The preview of a sweep shows the same plan.
 
 use anyhow::Result;
 
-use super::checkup;
-use super::cli::PlanArgs;
+use super::Invocation;
 use super::context::Context;
-use super::setup::Setup;
-use crate::job::diagnose::{self, Finding};
+use super::flags::PlanArgs;
 use crate::plan::Plan;
-use crate::scan::app::{self, Workers};
-use crate::scan::{Scan, closing};
+use crate::runs::failing;
+use crate::runs::index::Index;
+use crate::scan::cowork::pile;
+use crate::scan::desktop::tasks::TaskState;
+use crate::scan::{Detail, Scan};
 use crate::sys::exit::Exit;
 use crate::trash::contents;
-use crate::ui::scan::Preview;
+use crate::ui::findings::Findings;
+use crate::ui::json::Json;
+use crate::ui::page::Page;
+use crate::ui::words::{self, count};
+use crate::ui::{notes, plan_json, plan_text};
 
-pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
-    let mut setup = Setup::read(context, &args.policy, &args.routine)?;
-    let (scan, _) = setup.scan(context)?;
-    let plan = setup.plan(&scan)?;
-    let mut findings = findings_of_any_preview(&setup, &scan, &plan);
-    let past = checkup::past(context, &scan, &contents::read(&context.own()));
-    findings.extend(checkup::failing(&setup, &scan, &past));
-    findings.extend(diagnose::plan::never_over_keep(&scan, &plan));
+pub fn run(invocation: &Invocation, args: &PlanArgs) -> Result<Exit> {
+    let context = Context::read(invocation)?;
+    let console = context.console;
+    let rules = context.rules(&args.policy, &args.routine)?;
+    let scan = context.scan_for(&rules)?;
+    let plan = context.plan(&scan, &rules)?;
 
-    let preview = Preview {
-        claude_dir: &context.claude_dir,
-        rules: &setup.rules,
-        scan: &scan,
-        plan: &plan,
-        summary_of: closing::summary,
-        findings: &findings,
-        health_faults: &checkup::health(context).faults(&findings, plan.due().count()),
-        next_command: context.console.command_with("sweep", &args.to_arguments()),
-    };
-    preview.as_scan(context.console);
-    Ok(diagnose::exit_of_reading(&findings))
+    let mut preview = Preview::of(&context, &scan, &plan);
+    let trash = contents::read(&context.own());
+    let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
+    preview.findings.failing = failing::find(&index, &rules, plan.now);
+    preview.findings.notes.extend(notes::history_not_read(&index));
+    preview.findings.notes.extend(never_over_keep(&scan, &plan));
+
+    preview.findings.warn_of_problems(console);
+    console.emit(
+        |json| {
+            preview.add_to_json(json);
+            preview.findings.add_failing_to_json(json);
+        },
+        |page| {
+            if !plan.routines.is_empty() {
+                plan_text::routines(page, &plan);
+                page.blank();
+            }
+            preview.show_runs_and_findings(page);
+            if plan.due().next().is_some() {
+                page.suggest(
+                    "To preview the sweep",
+                    &console.command_with("sweep", &args.to_arguments()),
+                );
+            }
+        },
+    );
+    Ok(preview.findings.exit_of_reading())
 }
 
-pub fn preview_sweep(context: &Context, args: &PlanArgs, force: bool) -> Result<Exit> {
-    let mut setup = Setup::read(context, &args.policy, &args.routine)?;
-    let (scan, registry) = setup.scan(context)?;
-    let plan = setup.plan(&scan)?;
-    let mut findings = findings_of_any_preview(&setup, &scan, &plan);
-    let settings = checkup::all_settings(&setup, &scan);
-    findings.extend(checkup::client_cleanup(&settings, plan.kept_runs(), &[], plan.now));
-    if plan.due().next().is_some() {
-        let if_running = if force { Finding::Forced } else { Finding::AppWouldRefuse };
-        findings.extend(app::look(&setup.folders, &registry, Workers::Count)?.map(if_running));
+/// A plan that is only shown, with what a reader should know beside it.
+pub struct Preview<'a> {
+    context: &'a Context<'a>,
+    scan: &'a Scan,
+    plan: &'a Plan<'a>,
+    has_cowork_runs: bool,
+    pub findings: Findings,
+}
+
+impl<'a> Preview<'a> {
+    pub fn of(context: &'a Context, scan: &'a Scan, plan: &'a Plan) -> Self {
+        let mut findings = Findings::of_plan(scan, plan);
+        let cowork = pile::left_alone(scan, &pile::in_each_data_dir(scan), &plan.left_alone);
+        findings.notes.splice(..0, notes::cowork_left_alone(cowork));
+        findings.job_faults = context.health().faults(findings.faults(), plan.due().count());
+        Preview { context, scan, plan, has_cowork_runs: cowork.runs > 0, findings }
     }
-    let health = checkup::health(context);
-    findings.extend(diagnose::plan::would_purge(
-        &contents::read(&context.own()),
-        health.last_sweep.as_ref(),
-        plan.now,
-    ));
 
-    let preview = Preview {
-        claude_dir: &context.claude_dir,
-        rules: &setup.rules,
-        scan: &scan,
-        plan: &plan,
-        summary_of: closing::summary,
-        findings: &findings,
-        health_faults: &health.faults(&findings, plan.due().count()),
-        next_command: context.console.command_with(
-            if force { "sweep --yes --force" } else { "sweep --yes" },
-            &args.to_arguments(),
-        ),
-    };
-    preview.as_dry_run(context.console);
-    Ok(diagnose::exit_of_reading(&findings))
+    pub fn add_to_json(&self, json: &mut Json) {
+        json.add("claude_dir", words::path(&self.context.folders.claude));
+        plan_json::add(json, Some(self.plan));
+        self.findings.add_to_json(json, self.context.console);
+    }
+
+    pub fn show_runs_and_findings(&self, page: &mut Page) {
+        let folder = self.context.folders.claude.display();
+        match (self.scan.runs.len(), self.scan.ordinary.len()) {
+            (0, 0) if self.has_cowork_runs => {
+                page.say(format_args!("No routine runs in {folder}."))
+            }
+            (0, 0) => {
+                page.say(format_args!("No sessions in {folder} yet, so there is nothing to sweep."))
+            }
+            (0, others) => page.say(format_args!(
+                "No routine runs in {folder}, only {}, so there is nothing to sweep.",
+                count(others, "other session")
+            )),
+            _ if self.plan.routines.is_empty() => {}
+            _ => plan_text::runs(page, self.plan),
+        }
+        self.findings.show(page);
+    }
 }
 
-fn findings_of_any_preview(setup: &Setup, scan: &Scan, plan: &Plan) -> Vec<Finding> {
-    let mut findings = diagnose::plan::findings(scan, plan, &setup.rules);
-    findings.extend(checkup::cowork_left_alone(setup, scan, plan));
-    findings
+/// Points out the routines that counting alone will never clear, such as one-off tasks.
+fn never_over_keep(scan: &Scan, plan: &Plan) -> Option<String> {
+    let mut small = plan.routines.iter().filter(|routine| {
+        let may_run_again = scan.task_state(routine.name, routine.source) > TaskState::Unknown;
+        routine.verdicts.len() <= routine.policy.keep
+            && !may_run_again
+            && routine.policy.finished_tasks_days.is_infinite()
+    });
+    let name = words::name(small.next()?.name);
+    let subject = match small.count() {
+        0 => format!("\"{name}\" has"),
+        others => format!("\"{name}\" and {} have", count(others, "other routine")),
+    };
+    Some(format!(
+        "{subject} never exceeded --keep, and one-off tasks never do. To sweep such runs by age, set --finished-tasks-days 30, or --keep 0 --older-than 30 for one routine."
+    ))
 }

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
+use crate::plan::policy::Rules;
 use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount, parse_days};
 use crate::sys::files;
 use crate::sys::suggest::nearest;
@@ -19,25 +20,36 @@ const FILE_NAME: &str = "routine-sweeper.json";
 const FORMAT_VERSION: usize = 1;
 const TOP_LEVEL_KEYS: [&str; 4] = ["routines", "desktop_dirs", "history", "version"];
 
-#[derive(Debug, Default, PartialEq)]
+/// A config that was understood in full. With no file, it has the defaults.
+#[derive(Debug, Default)]
 pub struct Config {
-    pub found: bool,
-    pub settings: Settings,
-    pub sections: Vec<(String, Settings)>,
-    /// Keys under `routines` that look like comments, each with its settings or what is wrong with
-    /// them. One counts only if a routine has exactly that name.
-    pub possible_sections: Vec<(String, Result<Settings, String>)>,
+    /// The file as it was read, if there is one.
+    pub bytes: Option<Vec<u8>>,
+    settings: Settings,
+    sections: Vec<(String, Settings)>,
+    possible_sections: Vec<(String, Result<Settings, String>)>,
     pub desktop_dirs: Vec<PathBuf>,
     pub history: Option<bool>,
 }
 
+/// A config that cannot be used. Commands that need no policy go on without it.
+#[derive(Debug)]
+pub struct BadConfig {
+    pub message: String,
+    /// Whether the text has the key `history`. Whoever wrote that most likely wants none.
+    pub mentions_history: bool,
+}
+
 impl Config {
-    /// Whether any routine's policy may include Cowork.
-    pub fn mentions_cowork(&self) -> bool {
-        let sections = self.sections.iter().map(|(_, settings)| settings);
-        let possible = self.possible_sections.iter().flat_map(|(_, settings)| settings);
-        let mut all = sections.chain(possible).chain([&self.settings]);
-        all.any(|settings| settings.include_cowork == Some(true))
+    /// The rules that follow from this config and a command's flags.
+    pub fn rules(&self, flags: &Settings, routines: &[String]) -> Rules {
+        Rules {
+            flags: flags.clone(),
+            config: self.settings.clone(),
+            sections: self.sections.clone(),
+            possible_sections: self.possible_sections.clone(),
+            routines: routines.to_vec(),
+        }
     }
 }
 
@@ -45,30 +57,27 @@ pub fn path(claude_dir: &Path) -> PathBuf {
     claude_dir.join(FILE_NAME)
 }
 
-pub fn read(claude_dir: &Path) -> Result<Config> {
+/// Reads the config of this Claude folder.
+pub fn read(claude_dir: &Path) -> Result<Config, BadConfig> {
     let path = path(claude_dir);
-    let cannot_use = || format!("cannot use the config {}", path.display());
-    if let Some(bytes) = files::read(&path).with_context(cannot_use)? {
-        return parse(&bytes).with_context(cannot_use);
+    let cannot_use = |error: anyhow::Error, bytes: &[u8]| BadConfig {
+        message: format!("cannot use the config {}: {error:#}", path.display()),
+        mentions_history: encoding_rs::UTF_8.decode(bytes).0.contains("\"history\""),
+    };
+    if let Some(bytes) = files::read(&path).map_err(|error| cannot_use(error.into(), b""))? {
+        return parse(&bytes).map_err(|error| cannot_use(error, &bytes));
     }
-    if let Some(near) = near_name::find(claude_dir) {
-        bail!(
-            "{} is not read, as the config has to be {}; rename it",
-            near.display(),
-            path.display()
-        );
+    match near_name::find(claude_dir) {
+        None => Ok(Config::default()),
+        Some(near) => Err(BadConfig {
+            message: format!(
+                "{} is not read, as the config has to be {}; rename it",
+                near.display(),
+                path.display()
+            ),
+            mentions_history: false,
+        }),
     }
-    Ok(Config::default())
-}
-
-/// For commands that need no policy: a bad config must not stand in the way of an undo.
-pub fn read_leniently(claude_dir: &Path) -> Config {
-    read(claude_dir).unwrap_or_else(|_| {
-        // Whoever has written this key most likely wants no history.
-        let bytes = files::read(&path(claude_dir)).ok().flatten().unwrap_or_default();
-        let names_history = encoding_rs::UTF_8.decode(&bytes).0.contains("\"history\"");
-        Config { history: names_history.then_some(false), ..Config::default() }
-    })
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Config> {
@@ -81,7 +90,7 @@ pub fn parse(bytes: &[u8]) -> Result<Config> {
         parsed.value.context("it is empty; for the defaults, write {} or delete the file")?;
     let root = root.as_object().context("it must be an object, like {\"keep\": 10}")?;
 
-    let mut config = Config { found: true, ..Config::default() };
+    let mut config = Config { bytes: Some(bytes.to_vec()), ..Config::default() };
     for_each_key(root, |key, value| {
         match key {
             "routines" => add_sections(&mut config, value)?,
@@ -123,8 +132,11 @@ fn add_sections(config: &mut Config, value: &Value) -> Result<()> {
         value.as_object().with_context(|| format!("must be an object, like {example}"))?;
     for property in routines.properties.iter().filter(|property| is_comment(property.name.as_str()))
     {
-        let settings = section(&property.value).map_err(|error| format!("{error:#}"));
-        config.possible_sections.push((property.name.as_str().to_owned(), settings));
+        let name = property.name.as_str();
+        let settings = section(&property.value).map_err(|error| {
+            format!("cannot use the config {FILE_NAME}: \"routines\": \"{name}\": {error:#}")
+        });
+        config.possible_sections.push((name.to_owned(), settings));
     }
     for_each_key(routines, |name, value| {
         config.sections.push((name.to_owned(), section(value)?));

@@ -3,7 +3,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::layout;
 use crate::sys::files;
 use crate::sys::own_dir::OwnDir;
 
@@ -34,7 +33,7 @@ fn is_near(name: &str) -> bool {
     let is_dated = stem.chars().filter(char::is_ascii_digit).count() > 2;
     matches!(&*letters, "routinesweeper" | "routinesweeperconfig")
         && !is_dated
-        && !layout::is_litter(name.as_ref())
+        && !files::is_litter(name.as_ref())
         && endings.split('.').all(|ending| ENDINGS.contains(&ending))
 }
 

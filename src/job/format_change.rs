@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::diagnose::Finding;
+use super::fault::Fault;
 use crate::model::evidence::Sign;
 use crate::model::run::Ordinary;
 use crate::plan::{Bucket, Plan, Verdict};
@@ -23,7 +23,7 @@ struct Marked<'a> {
 }
 
 /// Looks at the newest of all marked sessions, then at the newest of each routine.
-pub fn change(plan: &Plan, ordinary: &[Ordinary]) -> Option<Finding> {
+pub fn find(plan: &Plan, ordinary: &[Ordinary]) -> Option<Fault> {
     let mut newest_of_all: Vec<_> = ordinary.iter().filter_map(marked_conversation).collect();
     let mut in_one_routine = None;
     for routine in &plan.routines {
@@ -42,16 +42,16 @@ pub fn change(plan: &Plan, ordinary: &[Ordinary]) -> Option<Finding> {
     change_in(&newest_of_all).or(in_one_routine)
 }
 
-fn change_in(newest_first: &[Marked]) -> Option<Finding> {
+fn change_in(newest_first: &[Marked]) -> Option<Fault> {
     let newest = newest_first.get(..IN_A_ROW)?;
     if newest.iter().all(|marked| !marked.is_recognised) {
-        return Some(Finding::KickoffsNotRecognised);
+        return Some(Fault::KickoffsNotRecognised);
     }
     let tag = newest[0].unknown_tag?;
     newest
         .iter()
         .all(|marked| marked.unknown_tag == Some(tag))
-        .then(|| Finding::UnknownTag(tag.to_owned()))
+        .then(|| Fault::UnknownTag(tag.to_owned()))
 }
 
 fn marked_run<'a>(verdict: &Verdict<'a>) -> Marked<'a> {

@@ -1,100 +1,154 @@
-//! Is unattended sweeping working? Where that cannot be told, the answer is no.
+//! Whether unattended sweeping is working. Where that cannot be told, the answer is no.
+
+use std::io::ErrorKind;
+use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::diagnose::Finding;
-use super::last_sweep::LastSweep;
-use super::scheduler::JobStatus;
-use crate::model::evidence::Problem;
+use super::fault::Fault;
+use super::installed::InstalledJob;
+use super::last_sweep::{self, LastSweep};
+use super::scheduler::{self, JobAddress, JobStatus, cron};
+use super::waiter::Waiter;
+use crate::scan::folders::Folders;
+use crate::sys::disk;
+use crate::sys::files::Problem;
+use crate::sys::own_dir::OwnDir;
 
 const PUT_OFF_DAYS: i64 = 7;
-/// The job runs, or looks again while it waits, every day.
+/// The job runs every day, or looks again every day while it waits.
 const SILENT_DAYS: i64 = 3;
-
-#[derive(Clone, Copy, Debug)]
-pub enum JobTrouble {
-    /// Its scheduler no longer has it, or has switched it off.
-    Lost,
-    BinaryGone,
-    Silent {
-        days: i64,
-    },
-}
 
 /// A job that our own folder has no record of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UnrecordedJob {
     /// `schedule install` made it.
     DetailsLost,
-    /// A daily cron line that waits as the job does.
+    /// It is a daily cron line of the user's own, which waits as the job does.
     HandWritten,
 }
 
+/// The state of the job and of the last sweep.
 pub struct Health {
     pub job: Option<JobStatus>,
-    /// Only `status` looks for one, since that takes asking every scheduler.
+    /// Set only by [`Health::look_for_unrecorded_job`].
     pub unrecorded_job: Option<UnrecordedJob>,
     pub has_waiter: bool,
     pub last_sweep: Option<LastSweep>,
     /// Files of our own that cannot be read.
-    pub problems: Vec<Problem>,
-    pub unwritable: Option<Problem>,
-    pub now: Timestamp,
+    problems: Vec<Problem>,
+    unwritable: Option<Problem>,
+    now: Timestamp,
 }
 
 impl Health {
-    /// `known` is what the command has found by itself. A recorded failure that it explains is not
-    /// repeated. `due` is the number of runs to sweep.
-    pub fn faults(&self, known: &[Finding], due: usize) -> Vec<Finding> {
-        let mut faults = Finding::of_problems(&self.problems);
-        faults.extend(self.unwritable.clone().map(Finding::Unwritable));
-        if let Some(status) = &self.job {
-            faults.extend(
-                self.trouble(status).map(|trouble| Finding::Job(status.job.clone(), trouble)),
-            );
+    /// Reads the last sweep, and asks the job's scheduler about it. `job` is from `job.json`.
+    pub fn read(folders: &Folders, job: Result<Option<InstalledJob>, Problem>) -> Health {
+        let own = folders.own();
+        let mut problems = Vec::new();
+        let job = job.map_err(|problem| problems.push(problem)).ok().flatten();
+        let last_sweep =
+            last_sweep::read(&own).map_err(|problem| problems.push(problem)).ok().flatten();
+        let log = job.as_ref().map(|_| scheduler::log_file(&folders.claude));
+        Health {
+            job: job.map(|job| JobAddress::of(&folders.environment, &folders.claude).status(job)),
+            unrecorded_job: None,
+            has_waiter: Waiter::any_exists(&own),
+            last_sweep,
+            problems,
+            unwritable: unwritable_folder(&own).or_else(|| unwritable_log(&log?)),
+            now: folders.now(),
         }
-        faults.extend(self.unrecorded_job.and_then(|job| self.unrecorded_fault(job)));
+    }
+
+    /// Asks every scheduler for a job that we have no record of. Only `status` takes that long.
+    pub fn look_for_unrecorded_job(&mut self, folders: &Folders) {
+        // A job that has ever run has left a trace, unless the whole folder has gone since.
+        let may_have_run = self.job_seen_at().is_some()
+            || scheduler::log_file(&folders.claude).exists()
+            || !folders.claude.exists();
+        if self.job.is_some() || !may_have_run {
+            return;
+        }
+        if JobAddress::of(&folders.environment, &folders.claude).is_in_any_scheduler() {
+            self.unrecorded_job = Some(UnrecordedJob::DetailsLost);
+        } else if cron::has_own_job(&folders.environment, &folders.claude) {
+            self.unrecorded_job = Some(UnrecordedJob::HandWritten);
+        }
+    }
+
+    /// The faults of the job and of past sweeps. A recorded failure is left out if the command has
+    /// found its cause among `known`. `due` is the number of runs that are still to be swept.
+    pub fn faults(&self, known: &[Fault], due: usize) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        if !self.problems.is_empty() {
+            faults.push(Fault::Unreadable(self.problems.clone()));
+        }
+        faults.extend(self.unwritable.clone().map(Fault::Unwritable));
+        faults.extend(self.job_fault());
+
         let Some(last) = &self.last_sweep else { return faults };
-        for failure in last.failures() {
-            if !known.iter().any(|finding| finding.subject().as_ref() == Some(&failure.subject)) {
-                faults.push(Finding::SweepFailed(failure.clone()));
-            }
+        if let Some(failure) = &last.failure
+            && !known.iter().any(|fault| fault.subject() == failure.subject)
+        {
+            faults.push(Fault::SweepFailed(failure.clone()));
         }
         let days = last.put_off_since.map_or(0, |since| self.days_since(since));
         if days >= PUT_OFF_DAYS {
-            faults.push(Finding::PutOff { days, runs: due, has_waiter: self.has_waiter });
+            faults.push(Fault::PutOff { days, runs: due, has_waiter: self.has_waiter });
         }
         faults
     }
 
-    fn trouble(&self, status: &JobStatus) -> Option<JobTrouble> {
+    fn job_fault(&self) -> Option<Fault> {
+        let Some(status) = &self.job else {
+            return match self.unrecorded_job? {
+                UnrecordedJob::DetailsLost => Some(Fault::JobDetailsLost),
+                UnrecordedJob::HandWritten => {
+                    Some(Fault::CronLineSilent { days: self.days_of_silence(None)? })
+                }
+            };
+        };
+        let job = status.job.clone();
         if status.is_lost() {
-            return Some(JobTrouble::Lost);
-        }
-        if !status.binary_exists {
-            return Some(JobTrouble::BinaryGone);
-        }
-        self.days_of_silence(status.job.installed_at).map(|days| JobTrouble::Silent { days })
-    }
-
-    fn unrecorded_fault(&self, job: UnrecordedJob) -> Option<Finding> {
-        match job {
-            UnrecordedJob::DetailsLost => Some(Finding::JobDetailsLost),
-            UnrecordedJob::HandWritten => {
-                self.days_of_silence(None).map(|days| Finding::CronLineSilent { days })
-            }
+            Some(Fault::JobLost(job))
+        } else if !status.binary_exists {
+            Some(Fault::JobBinaryGone(job))
+        } else {
+            Some(Fault::JobSilent { days: self.days_of_silence(job.installed_at)?, job })
         }
     }
 
-    /// `None` unless they are too many.
+    /// The days since the job last ran or was installed, if they are too many.
     fn days_of_silence(&self, installed_at: Option<Timestamp>) -> Option<i64> {
-        let seen_at = self.last_sweep.as_ref().and_then(|last| last.job_seen_at);
-        // A time in the future is no better a sign of life than one in the past.
-        let days = seen_at.into_iter().chain(installed_at).map(|sign| self.days_since(sign).abs());
-        days.min().filter(|&days| days >= SILENT_DAYS)
+        let signs_of_life = self.job_seen_at().into_iter().chain(installed_at);
+        // A time far in the future is no better a sign of life than one far in the past.
+        let days = signs_of_life.map(|time| self.days_since(time).abs()).min();
+        days.filter(|&days| days >= SILENT_DAYS)
+    }
+
+    fn job_seen_at(&self) -> Option<Timestamp> {
+        self.last_sweep.as_ref()?.job_seen_at
     }
 
     fn days_since(&self, time: Timestamp) -> i64 {
         self.now.duration_since(time).as_hours() / 24
     }
+}
+
+/// Tries writing where a sweep has to. A sweep that cannot write there cannot record that either.
+fn unwritable_folder(own: &OwnDir) -> Option<Problem> {
+    let trash = own.trash();
+    // Until our own folder exists, a sweep has to create it in the Claude folder.
+    let folders =
+        if own.0.is_dir() { vec![&*trash, &own.0] } else { Vec::from_iter(own.0.parent()) };
+    let mut existing = folders.into_iter().filter(|folder| folder.is_dir());
+    existing
+        .find_map(|folder| Some(Problem::new(folder, disk::try_writing_in(folder).err()?.kind())))
+}
+
+/// Tries opening the job's log. A job that cannot do so sweeps nothing, though a sweep by hand works.
+fn unwritable_log(log: &Path) -> Option<Problem> {
+    let error = disk::try_appending_to(log).err()?;
+    (error.kind() != ErrorKind::NotFound).then(|| Problem::new(log, error))
 }

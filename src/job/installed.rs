@@ -1,21 +1,37 @@
 //! What `schedule install` installed.
 
-use std::io;
 use std::path::PathBuf;
 
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::sys::files;
+use crate::sys::disk;
+use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{self, OwnDir};
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scheduler {
     Launchd,
     Schtasks,
     Systemd,
     Cron,
+}
+
+/// The local time of the nightly sweep, unless `--at` gives another.
+pub const DEFAULT_TIME: &str = "03:05";
+
+impl Scheduler {
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Scheduler::Launchd => "launchd",
+            Scheduler::Schtasks => "schtasks",
+            Scheduler::Systemd => "systemd",
+            Scheduler::Cron => "cron",
+        }
+    }
 }
 
 impl std::fmt::Display for Scheduler {
@@ -43,11 +59,23 @@ pub struct InstalledJob {
     pub no_notify: bool,
 }
 
-pub fn read(own: &OwnDir) -> io::Result<Option<InstalledJob>> {
+/// Reads `job.json`. Returns `None` if there is none.
+pub fn read(own: &OwnDir) -> Result<Option<InstalledJob>, Problem> {
     let mut job: Option<InstalledJob> = own_dir::read(&own.job())?;
     // 0.2.0 did not write the time down.
     if let Some(job @ InstalledJob { installed_at: None, .. }) = &mut job {
-        job.installed_at = Some(files::stamp(&own.job())?.modified);
+        job.installed_at = files::target_stamp(&own.job()).map(|stamp| stamp.modified);
     }
     Ok(job)
+}
+
+/// Writes `job.json`, or with no job removes it and the definition for Task Scheduler.
+pub fn write(own: &OwnDir, job: Option<&InstalledJob>) -> Result<()> {
+    match job {
+        Some(job) => own_dir::write(&own.job(), job),
+        None => {
+            disk::remove_file(&own.task_definition())?;
+            disk::remove_file(&own.job())
+        }
+    }
 }

@@ -1,46 +1,93 @@
-//! Which findings are worth a desktop notification now.
+//! Sends desktop notifications, without repeating any too often.
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::diagnose::Finding;
-use super::diagnose::finding::FAILING;
-use super::health::JobTrouble;
-use super::notified::Notified;
+use super::fault::Fault;
+use super::notifier;
+use crate::runs::failing::Failing;
+use crate::sys::environment::Environment;
+use crate::sys::own_dir::{self, OwnDir};
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// Begins the subject of a failing routine.
+const FAILING: &str = "failing";
 
-/// Each with its subject. Also forgets in `notified` what may be said again.
-pub fn due<'a>(
-    findings: &'a [Finding],
-    notified: &mut Notified,
-    now: Timestamp,
-) -> Vec<(String, &'a Finding)> {
-    notified.sent.retain(|subject, sent| {
-        let current = findings.iter().find(|finding| finding.subject().as_ref() == Some(subject));
-        match current {
-            // A streak is named once. One that began since the last was seen is a new one.
-            Some(Finding::Failing(failing)) => {
-                let is_same_streak = failing.since <= *sent;
-                *sent = now;
-                is_same_streak
+/// Something that is worth a notification, unless it has had one.
+pub struct Notice {
+    subject: String,
+    /// When the streak of failures began, if it is about one. A streak is named once, and anything
+    /// else once a week.
+    streak_began: Option<Timestamp>,
+    text: String,
+}
+
+impl Notice {
+    /// A notice of a fault. There is none that the job is silent, since the job is what sends it.
+    pub fn of_fault(fault: &Fault, text: String) -> Option<Notice> {
+        let is_over = matches!(fault, Fault::JobSilent { .. });
+        (!is_over).then(|| Notice { subject: fault.subject(), streak_began: None, text })
+    }
+
+    pub fn of_failing(failing: &Failing, text: String) -> Notice {
+        let subject = format!("{FAILING} {:?} {}", failing.source, failing.routine);
+        Notice { subject, streak_began: Some(failing.since), text }
+    }
+}
+
+/// The content of `notified.json`.
+#[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
+struct Notified {
+    /// When each subject was last sent. For a streak, it is when the streak was last seen.
+    sent: BTreeMap<String, Timestamp>,
+}
+
+impl Notified {
+    /// Forgets the subjects that may be sent again.
+    fn forget_old(&mut self, notices: &[Notice], now: Timestamp) {
+        self.sent.retain(|subject, sent| {
+            if !subject.starts_with(FAILING) {
+                return *sent <= now && now.duration_since(*sent) < WEEK;
             }
-            _ if subject.starts_with(FAILING) => true,
-            _ => *sent <= now && now.duration_since(*sent) < WEEK,
-        }
-    });
-    let mut due: Vec<(String, &Finding)> = Vec::new();
-    for finding in findings {
-        // That the job is saying this shows that its silence has ended.
-        let Some(subject) = finding
-            .subject()
-            .filter(|_| !matches!(finding, Finding::Job(_, JobTrouble::Silent { .. })))
-        else {
+            let notice = notices.iter().find(|notice| notice.subject == *subject);
+            let Some(began) = notice.and_then(|notice| notice.streak_began) else { return true };
+            let is_same_streak = began <= *sent;
+            *sent = now;
+            is_same_streak
+        });
+    }
+}
+
+/// Shows the notices that are due, and returns what went wrong. One that could not be shown is
+/// due again the next time.
+pub fn send(
+    environment: &Environment,
+    claude_dir: &Path,
+    notices: &[Notice],
+) -> Vec<anyhow::Error> {
+    let own = OwnDir::of(claude_dir);
+    let now = environment.clock.now();
+    // If this cannot be read, the worst that follows is one notification too many.
+    let before: Notified = own_dir::read(&own.notified()).ok().flatten().unwrap_or_default();
+    let mut notified = before.clone();
+    notified.forget_old(notices, now);
+
+    let mut errors = Vec::new();
+    for notice in notices {
+        if notified.sent.contains_key(&notice.subject) {
             continue;
-        };
-        if !notified.sent.contains_key(&subject) && !due.iter().any(|(other, _)| *other == subject)
-        {
-            due.push((subject, finding));
+        }
+        match notifier::call(environment, &notice.text).run(environment) {
+            Ok(_) => drop(notified.sent.insert(notice.subject.clone(), now)),
+            Err(error) => errors.push(error.context("cannot show a notification")),
         }
     }
-    due
+    // A missing Claude folder is not created for this.
+    if notified != before && claude_dir.is_dir() {
+        errors.extend(own_dir::write(&own.notified(), &notified).err());
+    }
+    errors
 }

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::model::run::Stamp;
 use crate::sys::clock::Clock;
+use crate::sys::disk;
+use crate::sys::files::{self, Stamp};
 use crate::sys::lock::try_lock;
 use crate::sys::own_dir::OwnDir;
-use crate::sys::{disk, files};
 
 const RETRY: Duration = Duration::from_millis(100);
 const TRIES_TO_STOP: usize = 100;

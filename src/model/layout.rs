@@ -3,10 +3,10 @@
 //! The scan finds files with these rules and a manifest is checked against them, so nothing that
 //! they do not name is ever moved.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use super::run::FileKind;
+use crate::sys::files;
 
 pub const PROJECTS: &str = "projects";
 pub const UPLOADS: &str = "uploads";
@@ -19,7 +19,11 @@ pub const RECORDS: &str = "claude-code-sessions";
 pub const COWORK: &str = "local-agent-mode-sessions";
 /// It lies among Cowork's accounts, and is none.
 pub const SKILLS_PLUGIN: &str = "skills-plugin";
-/// Beside the records.
+/// In a Cowork run's folder: a Claude folder of its own, which holds its transcripts.
+pub const COWORK_CLAUDE_FOLDER: &str = ".claude";
+/// In a Cowork run's folder: what it has made for its user.
+pub const OUTPUTS: &str = "outputs";
+/// The app's list of tasks, which lies beside the records.
 pub const TASK_LIST: &str = "scheduled-tasks.json";
 pub const RECORD_PREFIX: &str = "local_";
 /// In a session's folder.
@@ -134,14 +138,7 @@ pub fn is_subagent_transcript(path: &Path) -> bool {
     let text = name.to_string_lossy();
     let ending = text.rsplit_once(".jsonl").map(|(_, ending)| ending);
     ending.is_some_and(|ending| ending.is_empty() || ending.contains("conflict"))
-        && !is_litter(name)
-}
-
-/// What a file manager leaves in a folder that someone has looked at.
-pub fn is_litter(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_lowercase();
-    name.starts_with("._")
-        || [".ds_store", ".localized", ".directory", "thumbs.db", "desktop.ini"].contains(&&*name)
+        && !files::is_litter(name)
 }
 
 #[cfg(test)]
@@ -151,7 +148,7 @@ mod tests {
     #[test]
     fn shared_and_odd_names_have_no_owner() {
         for name in
-            ["memory", "EarlierReads.jsonl", ".jsonl", "...jsonl", "a b.jsonl", "a.jsonl.bak"]
+            ["memory", "Memory.jsonl", ".jsonl", "...jsonl", "a b.jsonl", "a.jsonl.bak"]
         {
             assert_eq!(in_project(name), None, "{name}");
         }

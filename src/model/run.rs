@@ -1,7 +1,6 @@
-//! The shared types: a run and its files.
+//! A run and its files.
 
 use std::borrow::Cow;
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,8 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{self, Evidence, Meaning};
-use super::layout;
-use crate::scan::Figures;
+use super::figures::{Figures, Outcome};
+use crate::sys::files::Stamp;
 
 /// One firing of a routine: everything that goes or stays together.
 #[derive(Clone, Debug)]
@@ -28,27 +27,32 @@ pub struct Run {
     pub task: Option<String>,
     /// What the app shows for its task.
     pub display_names: Arc<[String]>,
-    /// In the order in which a sweep moves them, so the main transcript is last.
+    /// Its files, in the order in which a sweep moves them.
     pub files: Vec<RunFile>,
+    /// The transcript that has its closing answer, and that transcript's size.
+    pub main_transcript: Option<(Arc<Path>, u64)>,
     /// Disk use, side files included.
     pub bytes: u64,
-    /// The latest mtime of its transcripts; with none, the app's last activity.
+    /// When a transcript of it was last written. With no transcript, this is the app's last
+    /// activity.
     pub modified: Timestamp,
-    /// Replies included, as far as that time survives copying. Decides which run is newest.
+    /// The time of its last message, replies included. It decides which run is the newest, because
+    /// copying a folder changes `modified`.
     pub last_message: Timestamp,
     /// The latest of `modified`, its subagents' mtimes and the app's last activity.
     pub active: Timestamp,
     pub figures: Figures,
-    /// Its task was a one-off that has fired, or has been deleted.
+    /// Whether its task was a one-off that has fired, or has been deleted.
     pub is_task_finished: bool,
     pub human_replies: u32,
-    /// The tag, not one that we know, with which one of those replies began.
+    /// The tag with which one of those replies began, if it is none that we know.
     pub unknown_tag: Option<Box<str>>,
     pub evidence: Vec<Evidence>,
-    /// As its files name them. Nobody has looked whether they still exist.
+    /// The git worktrees that its files name. They may no longer exist.
     pub worktrees: Vec<PathBuf>,
 }
 
+/// How much of a run is here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunKind {
     /// It has a transcript.
@@ -71,23 +75,8 @@ pub enum Source {
 }
 
 impl Run {
-    /// The transcript that has its closing answer, and its size.
-    pub fn main_transcript(&self) -> Option<(PathBuf, u64)> {
-        let is_main =
-            |(inner, _): &&(PathBuf, Stamp)| layout::current_transcript_id(inner) == Some(&self.id);
-        self.files.iter().rev().find_map(|file| match file.kind {
-            FileKind::Transcript => Some((file.path.to_path_buf(), file.stamp.len)),
-            FileKind::CoworkFolder => file
-                .inner
-                .iter()
-                .find(is_main)
-                .map(|(inner, stamp)| (file.path.join(inner), stamp.len)),
-            FileKind::Side | FileKind::Record | FileKind::RecordDraft => None,
-        })
-    }
-
     pub fn transcript_path(&self) -> Option<PathBuf> {
-        self.main_transcript().map(|(path, _)| path)
+        self.main_transcript.as_ref().map(|(path, _)| path.to_path_buf())
     }
 
     pub fn is_ghost(&self) -> bool {
@@ -118,7 +107,7 @@ impl Run {
         evidence::shows(&self.evidence, meaning)
     }
 
-    /// A run that is still going has no closing answer either, but has not failed.
+    /// Whether it ended without finishing. A run that is still open has not failed yet.
     pub fn failed(&self) -> bool {
         self.figures.outcome != Outcome::Finished && !self.shows(Meaning::Live)
     }
@@ -127,26 +116,19 @@ impl Run {
 /// A session that is no routine run. It has a type of its own so that it cannot be planned.
 #[derive(Debug)]
 pub struct Ordinary {
-    /// The main transcript's id first.
+    /// All its ids, the main transcript's first.
     pub ids: Vec<String>,
     pub transcripts: Vec<RunFile>,
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    Finished,
-    Failed,
-    CutOff,
-}
-
+/// A file or folder that belongs to a run.
 #[derive(Clone, Debug)]
 pub struct RunFile {
     pub path: Arc<Path>,
     pub root: Root,
     pub kind: FileKind,
-    /// Taken before the file was read, so that any later change shows.
+    /// Its size and time from before it was read, so that any later change shows.
     pub stamp: Stamp,
     /// For a folder: what was read inside it, by its path from there.
     pub inner: Box<[(PathBuf, Stamp)]>,
@@ -155,6 +137,12 @@ pub struct RunFile {
 impl RunFile {
     pub fn new(path: Arc<Path>, root: Root, kind: FileKind, stamp: Stamp) -> Self {
         RunFile { path, root, kind, stamp, inner: Box::default() }
+    }
+
+    /// The size that a manifest notes. For a folder of transcripts, it is that of the transcripts.
+    pub fn noted_size(&self) -> u64 {
+        let inside = self.inner.iter().filter(|_| self.kind.has_content());
+        self.stamp.len + inside.map(|(_, stamp)| stamp.len).sum::<u64>()
     }
 
     /// For a transcript: the name of its folder in `projects/`.
@@ -170,6 +158,7 @@ pub enum Root {
     DataDir(Arc<Path>),
 }
 
+/// What a file is to its run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FileKind {
     /// `<record>.tmp`, through which the app saves a record.
@@ -192,7 +181,7 @@ impl FileKind {
         matches!(self, FileKind::Transcript | FileKind::CoworkFolder)
     }
 
-    /// A sweep moves files in this order, and a restore in the opposite one. The app revives a
+    /// Where files of this kind come in a sweep. A restore goes the opposite way. The app revives a
     /// record from its draft, and shows a ghost for a record that has no transcript.
     pub fn move_order(self) -> u8 {
         match self {
@@ -200,28 +189,6 @@ impl FileKind {
             FileKind::Record => 1,
             FileKind::Side => 2,
             FileKind::Transcript | FileKind::CoworkFolder => 3,
-        }
-    }
-}
-
-/// Enough of a file's metadata to tell that it changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp {
-    pub len: u64,
-    pub modified: Timestamp,
-}
-
-impl Stamp {
-    /// A time that cannot be told counts as recent.
-    pub const UNKNOWN: Stamp = Stamp { len: 0, modified: Timestamp::MAX };
-}
-
-impl From<&Metadata> for Stamp {
-    fn from(metadata: &Metadata) -> Self {
-        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
-        Stamp {
-            len: if metadata.is_dir() { 0 } else { metadata.len() },
-            modified: modified.unwrap_or(Stamp::UNKNOWN.modified),
         }
     }
 }

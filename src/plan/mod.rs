@@ -13,20 +13,26 @@ mod whitelist;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 
 use self::pattern::Pattern;
 use self::policy::{Policy, Rules};
 pub use self::reason::{Bucket, Reason};
-use self::unmatched::UnmatchedName;
+use self::unmatched::{Unexplained, UnmatchedName};
+use crate::model::evidence::Evidence;
 use crate::model::run::{Run, Source};
+use crate::scan::Scan;
+use crate::sys::exit::Exit;
 
+/// Whether one run stays, and why.
 pub struct Verdict<'a> {
     pub run: &'a Run,
     /// Every rule that keeps it, in the order of the buckets. With none, it is to be swept.
     pub reasons: Vec<Reason>,
 }
 
+/// One routine, with its policy and the verdict on each of its runs.
 pub struct Routine<'a> {
     pub name: &'a str,
     pub source: Source,
@@ -37,18 +43,30 @@ pub struct Routine<'a> {
     pub verdicts: Vec<Verdict<'a>>,
 }
 
+/// What a sweep would do.
 pub struct Plan<'a> {
-    /// By name.
+    /// Sorted by name.
     pub routines: Vec<Routine<'a>>,
     /// Cowork's runs of the routines whose policy does not include them.
     pub left_alone: Vec<&'a Run>,
+    /// The whitelist entries and sections that match no routine.
     pub unmatched: Vec<UnmatchedName>,
+    /// The rules that it follows.
+    pub rules: Rules,
     pub now: Timestamp,
 }
 
 impl Verdict<'_> {
     pub fn sweeps(&self) -> bool {
         self.reasons.is_empty()
+    }
+
+    /// The evidence that leaves the run in doubt, if that is the first reason to keep it.
+    pub fn doubt(&self) -> Option<&Evidence> {
+        match self.reasons.first()? {
+            Reason::Unverified(evidence) | Reason::Unreadable(evidence) => Some(evidence),
+            _ => None,
+        }
     }
 }
 
@@ -62,6 +80,13 @@ impl<'a> Plan<'a> {
             .routines
             .binary_search_by(|routine| (routine.name, routine.source).cmp(&(name, source)));
         Some(&self.routines[index.ok()?])
+    }
+
+    /// The verdict on a run with its routine's policy, unless the run was not planned.
+    pub fn verdict_on(&self, run: &Run) -> Option<(&Verdict<'a>, &Policy)> {
+        let routine = self.routine(&run.routine, run.source)?;
+        let verdict = routine.verdicts.iter().find(|verdict| verdict.run.id == run.id)?;
+        Some((verdict, &routine.policy))
     }
 
     pub fn kept(&self) -> impl Iterator<Item = &Verdict<'a>> + Clone {
@@ -81,8 +106,32 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Fails only for a pattern too large to compile.
-pub fn plan<'a>(
+/// Plans a whole scan. `explain_further` is given the whitelist entries and sections that fit
+/// nothing in the scan, if there are any, and can tell it the names and ids that it knows.
+pub fn of_scan<'a>(
+    scan: &'a Scan,
+    rules: &Rules,
+    explain_further: impl FnOnce(&mut Unexplained),
+    now: &ZonedDateTime,
+) -> Result<Plan<'a>> {
+    let too_long = |error: globset::Error| {
+        Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
+    };
+    let rules = rules.with_sections_named_by(&scan.runs)?;
+
+    let mut unexplained = Unexplained::of(&rules, &scan.runs).map_err(too_long)?;
+    for (id, task) in scan.tasks.iter().chain(&scan.cowork_tasks) {
+        task.display_names.iter().chain([id]).for_each(|name| unexplained.know_name(name));
+    }
+    scan.ordinary.iter().flat_map(|session| &session.ids).for_each(|id| unexplained.know_id(id));
+    if !unexplained.is_empty() {
+        explain_further(&mut unexplained);
+    }
+    plan(&scan.runs, &rules, unexplained.into_unmatched(&scan.runs), now).map_err(too_long)
+}
+
+/// Gives each run its verdict. It fails only for a pattern that is too large to compile.
+fn plan<'a>(
     runs: &'a [Run],
     rules: &Rules,
     unmatched: Vec<UnmatchedName>,
@@ -117,10 +166,10 @@ pub fn plan<'a>(
         let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
         routines.push(Routine { name, source, policy, sections, verdicts });
     }
-    Ok(Plan { routines, left_alone, unmatched, now: now.timestamp() })
+    Ok(Plan { routines, left_alone, unmatched, rules: rules.clone(), now: now.timestamp() })
 }
 
-/// For one routine's runs, newest first.
+/// Gathers every reason to keep each of one routine's runs, which come newest first.
 fn verdicts<'a>(
     runs: Vec<&'a Run>,
     policy: &Policy,

@@ -15,8 +15,9 @@ use proptest::test_runner::RngSeed;
 use super::policy::Settings;
 use super::*;
 use crate::model::evidence::{Evidence, Sign};
-use crate::model::run::{FileKind, Outcome, Root, RunFile, RunKind, Stamp};
-use crate::scan::Figures;
+use crate::model::figures::{Figures, Outcome};
+use crate::model::run::{FileKind, Root, RunFile, RunKind};
+use crate::sys::files::Stamp;
 
 const ROUTINES: [&str; 3] = ["hourly", "nightly-a", "nightly-b"];
 const PATTERNS: [&str; 5] = ["hourly", "nightly-*", "*-[!a]", "id1", "*"];
@@ -38,6 +39,7 @@ fn run(id: String, routine: &str, time: Timestamp, signs: &[Sign]) -> Run {
         display_names: Arc::default(),
         id,
         other_ids: Vec::new(),
+        main_transcript: None,
         linked_ids: Vec::new(),
         desktop_id: None,
         routine: routine.to_owned(),
@@ -126,8 +128,9 @@ fn settings() -> impl Strategy<Value = Settings> {
 fn rules() -> impl Strategy<Value = Rules> {
     let sections = vec((select(&PATTERNS[..]).prop_map(String::from), settings()), 0..3);
     let routine = vec(select(&ROUTINES[..]).prop_map(String::from), 0..3);
-    (settings(), settings(), sections, routine)
-        .prop_map(|(flags, config, sections, routines)| Rules { flags, config, sections, routines })
+    (settings(), settings(), sections, routine).prop_map(|(flags, config, sections, routines)| {
+        Rules { flags, config, sections, routines, ..Rules::default() }
+    })
 }
 
 fn swept(runs: &[Run], rules: &Rules, now: Timestamp, zone: TimeZone) -> BTreeSet<String> {

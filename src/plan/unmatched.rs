@@ -28,6 +28,12 @@ pub struct UnmatchedName {
     pub near: BTreeSet<String>,
 }
 
+impl UnmatchedName {
+    pub fn holds_back_any_of(&self, plan: &Plan) -> bool {
+        plan.routines.iter().any(|routine| self.near.contains(routine.name))
+    }
+}
+
 /// The entries and sections that nothing has explained yet.
 pub struct Unexplained(Vec<Candidate>);
 
@@ -101,9 +107,9 @@ impl Unexplained {
 }
 
 /// Each section, with an entry of its whitelist that fits only the runs of other routines.
-pub fn misplaced<'a>(rules: &'a Rules, plan: &Plan) -> Vec<(&'a String, &'a String)> {
+pub fn misplaced<'a>(plan: &'a Plan) -> Vec<(&'a String, &'a String)> {
     let mut misplaced = Vec::new();
-    for (index, (section, settings)) in rules.sections.iter().enumerate() {
+    for (index, (section, settings)) in plan.rules.sections.iter().enumerate() {
         for entry in &settings.whitelist {
             let Ok(pattern) = Pattern::new(entry) else { continue };
             let fits = |routine: &&Routine| {

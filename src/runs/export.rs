@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{KnownRun, Place};
+use super::KnownRun;
 use crate::model::layout::PROJECTS;
 use crate::model::run::Source;
 use crate::sys::files;
@@ -15,9 +15,10 @@ pub fn file_in(folder: &Path) -> PathBuf {
     folder.join(PROJECTS).join("swept-runs").join("usage.jsonl")
 }
 
-/// Such tools have never seen Cowork's runs, and still see those that are in place.
+/// Whether a run belongs in the export. Usage tools still see the runs in place, and have never
+/// seen Cowork's.
 pub fn includes(run: &KnownRun) -> bool {
-    run.place != Place::Kept && run.source == Source::Code
+    !run.is_in_place() && run.source() == Source::Code
 }
 
 #[derive(Serialize)]
@@ -60,7 +61,7 @@ pub fn carry_over(earlier: &Path, known: &[KnownRun], file: &mut dyn Write) -> i
         session_id: String,
     }
     let Some(earlier) = files::unless_absent(earlier, files::open(earlier))? else { return Ok(()) };
-    let known: HashSet<_> = known.iter().map(|run| &*run.id).collect();
+    let known: HashSet<_> = known.iter().map(KnownRun::id).collect();
     for line in BufReader::new(earlier).split(b'\n') {
         let line = line?;
         let exported = serde_json::from_slice::<Exported>(&line);
@@ -72,7 +73,7 @@ pub fn carry_over(earlier: &Path, known: &[KnownRun], file: &mut dyn Write) -> i
     Ok(())
 }
 
-/// One line for each model of each run that an export includes.
+/// Writes one line for each model of each run that the export includes.
 pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
     for run in runs.iter().filter(|run| includes(run)) {
         for (index, used) in run.figures.usage.iter().flat_map(|usage| &usage.models).enumerate() {
@@ -87,9 +88,9 @@ pub fn write(runs: &[KnownRun], file: &mut dyn Write) -> io::Result<()> {
                 },
             };
             let message =
-                Message { id: format!("swept-{}-{index}", run.id), model: &used.model, usage };
+                Message { id: format!("swept-{}-{index}", run.id()), model: &used.model, usage };
             let timestamp = format!("{:.3}", run.figures.ran_at);
-            serde_json::to_writer(&mut *file, &Line { timestamp, session_id: &run.id, message })?;
+            serde_json::to_writer(&mut *file, &Line { timestamp, session_id: run.id(), message })?;
             file.write_all(b"\n")?;
         }
     }

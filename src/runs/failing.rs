@@ -4,90 +4,113 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::KnownRun;
+use super::index::Index;
+use super::{KnownRun, Place};
 use crate::model::evidence::Meaning;
-use crate::model::run::{Outcome, Run, Source};
+use crate::model::figures::Outcome;
+use crate::model::run::{Run, Source};
 use crate::plan::policy::Rules;
-use crate::scan::Scan;
 use crate::scan::desktop::tasks::TaskState;
 
+/// So many failures in a row make a routine failing.
 const STREAK: usize = 3;
+/// An open run that has had no answer for this long is hung.
 const HUNG_AFTER: SignedDuration = SignedDuration::from_hours(24);
 /// A run that was written to this recently may simply not have ended yet.
 const MAY_BE_GOING: SignedDuration = SignedDuration::from_mins(15);
 /// With no run in place and no task list that has it, a routine this quiet has been deleted.
 const FORGOTTEN_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+/// A routine that is failing or hung.
 #[derive(Clone, Debug)]
 pub struct Failing {
     pub routine: String,
     pub source: Source,
     /// The streak's first failure, or the hung run's last message.
     pub since: Timestamp,
+    /// How many runs have failed in a row, or are hung.
     pub runs: usize,
     pub is_hung: bool,
 }
 
+/// Finds the routines that are failing or hung, among those that the rules ask for. Swept runs
+/// count too, since a streak may have begun with one.
+pub fn find(index: &Index, rules: &Rules, now: Timestamp) -> Vec<Failing> {
+    let mut routines: BTreeMap<(&str, Source), Endings> = BTreeMap::new();
+    for run in &index.runs {
+        // Unless Cowork's runs in place were read, its swept ones would pass for its newest.
+        let is_known_in_full = run.source() == Source::Code || index.scan.has_cowork;
+        if is_known_in_full && run.figures.ran_at <= now && rules.asks_for(run.routine()) {
+            routines.entry((run.routine(), run.source())).or_default().add(run, now);
+        }
+    }
+
+    let mut failing = Vec::new();
+    for ((routine, source), endings) in routines {
+        let streak = endings.streak_of_failures();
+        let is_hung = streak.len() < STREAK;
+        let times = if is_hung { &endings.hung } else { &streak };
+        let (Some(&since), Some(&latest)) = (times.iter().min(), times.iter().max()) else {
+            continue;
+        };
+        // Nobody needs to hear of a routine that no longer runs.
+        let is_in_use = match index.scan.task_state(routine, source) {
+            TaskState::Active => true,
+            TaskState::Paused | TaskState::Finished => false,
+            TaskState::Unknown => {
+                endings.has_run_in_place || now.duration_since(latest) < FORGOTTEN_AFTER
+            }
+        };
+        if is_in_use {
+            failing.push(Failing {
+                routine: routine.to_owned(),
+                source,
+                since,
+                runs: times.len(),
+                is_hung,
+            });
+        }
+    }
+    failing
+}
+
+/// When one routine's runs ended, by how they ended.
 #[derive(Default)]
 struct Endings {
     last_finished: Option<Timestamp>,
     failed: Vec<Timestamp>,
+    /// The time of the last message of each hung run.
     hung: Vec<Timestamp>,
     has_run_in_place: bool,
 }
 
 impl Endings {
-    fn add(&mut self, outcome: Outcome, at: Timestamp) {
-        match outcome {
-            Outcome::Finished => self.last_finished = self.last_finished.max(Some(at)),
-            Outcome::Failed | Outcome::CutOff => self.failed.push(at),
+    fn add(&mut self, run: &KnownRun, now: Timestamp) {
+        self.has_run_in_place |= run.is_in_place();
+        let ran_at = run.figures.ran_at;
+        match (run.figures.outcome, &run.place) {
+            (Outcome::Finished, _) => self.last_finished = self.last_finished.max(Some(ran_at)),
+            (Outcome::CutOff, Place::InPlace(run)) => self.add_unanswered(run, now),
+            (Outcome::CutOff | Outcome::Failed, _) => self.failed.push(ran_at),
         }
     }
 
-    fn add_in_place(&mut self, run: &Run, now: Timestamp) {
-        self.has_run_in_place = true;
+    /// Adds a run in place that has no closing answer. It may be hung, dead, or still at work.
+    fn add_unanswered(&mut self, run: &Run, now: Timestamp) {
         let quiet_for = now.duration_since(run.last_message);
-        match (run.figures.outcome, run.shows(Meaning::Live)) {
-            (Outcome::CutOff, true) if quiet_for >= HUNG_AFTER => self.hung.push(run.last_message),
-            (Outcome::CutOff, true) => {}
-            (Outcome::CutOff, false) if quiet_for < MAY_BE_GOING => {}
-            (outcome, _) => self.add(outcome, run.figures.ran_at),
+        if run.shows(Meaning::Live) {
+            if quiet_for >= HUNG_AFTER {
+                self.hung.push(run.last_message);
+            }
+        } else if quiet_for >= MAY_BE_GOING {
+            self.failed.push(run.figures.ran_at);
         }
     }
-}
 
-pub fn failing(scan: &Scan, past: &[KnownRun], rules: &Rules, now: Timestamp) -> Vec<Failing> {
-    let mut routines: BTreeMap<(&str, Source), Endings> = BTreeMap::new();
-    for run in scan.runs.iter().filter(|run| run.has_content() && run.figures.ran_at <= now) {
-        routines.entry((&run.routine, run.source)).or_default().add_in_place(run, now);
+    /// The times of the failures that no finished run has followed.
+    fn streak_of_failures(&self) -> Vec<Timestamp> {
+        let is_after_last_finished =
+            |&at: &Timestamp| self.last_finished.is_none_or(|last| at > last);
+        self.failed.iter().copied().filter(is_after_last_finished).collect()
     }
-    for run in past.iter().filter(|run| run.figures.ran_at <= now) {
-        routines
-            .entry((&run.routine, run.source))
-            .or_default()
-            .add(run.figures.outcome, run.figures.ran_at);
-    }
-    let asked_for = routines.into_iter().filter(|((name, _), _)| rules.asks_for(name));
-    let judge = |((name, source), mut endings): ((&str, Source), Endings)| {
-        endings.failed.retain(|&at| Some(at) > endings.last_finished);
-        let is_hung = endings.failed.len() < STREAK;
-        let times = if is_hung { &endings.hung } else { &endings.failed };
-        let is_in_use = match scan.task_state(name, source) {
-            TaskState::Paused | TaskState::Finished => false,
-            TaskState::Active => true,
-            TaskState::Unknown => {
-                endings.has_run_in_place
-                    || now.duration_since(*times.iter().max()?) < FORGOTTEN_AFTER
-            }
-        };
-        let since = *times.iter().min()?;
-        is_in_use.then(|| Failing {
-            routine: name.to_owned(),
-            source,
-            since,
-            runs: times.len(),
-            is_hung,
-        })
-    };
-    asked_for.filter_map(judge).collect()
 }

@@ -45,10 +45,10 @@ impl Filter<'_> {
             }
         };
         let says = |text: &str| {
-            let answer = run.transcript.as_deref().and_then(closing::closing_answer);
+            let answer = run.transcript_path().as_deref().and_then(closing::closing_answer);
             answer.is_some_and(|answer| answer.to_lowercase().contains(&text.to_lowercase()))
         };
-        (self.routines.is_empty() || self.routines.contains(&run.routine))
+        (self.routines.is_empty() || self.routines.iter().any(|name| name == run.routine()))
             && (!self.only_failed || run.failed())
             && self.on.is_none_or(|day| ran_on() == date(day))
             && self.since.is_none_or(is_since)

@@ -34,7 +34,7 @@ impl Totals {
         *day = (day.0 + 1, day.1 + failed);
     }
 
-    pub fn of<'a>(runs: impl Iterator<Item = &'a KnownRun>, zone: &TimeZone) -> Totals {
+    pub fn of<'a>(runs: impl Iterator<Item = &'a KnownRun<'a>>, zone: &TimeZone) -> Totals {
         let mut totals = Totals::default();
         runs.for_each(|run| totals.add(run, zone));
         totals
@@ -47,7 +47,7 @@ pub fn by_routine<'a>(
 ) -> BTreeMap<(&'a str, Source), Totals> {
     let mut routines: BTreeMap<_, Totals> = BTreeMap::new();
     for run in runs {
-        routines.entry((&*run.routine, run.source)).or_default().add(run, zone);
+        routines.entry((run.routine(), run.source())).or_default().add(run, zone);
     }
     routines
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, RwLock};
 use super::desktop::record::Record;
 use super::transcript::Reading;
 use super::transcript_file::Transcript;
-use crate::model::run::{RunFile, Stamp};
-use crate::sys::files;
+use crate::model::run::RunFile;
+use crate::sys::files::{self, Stamp};
 
 #[derive(Default)]
 pub struct EarlierReads {

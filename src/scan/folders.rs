@@ -11,22 +11,51 @@ use crate::sys::own_dir::OwnDir;
 
 const WINDOWS_PACKAGES: [&str; 2] = ["Claude_pzs8sxrjxfjjc", "AnthropicPBC.Claude_fnn82j28hfe8t"];
 
+/// A folder in which the desktop app keeps its records.
 #[derive(Clone, Debug)]
 pub struct DataDir {
     pub path: PathBuf,
     pub named_by_flag: bool,
 }
 
+/// The machine, and the folders on it that a command works on.
 #[derive(Clone, Debug)]
 pub struct Folders {
     pub environment: Environment,
     pub claude: PathBuf,
     pub data_dirs: Vec<DataDir>,
-    /// Whether a purge writes to the history in our own folder.
-    pub keeps_history: bool,
+}
+
+/// The data dirs that someone has named. All paths are absolute.
+pub struct NamedDataDirs<'a> {
+    /// With `--desktop-dir`, which replaces the config's.
+    pub by_flag: &'a [PathBuf],
+    /// In the config, which replaces the usual ones.
+    pub in_config: &'a [PathBuf],
+    /// For the installed job. They are read besides the others, so that every command sees the
+    /// pins that the job sees.
+    pub for_job: &'a [PathBuf],
 }
 
 impl Folders {
+    pub fn new(environment: Environment, claude: PathBuf, named: &NamedDataDirs) -> Folders {
+        let may_exist = |path: &PathBuf| !files::is_absent(path);
+        let mut paths = match (named.by_flag, named.in_config) {
+            ([], []) => usual_data_dirs(&environment).into_iter().filter(may_exist).collect(),
+            ([], in_config) => in_config.to_vec(),
+            (by_flag, _) => by_flag.to_vec(),
+        };
+        paths.extend(named.for_job.iter().cloned().filter(may_exist));
+
+        let data_dir = |path| DataDir { named_by_flag: named.by_flag.contains(&path), path };
+        Folders {
+            data_dirs: distinct(paths.into_iter()).map(data_dir).collect(),
+            environment,
+            claude,
+        }
+    }
+
+    /// The Claude folder, then each data dir.
     pub fn all(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
     }
@@ -47,18 +76,13 @@ impl Folders {
     }
 }
 
-/// The conventional data dirs that exist, or that cannot be told not to.
-pub fn conventional(environment: &Environment) -> Vec<PathBuf> {
-    candidates(environment).into_iter().filter(|path| !files::is_absent(path)).collect()
-}
-
-/// Aliases, such as a Windows junction, count once.
+/// Leaves out the paths that are aliases of earlier ones, such as a Windows junction.
 pub fn distinct(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
     let mut seen = HashSet::new();
     paths.filter(move |path| seen.insert(files::real_path(path)))
 }
 
-fn candidates(environment: &Environment) -> Vec<PathBuf> {
+fn usual_data_dirs(environment: &Environment) -> Vec<PathBuf> {
     let both_builds = |parent: PathBuf| vec![parent.join("Claude"), parent.join("Claude-3p")];
     match environment.os {
         Os::Linux => both_builds(environment.xdg_config_home()),
@@ -84,7 +108,7 @@ mod tests {
     fn each_system_has_its_own_places() {
         let check = |os, vars: &[(&str, &str)], expected: &[&str]| {
             let expected: Vec<_> = expected.iter().map(PathBuf::from).collect();
-            assert_eq!(candidates(&Environment::fake(os, "/h".as_ref(), vars)), expected);
+            assert_eq!(usual_data_dirs(&Environment::fake(os, "/h".as_ref(), vars)), expected);
         };
         check(
             Os::Linux,

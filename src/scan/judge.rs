@@ -1,4 +1,8 @@
-//! Turns a group of files into a run or an ordinary session, with all the evidence about it.
+//! Decides whether a session is a run, and gathers all the evidence about it.
+//!
+//! The evidence has four sources: the transcripts, the side files, the app's records
+//! (`records.rs`), and files that are no single session's, such as the registry and the app's list
+//! of pins.
 
 use std::collections::HashMap;
 
@@ -7,25 +11,26 @@ use jiff::Timestamp;
 use super::desktop::Desktop;
 use super::desktop::record::Record;
 use super::desktop::tasks::{TaskState, Tasks};
-use super::figures::Figures;
 use super::group::SessionFiles;
 use super::is_run::{Beginning, is_run};
+use super::records::{self, Records};
 use super::registry::Registry;
 use super::side_files::SideFiles;
 use super::transcript::Detail;
 use super::transcript_file::Transcript;
-use super::{records, worktrees};
+use super::{figures, worktrees};
 use crate::model::evidence::{self, Evidence, Meaning, Sign};
+use crate::model::figures::{Figures, Outcome};
 use crate::model::layout;
-use crate::model::run::{Ordinary, Outcome, Run, RunFile, RunKind, Source};
+use crate::model::run::{Ordinary, Run, RunFile, RunKind, Source};
 
-/// What is known of the folders as a whole.
+/// What the scan knows beyond the files of one session.
 #[derive(Clone)]
 pub struct Judge<'a> {
     pub desktop: &'a Desktop,
     pub registry: &'a Registry,
     pub detail: Detail,
-    /// Those of the source whose runs it judges.
+    /// The app's scheduled tasks: Cowork's for a Cowork run, and otherwise Claude Code's.
     pub tasks: &'a Tasks,
     /// Evidence from our own files, by session id.
     pub own_evidence: &'a HashMap<String, Evidence>,
@@ -35,17 +40,18 @@ pub struct Judge<'a> {
     pub holds_ghosts: Option<Evidence>,
 }
 
+/// What the files of one session have turned out to be.
 pub enum Session {
     Run(Run),
     Ordinary(Ordinary),
-    /// A routine's records, of which this Claude folder may remove none.
+    /// A run of which only records are here, in a data dir that belongs to another Claude folder.
     Foreign(Run),
-    /// Only the records of a conversation.
+    /// The record of a conversation whose transcript is not here.
     Nothing,
 }
 
 impl Judge<'_> {
-    /// `transcripts` are the group's transcripts. Its other files are read only if it is a run.
+    /// Judges one session. `read_sides` reads its side files, and is called only if it is a run.
     pub fn session(
         &self,
         group: &SessionFiles,
@@ -68,15 +74,19 @@ impl Judge<'_> {
         match kickoff.or(group.task()) {
             Some(routine) if is_run(&beginning) => {
                 let run = self.run(routine, group, &transcripts, read_sides(), evidence);
-                let is_ours = (group.source == Source::Code && !transcripts.is_empty())
-                    || group.records.iter().any(|record| self.is_ours(record));
-                if is_ours { Session::Run(run) } else { Session::Foreign(run) }
+                let is_in_claude_folder = group.source == Source::Code && !transcripts.is_empty();
+                let has_record_of_ours = group.records.iter().any(|record| self.is_ours(record));
+                if is_in_claude_folder || has_record_of_ours {
+                    Session::Run(run)
+                } else {
+                    Session::Foreign(run)
+                }
             }
             _ => ordinary(group, transcripts, evidence),
         }
     }
 
-    /// `evidence` is what the transcripts show.
+    /// Builds the run. `evidence` is what its transcripts show.
     fn run(
         &self,
         routine: &str,
@@ -85,37 +95,32 @@ impl Judge<'_> {
         mut sides: SideFiles,
         mut evidence: Vec<Evidence>,
     ) -> Run {
-        evidence.append(&mut sides.evidence);
         let kind = self.kind(group, transcripts);
-        let prompts =
-            transcripts.iter().map(|transcript| transcript.reading.prompts).max().unwrap_or(0);
-        let human_replies = prompts.max(evidence::shows(&evidence, Meaning::Engaged).into());
-
-        let names_another = |transcript: &&Transcript| {
-            transcript.reading.routine.as_ref().is_some_and(|name| name != routine)
-        };
-        if let Some(other) = transcripts.iter().find(names_another) {
-            evidence.push(Evidence::new(Sign::TwoRoutines, &other.file.path));
-        }
-        records::add_evidence(&group.records, transcripts, kind, self.desktop, &mut evidence);
-        self.add_outside_evidence(group, kind, &mut evidence);
-        evidence.extend(self.unlinked(routine, group, transcripts, &sides));
+        evidence.append(&mut sides.evidence);
+        // Counted before the records are added, whose marks are no replies.
+        let human_replies = count_replies(transcripts, &evidence);
+        evidence.extend(kickoff_of_another_routine(routine, transcripts));
+        let records = Records { records: &group.records, transcripts, kind, desktop: self.desktop };
+        evidence.extend(records.evidence(&evidence));
+        evidence.extend(self.evidence_in_shared_files(group, kind));
+        evidence.extend(self.record_out_of_sight(routine, group, transcripts, &sides));
         evidence.shrink_to_fit();
 
-        let last_activity = group.records.iter().filter_map(|record| record.last_activity).max();
-        let last_write = transcripts.iter().map(|transcript| transcript.file.stamp.modified).max();
-        let modified = last_write.or(last_activity).unwrap_or(Timestamp::UNIX_EPOCH);
-        let subagents_write =
-            sides.subagents.iter().map(|transcript| transcript.file.stamp.modified).max();
-        let mut figures = Figures::of(transcripts, &sides.subagents, self.detail)
-            .unwrap_or(Figures::at(modified));
+        let times = Times::of(group, transcripts, &sides.subagents);
+        let mut figures = figures::of(transcripts, &sides.subagents, self.detail)
+            .unwrap_or(Figures::at(times.modified));
+        // A blank transcript shows nothing by itself. Its record shows that the run failed.
         if evidence.iter().any(|evidence| evidence.sign == Sign::KickoffNeverArrived) {
             figures.outcome = Outcome::Failed;
         }
+
         let task = self.tasks.get(group.task().map_or(routine, String::as_str));
-        // A script's run is none of the app's task, whatever its name.
+        // A run that a script started belongs to no task of the app, even if it has a task's name.
         let is_from_app = !group.records.is_empty()
             || transcripts.iter().any(|transcript| transcript.reading.is_from_desktop);
+        let is_task_finished =
+            is_from_app && task.is_some_and(|task| task.state == TaskState::Finished);
+
         let (files, bytes) = self.files(group, transcripts, sides);
         let id = main_id(group, transcripts);
         Run {
@@ -127,19 +132,17 @@ impl Judge<'_> {
             desktop_id: group.records.first().map(|record| record.session_id().to_owned()),
             routine: routine.to_owned(),
             task: group.task().filter(|task| *task != routine).cloned(),
-            files,
-            bytes,
-            modified,
-            last_message: transcripts
-                .iter()
-                .map(Transcript::last_message)
-                .max()
-                .unwrap_or(modified),
-            active: last_activity.into_iter().chain(subagents_write).fold(modified, Timestamp::max),
-            figures,
-            is_task_finished: is_from_app
-                && task.is_some_and(|task| task.state == TaskState::Finished),
             display_names: task.map(|task| task.display_names.clone()).unwrap_or_default(),
+            files,
+            main_transcript: transcripts
+                .last()
+                .map(|main| (main.file.path.clone(), main.file.stamp.len)),
+            bytes,
+            modified: times.modified,
+            last_message: times.last_message,
+            active: times.active,
+            figures,
+            is_task_finished,
             human_replies,
             unknown_tag: transcripts
                 .iter()
@@ -149,6 +152,8 @@ impl Judge<'_> {
         }
     }
 
+    /// Tells a run with a transcript from a ghost, and from a run whose transcript is kept
+    /// elsewhere.
     fn kind(&self, group: &SessionFiles, transcripts: &[Transcript]) -> RunKind {
         let ran_remotely = group.records.iter().any(|record| record.marks.contains(&Sign::Remote));
         if !transcripts.is_empty() {
@@ -167,12 +172,9 @@ impl Judge<'_> {
         self.desktop.data_dirs[record.data_dir].ours
     }
 
-    fn add_outside_evidence(
-        &self,
-        group: &SessionFiles,
-        kind: RunKind,
-        evidence: &mut Vec<Evidence>,
-    ) {
+    /// Collects what files that are no single session's say about this one.
+    fn evidence_in_shared_files(&self, group: &SessionFiles, kind: RunKind) -> Vec<Evidence> {
+        let mut evidence = Vec::new();
         if kind == RunKind::Ghost {
             evidence.extend(self.holds_ghosts.clone());
         }
@@ -185,27 +187,35 @@ impl Judge<'_> {
             evidence.extend(self.own_evidence.get(id).cloned());
         }
         evidence.extend(self.holds_all.clone());
+        evidence
     }
 
-    /// A run from the app that no record claims may have its record, and a pin, in a data dir that
-    /// was not found. That is unlikely if a data dir knows its task, or it was deleted in the app.
-    fn unlinked(
+    /// Notices a run that began in the app and has no record here. Its record, and with it a pin,
+    /// may be in a data dir that was not found.
+    fn record_out_of_sight(
         &self,
         routine: &str,
         group: &SessionFiles,
         transcripts: &[Transcript],
         sides: &SideFiles,
     ) -> Option<Evidence> {
-        let from_desktop =
-            transcripts.iter().find(|transcript| transcript.reading.is_from_desktop)?;
-        let is_accounted_for = !group.records.is_empty()
-            || self.tasks.contains_key(routine)
-            || group.ids.iter().any(|id| self.desktop.tombstones.contains(id))
-            || sides.has_delete_marker();
-        (!is_accounted_for).then(|| Evidence::new(Sign::NoDataDir, &from_desktop.file.path))
+        let from_app = transcripts.iter().find(|transcript| transcript.reading.is_from_desktop)?;
+        if !group.records.is_empty() {
+            return None;
+        }
+        // A data dir that knows the task is the one in which the record would be.
+        if self.tasks.contains_key(routine) {
+            return None;
+        }
+        // Deleting a run in the app removes its record, and leaves one of these marks.
+        let has_tombstone = group.ids.iter().any(|id| self.desktop.tombstones.contains(id));
+        if has_tombstone || sides.has_delete_marker() {
+            return None;
+        }
+        Some(Evidence::new(Sign::NoDataDir, &from_app.file.path))
     }
 
-    /// What a sweep would take, in the order of moving, and its disk use.
+    /// Lists the files that a sweep would take, in the order of moving, and adds up their size.
     fn files(
         &self,
         group: &SessionFiles,
@@ -229,7 +239,50 @@ impl Judge<'_> {
     }
 }
 
-/// The main transcript is the one that the app points at, or else the latest that is not set aside.
+/// The three times of a run by which the planner goes. [`Run`] says what each means.
+struct Times {
+    modified: Timestamp,
+    last_message: Timestamp,
+    active: Timestamp,
+}
+
+impl Times {
+    fn of(group: &SessionFiles, transcripts: &[Transcript], subagents: &[Transcript]) -> Times {
+        let last_write = |all: &[Transcript]| all.iter().map(|one| one.file.stamp.modified).max();
+        let last_in_app = group.records.iter().filter_map(|record| record.last_activity).max();
+        let modified = last_write(transcripts).or(last_in_app).unwrap_or(Timestamp::UNIX_EPOCH);
+        Times {
+            modified,
+            last_message: transcripts
+                .iter()
+                .map(Transcript::last_message)
+                .max()
+                .unwrap_or(modified),
+            active: [last_in_app, last_write(subagents)]
+                .into_iter()
+                .flatten()
+                .fold(modified, Timestamp::max),
+        }
+    }
+}
+
+/// Counts a person's prompts. Any other way of taking part, such as refusing a tool, counts as one.
+fn count_replies(transcripts: &[Transcript], evidence: &[Evidence]) -> u32 {
+    // Not the sum, since a superseded transcript repeats the prompts of the current one.
+    let prompts =
+        transcripts.iter().map(|transcript| transcript.reading.prompts).max().unwrap_or(0);
+    if prompts == 0 && evidence::shows(evidence, Meaning::Engaged) { 1 } else { prompts }
+}
+
+fn kickoff_of_another_routine(routine: &str, transcripts: &[Transcript]) -> Option<Evidence> {
+    let other = transcripts.iter().find(|transcript| {
+        transcript.reading.routine.as_ref().is_some_and(|name| name != routine)
+    })?;
+    Some(Evidence::new(Sign::TwoRoutines, &other.file.path))
+}
+
+/// Sorts the main transcript to the end. It is the one that the app points at, or else the latest
+/// that the client has not set aside.
 fn put_main_transcript_last(transcripts: &mut [Transcript], current_id: Option<&str>) {
     let rank = |transcript: &Transcript| {
         (
@@ -241,7 +294,8 @@ fn put_main_transcript_last(transcripts: &mut [Transcript], current_id: Option<&
     transcripts.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| b.file.path.cmp(&a.file.path)));
 }
 
-/// With no transcript, that is the id of the one that was lost, or else the record's.
+/// The id by which a run is known. It is that of its main transcript, or else that of the
+/// transcript that was lost, or else that of its record.
 fn main_id<'a>(group: &'a SessionFiles, transcripts: &'a [Transcript]) -> &'a str {
     let lost_id = group.current_transcript_id().filter(|id| layout::is_id(id));
     transcripts.last().map(Transcript::id).or(lost_id).unwrap_or_else(|| &group.records[0].id)

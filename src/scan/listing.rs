@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::model::evidence::Problem;
 use crate::model::layout::{self, PROJECTS, SIDE_FOLDERS};
 use crate::model::run::FileKind;
-use crate::sys::files;
+use crate::sys::files::{self, Problem};
 
 pub struct Found {
     pub path: Arc<Path>,
@@ -54,22 +53,15 @@ pub fn has_transcript(found: &[Found]) -> bool {
     found.iter().any(|file| file.kind == FileKind::Transcript)
 }
 
-/// Only what belongs to ids with this start, which may be empty.
-pub fn list(claude_dir: &Path, id_start: &str) -> Listing {
+/// Lists every project folder and every folder of side files.
+pub fn list(claude_dir: &Path) -> Listing {
     let mut listing = Listing::default();
     let projects = subfolders(&claude_dir.join(PROJECTS), &mut listing.unlisted_projects);
     let (in_projects, in_sides): (Vec<_>, Vec<_>) = rayon::join(
-        || {
-            projects
-                .par_iter()
-                .map(|dir| owned_entries(dir, id_start, layout::in_project))
-                .collect()
-        },
+        || projects.par_iter().map(|dir| owned_entries(dir, layout::in_project)).collect(),
         || {
             let list = |side| {
-                owned_entries(&claude_dir.join(side), id_start, |name| {
-                    layout::in_side_folder(side, name)
-                })
+                owned_entries(&claude_dir.join(side), |name| layout::in_side_folder(side, name))
             };
             SIDE_FOLDERS.into_par_iter().map(list).collect()
         },
@@ -92,7 +84,7 @@ pub fn list(claude_dir: &Path, id_start: &str) -> Listing {
 /// `owner` gives the session that a name belongs to.
 pub fn owned_entries(
     folder: &Path,
-    name_start: &str,
+
     owner: impl Fn(&str) -> Option<(&str, FileKind)>,
 ) -> Result<Entries, Problem> {
     let list = || -> io::Result<_> {
@@ -101,9 +93,7 @@ pub fn owned_entries(
             let entry = entry?;
             let name = entry.file_name();
             let name = name.to_string_lossy();
-            if !name.starts_with(name_start) {
-                continue;
-            }
+
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let original =
                 if is_folder { layout::copy_of_folder(&name) } else { layout::copy_of(&name) };

@@ -1,4 +1,8 @@
-//! Reads Claude's folders, and gathers what it finds into runs with evidence. Nothing here writes.
+//! Everything that knows Claude's files: its folders, transcripts and records, the registry of open
+//! sessions, the app, and Claude Code's own cleanup. Nothing here writes.
+//!
+//! [`scan`] lists the folders (`listing.rs`, `desktop/`, `cowork/`), gathers the files of each
+//! session (`group.rs`), and judges each (`judge.rs`).
 
 pub mod app;
 pub mod app_watch;
@@ -16,6 +20,7 @@ mod loose_subagents;
 mod lost_links;
 mod records;
 pub mod registry;
+pub mod run_files;
 mod sessions;
 mod side_files;
 mod transcript;
@@ -24,7 +29,6 @@ mod worktrees;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -34,7 +38,6 @@ use self::cowork::Cowork;
 use self::desktop::tasks::{TaskState, Tasks};
 use self::desktop::{ReadLists, ScannedDataDir};
 pub use self::earlier_reads::EarlierReads;
-pub use self::figures::Figures;
 use self::folders::Folders;
 use self::judge::Judge;
 use self::registry::Registry;
@@ -43,12 +46,12 @@ pub use self::side_files::release_reason;
 pub use self::transcript::{Detail, closing};
 pub use self::transcript_file::TranscriptReader;
 pub use self::worktrees::Leases;
-use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::evidence::{Evidence, Sign};
 use crate::model::layout::PROJECTS;
 use crate::model::run::{Ordinary, Run, Source};
-use crate::sys::own_dir::OwnDir;
-use crate::trash::restored;
+use crate::sys::files::Problem;
 
+/// All the sessions in a Claude folder and its data dirs, with the evidence about each.
 pub struct Scan {
     pub runs: Vec<Run>,
     pub ordinary: Vec<Ordinary>,
@@ -57,6 +60,9 @@ pub struct Scan {
     pub cowork_tasks: Tasks,
     pub leases: Leases,
     pub lists: ReadLists,
+    pub registry: Registry,
+    /// Whether Cowork's runs were read.
+    pub has_cowork: bool,
     /// The folders in which sessions were started.
     pub working_dirs: BTreeSet<String>,
     pub problems: Vec<Problem>,
@@ -76,26 +82,34 @@ impl Scan {
     }
 }
 
-#[derive(Default)]
+/// How to scan.
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub detail: Detail,
     pub with_cowork: bool,
+    /// For how long an unreadable registry entry with no pid in its name counts as open.
+    pub live_window: SignedDuration,
     pub earlier_reads: Option<&'a EarlierReads>,
-    /// Read only the sessions whose id starts with this. Such a scan is no basis for a plan.
-    pub id_start: &'a str,
 }
 
-/// `half_moved` names the sessions that an interrupted sweep or restore left partly in the trash.
+/// What our own files say about sessions.
+#[derive(Default)]
+pub struct OwnEvidence {
+    pub by_id: HashMap<String, Evidence>,
+    /// A file of ours that cannot be read, and so may protect any run.
+    pub problems: Vec<Problem>,
+}
+
+/// Reads and judges every session.
 pub fn scan(
     folders: &Folders,
-    live_window: SignedDuration,
-    half_moved: HashMap<String, Evidence>,
+    own: OwnEvidence,
     options: &Options,
     progress: &ProgressBar,
-) -> Result<(Scan, Registry)> {
+) -> Result<Scan> {
     let (listing, registry) = rayon::join(
-        || listing::list(&folders.claude, options.id_start),
-        || Registry::read(folders, live_window),
+        || listing::list(&folders.claude),
+        || Registry::read(folders, options.live_window),
     );
     let registry = registry?;
     let mut desktop = desktop::read(folders, &listing);
@@ -112,16 +126,15 @@ pub fn scan(
     // Any of these may hide what protects any run.
     let mut problems = listing.unlisted_sides;
     problems.extend(registry.problems().cloned());
-    let mut own_evidence = half_moved;
-    problems.extend(add_restored(&folders.own(), &mut own_evidence).err());
+    problems.extend(own.problems);
 
     let judge = Judge {
         desktop: &desktop,
         registry: &registry,
         detail: options.detail,
         tasks: &desktop.tasks,
-        own_evidence: &own_evidence,
-        holds_all: problems.first().map(Problem::evidence),
+        own_evidence: &own.by_id,
+        holds_all: problems.first().map(Evidence::unreadable),
         holds_ghosts: unlisted_project(&folders.claude, &listing.unlisted_projects),
     };
     let mut groups = group::gather(listing.by_id, &desktop.records);
@@ -135,7 +148,9 @@ pub fn scan(
     problems.extend(sessions.problems);
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     problems.dedup_by(|a, b| a.path == b.path);
-    let scan = Scan {
+    Ok(Scan {
+        has_cowork: options.with_cowork,
+        registry,
         runs: sessions.runs,
         ordinary: sessions.ordinary,
         data_dirs: desktop.data_dirs,
@@ -145,16 +160,7 @@ pub fn scan(
         lists: desktop.lists,
         working_dirs: sessions.working_dirs,
         problems,
-    };
-    Ok((scan, registry))
-}
-
-fn add_restored(own: &OwnDir, evidence: &mut HashMap<String, Evidence>) -> Result<(), Problem> {
-    let file: Arc<Path> = own.restored().into();
-    for id in restored::read(own).map_err(|error| Problem::new(&file, error))? {
-        evidence.entry(id).or_insert(Evidence::new(Sign::Restored, &file));
-    }
-    Ok(())
+    })
 }
 
 /// A folder in which a missing transcript may be.

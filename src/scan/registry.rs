@@ -12,19 +12,18 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::folders::Folders;
-use crate::model::evidence::Problem;
 use crate::model::layout::is_desktop;
-use crate::model::run::Stamp;
 use crate::sys::clock::Clock;
 use crate::sys::environment::Os;
-use crate::sys::{files, processes};
+use crate::sys::files::{self, Problem, Stamp};
+use crate::sys::processes;
 
 /// How long an entry from another machine or container is believed.
 const FOREIGN_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// How long an entry shows that the app is open. Its workers can linger for days.
 const APP_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub path: Arc<Path>,
     pub pid: Option<u32>,
@@ -34,7 +33,7 @@ pub struct Entry {
     fields: Result<Fields, String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Fields {
     pid: Option<Number>,
@@ -125,6 +124,7 @@ struct Host {
     live_window: SignedDuration,
 }
 
+#[derive(Clone)]
 pub struct Registry {
     clock: Arc<dyn Clock>,
     folder: PathBuf,

@@ -14,8 +14,8 @@ use super::lost_links::{self, LostLink};
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
 use super::transcript_file::TranscriptReader;
-use crate::model::evidence::Problem;
 use crate::model::run::{FileKind, Ordinary, Run, Source};
+use crate::sys::files::Problem;
 
 const NO_PANIC: &str = "no scanning thread has panicked";
 

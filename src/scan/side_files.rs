@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::listing::Found;
+use super::run_files::Transcripts;
 use super::transcript::Speaker;
 use super::transcript_file::{Transcript, TranscriptReader};
 use crate::model::evidence::{Evidence, Sign};
-use crate::model::layout::{self, RELEASE_MARKER, SUBAGENTS, UPLOADS};
+use crate::model::layout::{RELEASE_MARKER, SUBAGENTS, UPLOADS};
 use crate::model::run::{FileKind, Root, RunFile};
 use crate::sys::files::{self, Tree};
 
@@ -68,29 +69,27 @@ pub fn release_reason(marker: &Path) -> Option<String> {
     Some(files::read_json::<Marker>(marker).ok()??.reason)
 }
 
-pub fn read_subagents(
+fn read_subagents(
     folder: &Path,
     tree: Tree,
     reader: &mut TranscriptReader,
     evidence: &mut Vec<Evidence>,
 ) -> Vec<Transcript> {
+    let found = Transcripts::among(&tree, folder, FileKind::Side);
     let subagents = folder.join(SUBAGENTS);
     for problem in tree.unreadable {
         if problem.path.starts_with(&subagents) || subagents.starts_with(&problem.path) {
-            evidence.push(problem.evidence());
+            evidence.push(Evidence::unreadable(&problem));
             reader.problems.push(problem);
         }
     }
-    let paths = tree.files.into_iter().map(|(path, _)| path);
-    let transcripts =
-        paths.filter(|path| path.starts_with(&subagents) && layout::is_subagent_transcript(path));
-    reader.read_all(transcripts.collect(), Speaker::Subagent)
+    reader.read_all(found.subagents, Speaker::Subagent)
 }
 
 /// Whatever is in `uploads/` counts, unless it is plainly a folder with nothing in it.
 fn is_upload(path: &Path) -> bool {
     let is_litter = |entry: std::io::Result<std::fs::DirEntry>| {
-        entry.is_ok_and(|entry| layout::is_litter(&entry.file_name()))
+        entry.is_ok_and(|entry| files::is_litter(&entry.file_name()))
     };
     let is_empty = || path.read_dir().is_ok_and(|mut entries| entries.all(is_litter));
     path.parent().is_some_and(|folder| folder.ends_with(UPLOADS)) && !is_empty()

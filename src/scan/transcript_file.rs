@@ -9,9 +9,10 @@ use jiff::Timestamp;
 
 use super::earlier_reads::EarlierReads;
 use super::transcript::{self, Detail, Reading, Speaker};
-use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::evidence::{Evidence, Sign};
 use crate::model::layout;
-use crate::model::run::{FileKind, Root, RunFile, Stamp};
+use crate::model::run::{FileKind, Root, RunFile};
+use crate::sys::files::{Problem, Stamp};
 
 pub struct Transcript {
     pub file: RunFile,

@@ -1,4 +1,5 @@
-//! The only code that moves, removes or replaces files. `.clippy.toml` holds that line.
+//! The only code that moves, removes or overwrites Claude's files and our own. `.clippy.toml`
+//! forbids such calls elsewhere, except in `job/scheduler/step.rs` for the scheduler's files.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 use std::fs::{self, File, FileTimes, Metadata};
@@ -9,7 +10,6 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 
 use super::files;
-use crate::model::layout;
 
 /// Ends the name of a copy that is not complete yet.
 const PARTIAL: &str = ".sweeper-partial";
@@ -110,7 +110,7 @@ pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
             let entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
             let is_worthless = |entry: &fs::DirEntry| {
-                is_partial(&entry.path()) || layout::is_litter(&entry.file_name())
+                is_partial(&entry.path()) || files::is_litter(&entry.file_name())
             };
             if !entries.iter().all(is_worthless) {
                 return Ok(false);

@@ -1,16 +1,60 @@
 //! Reading files and folders, where "absent" must never be confused with "unreadable".
 
+use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
-
-use crate::model::evidence::Problem;
-use crate::model::run::Stamp;
 
 /// The most that is held in memory of one transcript line or one small file.
 pub const SIZE_LIMIT: u64 = 128 << 20;
+
+/// A file or folder that exists but could not be read.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub path: Arc<Path>,
+    pub cause: String,
+}
+
+impl Problem {
+    pub fn new(path: &Path, cause: impl ToString) -> Self {
+        Problem { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "cannot read {}: {}", self.path.display(), self.cause)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// Enough of a file's metadata to tell that it changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    pub len: u64,
+    pub modified: Timestamp,
+}
+
+impl Stamp {
+    /// A time that cannot be told counts as recent.
+    pub const UNKNOWN: Stamp = Stamp { len: 0, modified: Timestamp::MAX };
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
+        Stamp {
+            len: if metadata.is_dir() { 0 } else { metadata.len() },
+            modified: modified.unwrap_or(Stamp::UNKNOWN.modified),
+        }
+    }
+}
 
 /// The metadata of the entry itself, not of a link's target. `None` if there is no such entry.
 pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
@@ -104,9 +148,17 @@ pub struct Tree {
 
 impl Tree {
     pub fn of(folder: &Path) -> Tree {
+        Tree::of_branch(folder, folder)
+    }
+
+    /// Like [`Tree::of`], but enters only the folders on the way to `branch`, and those inside it.
+    pub fn of_branch(folder: &Path, branch: &Path) -> Tree {
         let mut tree = Tree::default();
         let mut folders = vec![folder.to_owned()];
         while let Some(folder) = folders.pop() {
+            if !folder.starts_with(branch) && !branch.starts_with(&folder) {
+                continue;
+            }
             if let Err(error) = tree.add_entries(&folder, &mut folders) {
                 tree.unreadable.push(Problem::new(&folder, error));
             }
@@ -155,6 +207,14 @@ pub fn owner(path: &Path) -> Option<u32> {
     return Some(std::os::unix::fs::MetadataExt::uid(&_metadata));
     #[cfg(not(unix))]
     None
+}
+
+/// Whether this is the name of a file that a file manager leaves in a folder that someone has
+/// looked at.
+pub fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with("._")
+        || [".ds_store", ".localized", ".directory", "thumbs.db", "desktop.ini"].contains(&&*name)
 }
 
 #[test]

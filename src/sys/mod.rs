@@ -1,4 +1,5 @@
-//! What the system provides: time, files, processes and other programs.
+//! What the operating system provides: the time, the environment, files, processes and other
+//! programs. Our own folder and its lock are here too, since every other module may need them.
 
 pub mod clock;
 pub mod disk;

@@ -1,13 +1,15 @@
-//! Our own stored formats, all under `<Claude folder>/routine-sweeper/`. They are read here and
-//! written by `execute`. `docs/stored-formats.md` describes them.
+//! Our own folder, `<Claude folder>/routine-sweeper/`: the names in it, and how its JSON files are
+//! read and written. `docs/stored-formats.md` describes each file.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::files;
+use super::disk;
+use super::files::{self, Problem};
 
 pub const FORMAT_VERSION: u64 = 1;
 
@@ -29,6 +31,10 @@ impl OwnDir {
 
     pub fn last_sweep(&self) -> PathBuf {
         self.0.join("last-sweep.json")
+    }
+
+    pub fn clock(&self) -> PathBuf {
+        self.0.join("clock.json")
     }
 
     pub fn history(&self) -> PathBuf {
@@ -60,22 +66,12 @@ impl OwnDir {
     }
 }
 
-/// A stored file: the format version, then the content's own fields.
-#[derive(Serialize)]
-pub struct Versioned<T> {
-    version: u64,
-    #[serde(flatten)]
-    content: T,
+/// Reads one of our JSON files. Returns `None` if it is absent.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Problem> {
+    read_known_version(path).map_err(|error| Problem::new(path, error))
 }
 
-impl<T> Versioned<T> {
-    pub fn new(content: T) -> Self {
-        Versioned { version: FORMAT_VERSION, content }
-    }
-}
-
-/// `None` if the file is absent.
-pub fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
+fn read_known_version<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     #[derive(Deserialize)]
     struct Header {
         version: u64,
@@ -92,4 +88,18 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
             "it has format version {other}, which takes a newer routine-sweeper"
         ))),
     }
+}
+
+/// Replaces one of our JSON files, at once and durably. The format version is its first field.
+pub fn write(path: &Path, content: impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u64,
+        #[serde(flatten)]
+        content: T,
+    }
+
+    let versioned = Versioned { version: FORMAT_VERSION, content };
+    disk::make_folder(path.parent().unwrap_or(path))?;
+    disk::write(path, |file| Ok(serde_json::to_writer(file, &versioned)?))
 }

@@ -28,7 +28,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use self::home::Home;
-use crate::commands::{self, Context, cli};
+use crate::commands::{self, Invocation};
 use crate::sys::clock::Clock;
 use crate::sys::environment::{Environment, Os};
 use crate::sys::exit::Exit;
@@ -74,13 +74,13 @@ fn environment(home: &Home) -> Environment {
 
 /// `arguments` are split at spaces. `adjust` can change the console before the command starts.
 fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (Exit, String) {
-    let cli = cli::parse(["routine-sweeper"].into_iter().chain(arguments.split(' '))).unwrap();
-    let console = Console::new(&cli.global, environment.clock.clone());
+    let cli = commands::parse(["routine-sweeper"].into_iter().chain(arguments.split(' '))).unwrap();
+    let console = Console::new(&cli.global.output_options(), environment.clock.clone());
     let mut output = tempfile::tempfile().unwrap();
     console.log_to(output.try_clone().unwrap());
     adjust(&console);
-    let context = Context::new(&cli.global, environment, &console).unwrap();
-    let exit = crate::finish(&console, commands::run(&context, &cli.command));
+    let invocation = Invocation::new(&cli.global, environment, &console).unwrap();
+    let exit = crate::finish(&console, commands::run(&invocation, &cli.command));
     output.rewind().unwrap();
     (exit, io::read_to_string(output).unwrap())
 }

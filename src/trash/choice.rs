@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, bail};
 
 use super::contents::{Entry, Trash};
-use crate::runs::ids::Ids;
 use crate::sys::suggest::did_you_mean;
 
 pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
@@ -13,16 +12,14 @@ pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
 pub enum Wanted<'a> {
     LatestSweep,
     Routines(&'a [String]),
-    /// Each an id, or the start of one.
-    Ids(&'a [String]),
+    /// Whole ids, each of a run in the trash.
+    Ids(Vec<String>),
 }
 
 #[derive(Default)]
 pub struct Choice {
     /// Every id of the chosen runs. A run can be in the trash twice, or with its later ghost.
     ids: HashSet<String>,
-    /// The ids asked for that are not in the trash.
-    pub unknown: Vec<String>,
 }
 
 impl Choice {
@@ -33,7 +30,7 @@ impl Choice {
 
 pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
     let mut chosen = Vec::new();
-    let mut unknown = Vec::new();
+
     match *wanted {
         Wanted::LatestSweep => {
             let latest = trash.restorable().next().map(|entry| entry.sweep.number);
@@ -55,16 +52,11 @@ pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
                 bail!("no run of \"{name}\" is in the trash.{}", did_you_mean(name, in_trash));
             }
         }
-        Wanted::Ids(typed_ids) => {
-            let by_id = Ids::new(trash.restorable().map(|entry| (entry.run.ids(), entry)));
-            for typed in typed_ids {
-                match by_id.find(typed)? {
-                    Some(entry) => chosen.push(entry),
-                    None => unknown.push(typed.clone()),
-                }
-            }
+        Wanted::Ids(ref ids) => {
+            let ids: HashSet<_> = ids.iter().collect();
+            chosen.extend(trash.restorable().filter(|entry| ids.contains(&entry.run.session_id)));
         }
     }
     let ids = chosen.iter().flat_map(|entry| entry.run.ids()).map(str::to_owned).collect();
-    Ok(Choice { ids, unknown })
+    Ok(Choice { ids })
 }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde_json::value::RawValue;
 
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
-use crate::model::evidence::Problem;
+use crate::model::figures::Figures;
 use crate::model::layout;
-use crate::model::run::FileKind;
-use crate::scan::cowork::contents::{Contents, transcript_in};
-use crate::sys::files;
+use crate::scan::run_files::{Transcripts, transcripts_in};
+use crate::scan::{TranscriptReader, figures};
+use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{self, OwnDir};
 
+/// How far a run has got on its way into the trash or out of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
     /// On its way in. After a crash it goes back.
@@ -50,6 +50,7 @@ impl Stage {
     }
 }
 
+/// One sweep in the trash.
 #[derive(Debug)]
 pub struct Sweep {
     pub number: u64,
@@ -57,10 +58,11 @@ pub struct Sweep {
     pub deleted_at: Timestamp,
 }
 
+/// One run in the trash.
 #[derive(Debug)]
 pub struct Entry {
     pub sweep: Arc<Sweep>,
-    /// Its place in the manifest.
+    /// The run's position in the manifest.
     pub index: usize,
     pub stage: Stage,
     pub run: TrashedRun,
@@ -82,39 +84,52 @@ impl Entry {
         files.map(move |(index, file)| (file, folder.join(format!("{index}-{}", file.name()))))
     }
 
+    /// Where its transcripts are now. The main one is the last of its own.
+    pub fn transcripts(&self) -> Transcripts {
+        let mut all = Transcripts::default();
+        for (file, stored) in self.files() {
+            let mut found = transcripts_in(&stored, file.kind);
+            // The files are in the right order already, but the transcripts inside one are not.
+            found.own.sort_by_key(|path| {
+                layout::current_transcript_id(path).map(|id| id == self.run.session_id)
+            });
+            all.own.append(&mut found.own);
+            all.subagents.append(&mut found.subagents);
+        }
+        all
+    }
+
     /// Where the transcript with its closing answer is now.
     pub fn transcript_path(&self) -> Option<PathBuf> {
-        self.files().rev().find_map(|(file, stored)| match file.kind {
-            FileKind::Transcript => Some(stored),
-            FileKind::CoworkFolder => transcript_in(&stored, &self.run.session_id),
-            FileKind::Side | FileKind::Record | FileKind::RecordDraft => None,
-        })
+        self.transcripts().own.pop()
     }
 
-    /// Those of its transcripts whose old place could be taken: where each is in the trash, and
-    /// where it was.
-    pub fn transcripts(&self, claude_dir: &Path) -> Vec<(PathBuf, PathBuf)> {
-        let mut transcripts = Vec::new();
-        for (file, stored) in self.files() {
+    /// Reads its figures from its transcripts. Returns `None` for a ghost, and if they cannot be read.
+    pub fn read_figures(&self, reader: &mut TranscriptReader) -> Option<Figures> {
+        let figures = figures::read(self.transcripts(), reader)?;
+        // The sweep also knew what the app's record said.
+        Some(Figures { outcome: self.run.outcome.unwrap_or(figures.outcome), ..figures })
+    }
+
+    /// Pairs each of its own transcripts with the place that it came from, unless that place is
+    /// plainly free.
+    pub fn transcripts_and_places(&self, claude_dir: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let mut pairs = Vec::new();
+        for (file, stored) in self.files().filter(|(file, _)| file.kind.has_content()) {
             let place = file.place(claude_dir);
-            match file.kind {
-                FileKind::Transcript => transcripts.push((stored, place)),
-                // Nothing can be in the way inside a folder that is not there.
-                FileKind::CoworkFolder if !files::is_absent(&place) => {
-                    let with_place = |path: PathBuf| {
-                        Some((path.clone(), place.join(path.strip_prefix(&stored).ok()?)))
-                    };
-                    transcripts.extend(
-                        Contents::of(&stored).transcripts.into_iter().filter_map(with_place),
-                    );
-                }
-                _ => {}
+            if files::is_absent(&place) {
+                continue;
+            }
+            for transcript in transcripts_in(&stored, file.kind).own {
+                let mut its_place = place.clone();
+                its_place.extend(transcript.strip_prefix(&stored).into_iter().flatten());
+                pairs.push((transcript, its_place));
             }
         }
-        transcripts
+        pairs
     }
 
-    /// For a run that 0.2.0 swept, the mtime of its last file has to do.
+    /// When it ran. 0.2.0 did not note that, so for its runs the last file's time is used.
     pub fn ran_at(&self) -> Option<Timestamp> {
         self.run.ran_at.or_else(|| Some(files::stamp(&self.files().next_back()?.1).ok()?.modified))
     }
@@ -136,9 +151,10 @@ fn folder_name(index: usize, stage: Stage) -> String {
     format!("run-{index}{}", stage.suffix())
 }
 
+/// What the trash holds.
 #[derive(Default)]
 pub struct Trash {
-    /// The latest sweep's first.
+    /// Its runs, those of the latest sweep first.
     pub entries: Vec<Entry>,
     /// Sweeps that cannot be read, and are left alone.
     pub problems: Vec<Problem>,
@@ -176,7 +192,8 @@ pub fn read(own: &OwnDir) -> Trash {
     read_where(own, |_| true)
 }
 
-/// Usually nothing, and then no manifest is parsed.
+/// Reads only the runs that an interruption has left half-moved. Usually there are none, and then
+/// no manifest is parsed.
 pub fn read_half_moved(own: &OwnDir) -> Trash {
     read_where(own, Stage::is_half_moved)
 }
@@ -187,33 +204,7 @@ pub fn read_one_sweep(own: &OwnDir, number: u64) -> Trash {
     trash
 }
 
-/// The runs that have an id with this start, latest sweep first. It lists no sweep's folder, parses
-/// few other runs, and passes over what it cannot read.
-pub fn find(own: &OwnDir, id_start: &str) -> Vec<Entry> {
-    let text = &format!("\"{id_start}");
-    let mut entries = Vec::new();
-    for number in sweep_numbers(own).unwrap_or_default() {
-        let folder = sweep_folder(own, number);
-        let Ok(Some(manifest)) =
-            own_dir::read::<Manifest<Vec<Box<RawValue>>>>(&folder.join(manifest::FILE_NAME))
-        else {
-            continue;
-        };
-        let sweep = Arc::new(Sweep { number, folder, deleted_at: manifest.deleted_at });
-        let matching = manifest.runs.iter().enumerate().filter(|(_, run)| run.get().contains(text));
-        entries.extend(matching.filter_map(|(index, run)| {
-            let run = serde_json::from_str::<TrashedRun>(run.get()).ok()?.checked()?;
-            let stage = Stage::ALL
-                .into_iter()
-                .find(|&stage| sweep.folder.join(folder_name(index, stage)).is_dir())?;
-            Some(Entry { sweep: sweep.clone(), index, stage, run })
-        }));
-    }
-    entries.retain(|entry| entry.run.ids().any(|id| id.starts_with(id_start)));
-    entries
-}
-
-/// One more than that of any sweep in the trash.
+/// The number for a new sweep, which is higher than any in the trash.
 pub fn next_number(own: &OwnDir) -> u64 {
     sweep_numbers(own).unwrap_or_default().into_iter().max().unwrap_or(0).saturating_add(1)
 }
@@ -230,12 +221,13 @@ fn read_where(own: &OwnDir, is_wanted: fn(Stage) -> bool) -> Trash {
     trash
 }
 
-/// With a sweep's name, that is a stray. A link may lead to a sweep that someone has moved.
+/// Whether this is a regular file. One with a sweep's name is a stray, whereas a link may lead to a
+/// sweep that someone has moved.
 fn is_plain_file(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
-/// The latest first.
+/// The numbers of the sweeps in the trash, the latest first.
 fn sweep_numbers(own: &OwnDir) -> io::Result<Vec<u64>> {
     let mut numbers = Vec::new();
     for entry in files::list(&own.trash())? {
@@ -256,14 +248,14 @@ pub fn is_disposable(name: &OsStr) -> bool {
     // tempfile's names have six random letters or digits.
     let random = name.as_encoded_bytes().strip_prefix(b".tmp").unwrap_or_default();
     let is_temporary = random.len() == 6 && random.iter().all(u8::is_ascii_alphanumeric);
-    name == manifest::FILE_NAME || is_temporary || layout::is_litter(name)
+    name == manifest::FILE_NAME || is_temporary || files::is_litter(name)
 }
 
 /// What someone else has put into the trash. It is left alone.
 pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
     let entries = |folder: &Path| files::list(folder).into_iter().flatten().flatten();
     let mut strays = Vec::new();
-    for entry in entries(&own.trash()).filter(|entry| !layout::is_litter(&entry.file_name())) {
+    for entry in entries(&own.trash()).filter(|entry| !files::is_litter(&entry.file_name())) {
         if sweep_number(&entry.file_name()).is_none() || is_plain_file(&entry.path()) {
             strays.push(entry.path());
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -291,7 +283,9 @@ fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::R
             return Ok(Vec::new());
         }
     }
-    let manifest = match own_dir::read::<Manifest>(&folder.join(manifest::FILE_NAME))? {
+    let manifest = match own_dir::read::<Manifest>(&folder.join(manifest::FILE_NAME))
+        .map_err(|problem| damaged(&problem.cause))?
+    {
         Some(manifest) => manifest,
         // It was killed before it had a manifest, or a purge has just ended it.
         None if self::stages(folder)?.is_empty() => return Ok(Vec::new()),
@@ -314,7 +308,8 @@ fn parse_folder_name(name: &OsStr) -> Option<(usize, Stage)> {
     Some((index, Stage::ALL.into_iter().find(|&stage| folder_name(index, stage) == name)?))
 }
 
-/// By index. Another command may be renaming and removing these folders meanwhile.
+/// Lists the index and stage of each run in a sweep's folder, by index. Another command may be
+/// renaming and removing these folders meanwhile.
 fn stages(sweep_folder: &Path) -> io::Result<Vec<(usize, Stage)>> {
     let mut stages = Vec::new();
     for entry in files::list(sweep_folder)? {

@@ -6,16 +6,19 @@
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 
+use anyhow::Result;
 use jiff::Timestamp;
-use memchr::memmem;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::contents::Entry;
 use super::manifest::TrashedRun;
-use crate::model::evidence::Problem;
-use crate::model::run::{Outcome, Source};
+use crate::model::figures::{Figures, Outcome};
+use crate::model::run::Source;
 use crate::model::usage::{ModelTokens, Tokens, Usage};
-use crate::scan::Figures;
-use crate::sys::files;
+use crate::scan::{Detail, TranscriptReader};
+use crate::sys::disk;
+use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{FORMAT_VERSION, OwnDir};
 
 #[derive(Deserialize, Serialize)]
@@ -36,7 +39,7 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn of(run: &TrashedRun, figures: Figures) -> Line {
+    fn of(run: &TrashedRun, figures: Figures) -> Line {
         let seconds = figures.seconds().try_into().unwrap_or(u32::MAX);
         let usage = *figures.usage.unwrap_or_default();
         Line {
@@ -67,12 +70,34 @@ impl Line {
     }
 }
 
-/// Gives `take` each line whose id has this start, oldest first. Returns what could not be read.
-pub fn read(own: &OwnDir, id_start: &str, take: impl FnMut(Line)) -> Option<Problem> {
+/// Bounds the memory that a large purge takes.
+const RUNS_A_WRITE: usize = 5_000;
+
+/// Adds a line for each of these runs, and syncs it.
+pub(super) fn append(own: &OwnDir, entries: &[&Entry]) -> Result<()> {
+    let new_reader = || TranscriptReader::new(Detail::Usage, None);
+    let line = |reader: &mut TranscriptReader, entry: &&Entry| {
+        Some(Line::of(&entry.run, entry.read_figures(reader)?))
+    };
+    for entries in entries.chunks(RUNS_A_WRITE) {
+        let lines: Vec<_> = entries.par_iter().map_init(new_reader, line).flatten_iter().collect();
+        let mut text = String::new();
+        for line in lines {
+            text += &(serde_json::to_string(&line)? + "\n");
+        }
+        if !text.is_empty() {
+            disk::append_lines(&own.history(), &text)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives `take` each line, oldest first. Returns a problem if not all could be read.
+pub fn read(own: &OwnDir, take: impl FnMut(Line)) -> Option<Problem> {
     if files::is_absent(&own.history()) {
         return None;
     }
-    let cause = match read_lines(own, id_start, take) {
+    let cause = match read_lines(own, take) {
         Ok(0) => return None,
         Ok(lines) => format!("{lines} of its lines are damaged, or from a newer routine-sweeper"),
         Err(error) => error.to_string(),
@@ -80,24 +105,16 @@ pub fn read(own: &OwnDir, id_start: &str, take: impl FnMut(Line)) -> Option<Prob
     Some(Problem::new(&own.history(), cause))
 }
 
-/// Returns the number of lines that it could not use.
-fn read_lines(own: &OwnDir, id_start: &str, mut take: impl FnMut(Line)) -> io::Result<usize> {
-    let mut source = BufReader::with_capacity(64 << 10, files::open(&own.history())?);
-    // Spares parsing nearly all other lines.
-    let quoted_start = format!("\"{id_start}");
-    let finder = memmem::Finder::new(&quoted_start);
-    let mut bytes = Vec::new();
+/// Gives `take` each line that can be used, and counts the others.
+fn read_lines(own: &OwnDir, mut take: impl FnMut(Line)) -> io::Result<usize> {
     let mut unusable = 0;
-    while source.read_until(b'\n', &mut bytes)? > 0 {
-        if id_start.is_empty() || finder.find(&bytes).is_some() {
-            match serde_json::from_slice::<Line>(bytes.trim_ascii()) {
-                Ok(line) if !line.session_id.starts_with(id_start) => {}
-                Ok(line) if line.version == FORMAT_VERSION => take(line),
-                Err(error) if error.is_eof() => {}
-                Ok(_) | Err(_) => unusable += 1,
-            }
+    for bytes in BufReader::with_capacity(64 << 10, files::open(&own.history())?).split(b'\n') {
+        match serde_json::from_slice::<Line>(bytes?.trim_ascii()) {
+            Ok(line) if line.version == FORMAT_VERSION => take(line),
+            // A crash has cut this line short, and the purge has written it again since.
+            Err(error) if error.is_eof() => {}
+            Ok(_) | Err(_) => unusable += 1,
         }
-        bytes.clear();
     }
     Ok(unusable)
 }

@@ -7,8 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::model::figures::Outcome;
 use crate::model::layout::{self, COWORK, PROJECTS, RECORDS, SKILLS_PLUGIN};
-use crate::model::run::{FileKind, Outcome, Root, Run, RunFile, Source};
+use crate::model::run::{FileKind, Root, Run, RunFile, Source};
 
 pub const FILE_NAME: &str = "manifest.json";
 
@@ -71,6 +72,11 @@ impl TrashedRun {
         std::iter::once(&self.session_id).chain(&self.other_ids).map(String::as_str)
     }
 
+    /// Whether it has a transcript, and so is no ghost.
+    pub fn has_content(&self) -> bool {
+        self.files.iter().any(|file| file.kind.has_content())
+    }
+
     pub fn source(&self) -> Source {
         if self.files.iter().any(TrashedFile::is_coworks) { Source::Cowork } else { Source::Code }
     }
@@ -115,10 +121,7 @@ impl TrashedFile {
         Some(TrashedFile {
             path: names.collect::<Option<Vec<_>>>()?.join("/"),
             data_dir: data_dir.map(Path::to_owned),
-            size: match file.kind {
-                FileKind::CoworkFolder => file.inner.iter().map(|(_, stamp)| stamp.len).sum(),
-                _ => file.stamp.len,
-            },
+            size: file.noted_size(),
             kind: file.kind,
         })
     }

@@ -1,12 +1,14 @@
-//! Every write under Claude's folders. `sweep` moves runs into the trash, `restore` moves them
-//! back and `purge` deletes them from it, all through `disk`.
+//! The trash, and every move into it and out of it.
+//!
+//! `move_in.rs` sweeps runs into it, `restore.rs` brings them back, and `purge.rs` deletes them for
+//! good. Each takes a [`LockedTrash`]. `contents.rs` and `manifest.rs` read what is there.
 
 pub mod app_guard;
 pub mod choice;
 pub mod clock_guard;
 pub mod contents;
+pub mod evidence;
 pub mod history;
-pub mod history_writing;
 pub mod manifest;
 pub mod move_in;
 pub mod purge;
@@ -18,7 +20,22 @@ use anyhow::Result;
 use serde::Serialize;
 
 use self::contents::{Entry, Stage};
+use crate::scan::folders::Folders;
 use crate::sys::disk;
+use crate::sys::lock::Lock;
+
+/// The right to change the trash, with what every change needs to know.
+pub struct LockedTrash<'a> {
+    folders: &'a Folders,
+    /// Whether a purge adds its runs to the history.
+    keeps_history: bool,
+}
+
+impl<'a> LockedTrash<'a> {
+    pub fn new(_held: &'a Lock, folders: &'a Folders, keeps_history: bool) -> Self {
+        LockedTrash { folders, keeps_history }
+    }
+}
 
 /// A run that was not swept, restored or purged as planned, and why.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +50,7 @@ impl NotDone {
     }
 }
 
+/// Takes a run to another stage, by one rename of its folder.
 fn set_stage(entry: &mut Entry, stage: Stage) -> Result<()> {
     if entry.stage != stage {
         disk::rename(&entry.folder(), &entry.folder_at(stage))?;
@@ -41,8 +59,8 @@ fn set_stage(entry: &mut Entry, stage: Stage) -> Result<()> {
     Ok(())
 }
 
-/// For a run's folder from which its files have gone. If someone has put something else into it, it
-/// gets a name that is no run's, and stays.
+/// Removes a run's folder once the run's files have left it. If someone has put something else into
+/// it, it stays, under a name that is no run's.
 fn remove_run_folder(entry: &Entry) -> Result<()> {
     if !disk::remove_emptied_folder(&entry.folder())? {
         disk::rename(&entry.folder(), &entry.folder().with_extension("left"))?;

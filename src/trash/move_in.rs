@@ -16,17 +16,15 @@ use super::contents::{self, Entry, Stage, Sweep};
 use super::manifest::{self, Manifest, TrashedRun};
 use super::purge::{self, Purge, Purged};
 use super::restore::{self, App};
-use super::{NotDone, set_stage};
-use crate::job::own_files;
-use crate::model::run::{FileKind, Run, RunFile, Stamp};
+use super::{LockedTrash, NotDone, set_stage};
+use crate::model::run::{FileKind, Run, RunFile};
 use crate::plan::Plan;
 use crate::scan::app::Sighting;
 use crate::scan::desktop::ReadLists;
-use crate::scan::folders::Folders;
 use crate::scan::registry::Registry;
 use crate::sys::clock::SECONDS_A_DAY;
-use crate::sys::lock::Lock;
-use crate::sys::{disk, files};
+use crate::sys::files::{self, Stamp};
+use crate::sys::{disk, own_dir};
 
 /// The first batch is short, so that even a brief gap of the app's makes progress.
 const FIRST_BATCH: Duration = Duration::from_millis(50);
@@ -39,10 +37,11 @@ pub struct SweptRun<'a> {
     pub expires_at: Timestamp,
 }
 
+/// What a sweep did.
 #[derive(Default)]
 pub struct Swept<'a> {
     pub runs: Vec<SweptRun<'a>>,
-    /// Changed, or opened, since the scan.
+    /// The runs that were changed or opened since the scan.
     pub skipped: Vec<NotDone>,
     pub failed: Vec<NotDone>,
     /// Those of `runs` that had no time to undo, and are gone for good.
@@ -82,59 +81,66 @@ impl From<anyhow::Error> for Stays {
     }
 }
 
+/// Carries out one plan.
 pub struct Sweeper<'a> {
-    pub lock: &'a Lock,
-    pub folders: &'a Folders,
+    pub locked: &'a LockedTrash<'a>,
     pub guard: &'a AppGuard,
-    /// Applied at the end to this sweep's own runs.
+    /// What may be purged at the end, of this sweep's own runs.
     pub purge: Purge,
     pub registry: Registry,
     pub lists: &'a ReadLists,
     pub progress: &'a ProgressBar,
-    /// Told of runs as soon as they are swept for certain.
+    /// Is told of runs as soon as they are swept for certain.
     pub announce: &'a mut dyn FnMut(&[SweptRun]),
 }
 
 impl Sweeper<'_> {
-    pub fn sweep<'r>(mut self, plan: &Plan<'r>) -> Result<Swept<'r>> {
-        let mut swept = Swept::default();
+    /// Moves the plan's due runs into the trash. `swept` is filled in as that goes on, so it is true
+    /// after an error too.
+    pub fn sweep<'r>(mut self, plan: &Plan<'r>, swept: &mut Swept<'r>) -> Result<()> {
         if plan.due().next().is_none() {
-            return Ok(swept);
+            return Ok(());
         }
         swept.stopped_by = self.look_for_app()?;
         if swept.stopped_by.is_some() {
-            return Ok(swept);
+            return Ok(());
         }
-        let number = contents::next_number(&self.folders.own());
-        let listed = self.write_manifest(plan, number, &mut swept)?;
-        self.move_in_batches(listed, &mut swept)?;
+
+        let number = contents::next_number(&self.locked.folders.own());
+        let listed = self.write_manifest(plan, number, swept)?;
+        self.move_in_batches(listed, swept)?;
 
         // Purging also removes the folder of a sweep that took nothing.
-        if swept.first_expiry().is_none_or(|expiry| expiry <= self.folders.now()) {
-            let mut own_runs = contents::read_one_sweep(&self.folders.own(), number);
-            swept.purged =
-                purge::purge(self.lock, &mut own_runs, self.purge, self.folders, self.progress);
+        if swept.first_expiry().is_none_or(|expiry| expiry <= self.locked.folders.now()) {
+            let mut own_runs = contents::read_one_sweep(&self.locked.folders.own(), number);
+            swept.purged = purge::purge(self.locked, &mut own_runs, self.purge, self.progress);
             swept.failed.append(&mut swept.purged.failed);
         }
-        Ok(swept)
+        Ok(())
     }
 
     fn look_for_app(&mut self) -> Result<Option<Sighting>> {
         self.registry.refresh()?;
-        self.guard.look_again(self.folders, &self.registry, self.lists)
+        self.guard.look_again(self.locked.folders, &self.registry, self.lists)
     }
 
+    /// Lists the due runs in a new sweep's manifest, and syncs it. Returns each with its entry in
+    /// the trash.
     fn write_manifest<'r>(
         &self,
         plan: &Plan<'r>,
         number: u64,
         swept: &mut Swept,
     ) -> Result<impl Iterator<Item = (&'r Run, Entry)> + use<'r>> {
-        let deleted_at = self.folders.now();
+        let deleted_at = self.locked.folders.now();
         let mut runs = Vec::new();
         let mut listed = Vec::new();
         for (run, policy) in plan.due() {
-            match TrashedRun::of(run, &self.folders.claude, expiry(deleted_at, policy.undo_days)) {
+            match TrashedRun::of(
+                run,
+                &self.locked.folders.claude,
+                expiry(deleted_at, policy.undo_days),
+            ) {
                 Some(trashed) => {
                     runs.push(run);
                     listed.push(trashed);
@@ -142,16 +148,13 @@ impl Sweeper<'_> {
                 None => swept.failed.push(NotDone::new(&run.id, "its path is not valid Unicode")),
             }
         }
-        let own = self.folders.own();
+        let own = self.locked.folders.own();
         let folder = contents::sweep_folder(&own, number);
         // If the trash could not be listed, the number may be an earlier sweep's.
         disk::make_new_folder(&folder)?;
-        own_files::store(
-            &folder.join(manifest::FILE_NAME),
-            Manifest { deleted_at, runs: &listed },
-        )?;
+        own_dir::write(&folder.join(manifest::FILE_NAME), Manifest { deleted_at, runs: &listed })?;
         // The folders above the manifest may be new too.
-        for parent in [&own.trash(), &own.0, &self.folders.claude] {
+        for parent in [&own.trash(), &own.0, &self.locked.folders.claude] {
             disk::sync_folder(parent)
                 .with_context(|| format!("cannot sync {}", parent.display()))?;
         }
@@ -162,7 +165,8 @@ impl Sweeper<'_> {
         Ok(runs.into_iter().zip(listed.into_iter().enumerate().map(entry)))
     }
 
-    /// Each batch is confirmed only if the app is still closed after it has moved.
+    /// Moves the runs, a batch at a time. A batch is confirmed only if the app is still closed
+    /// after it has moved.
     fn move_in_batches<'r>(
         &mut self,
         listed: impl Iterator<Item = (&'r Run, Entry)>,
@@ -197,6 +201,7 @@ impl Sweeper<'_> {
         Ok(())
     }
 
+    /// Moves one run's files, unless it has been opened or changed since the scan.
     fn move_in(&mut self, run: &Run, entry: &Entry) -> Result<(), Stays> {
         self.registry.refresh_if_folder_changed()?;
         if self.may_be_open(run) {
@@ -227,6 +232,7 @@ impl Sweeper<'_> {
         self.progress.suspend(|| (self.announce)(&swept.runs[announced..]));
     }
 
+    /// Makes a moved run count as swept, unless it was opened or changed while it moved.
     fn confirm(&self, run: &Run, entry: &mut Entry) -> Result<(), Stays> {
         if self.may_be_open(run) {
             return Err(Stays::Opened);
@@ -246,7 +252,7 @@ impl Sweeper<'_> {
     }
 
     fn send_back(&self, mut entry: Entry, swept: &mut Swept) {
-        if let Err(error) = restore::put_back(&mut entry, self.folders, App::MayBeRunning) {
+        if let Err(error) = restore::put_back(&mut entry, self.locked.folders, App::MayBeRunning) {
             let error =
                 error.context("it could not be put back, and can be restored from the trash");
             swept.failed.push(NotDone::new(&entry.run.session_id, error));
@@ -267,8 +273,8 @@ fn is_unchanged(run: &Run) -> bool {
     })
 }
 
-/// A writer that held a transcript open changes the one in the trash. One that goes by the path
-/// starts a new file in the old place.
+/// Whether nobody wrote to the run while it moved. A writer that held a transcript open changes the
+/// one in the trash. One that goes by the path starts a new file in the old place.
 fn arrived_unchanged(run: &Run, entry: &Entry) -> bool {
     let mut files = run.files.iter().zip(entry.files());
     files.all(|(file, (_, stored))| is_as_scanned(file, &stored) && files::is_absent(&file.path))

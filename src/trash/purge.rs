@@ -7,37 +7,27 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 
-use super::clock_guard::Doubt;
 use super::contents::{self, Entry, Stage, Trash};
-use super::{NotDone, history_writing, remove_run_folder, set_stage};
-use crate::model::run::FileKind;
-use crate::scan::cowork::contents::Contents;
-use crate::scan::folders::Folders;
-use crate::sys::lock::Lock;
+use super::{LockedTrash, NotDone, history, remove_run_folder, set_stage};
+use crate::scan::run_files::transcripts_in;
 use crate::sys::{disk, files};
 
-/// Which runs to purge.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Which runs a purge takes. Every purge also finishes those whose purge has begun.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Purge {
-    /// A restore, or a sweep that doubts the clock: no purge begins.
+    /// No others. This is for a restore, and for a sweep that doubts the clock.
+    #[default]
     OnlyBegun,
-    /// A sweep.
+    /// Those that have expired. This is for a sweep.
     Expired,
-    /// A sweep that doubts the clock, but trusts this earlier time.
+    /// Those that had expired by this time. This is for a sweep that trusts only an earlier time.
     ExpiredBy(Timestamp),
-    /// `trash --empty --yes`.
+    /// All, for `trash --empty --yes`.
     Everything,
 }
 
 impl Purge {
-    pub fn of_sweep(doubt: Option<Doubt>) -> Purge {
-        match doubt {
-            None => Purge::Expired,
-            Some(Doubt { trusted: Some(time), .. }) => Purge::ExpiredBy(time),
-            Some(Doubt { trusted: None, .. }) => Purge::OnlyBegun,
-        }
-    }
-
+    /// Whether this purge deletes that run.
     pub fn takes(self, entry: &Entry, now: Timestamp) -> bool {
         match entry.stage {
             // Part of it is gone already.
@@ -54,34 +44,36 @@ impl Purge {
     }
 }
 
+/// What a purge did.
 #[derive(Default)]
 pub struct Purged {
     pub ids: Vec<String>,
     pub bytes: u64,
-    /// Spared, or not fully removed.
+    /// The runs that were spared, or could not be fully removed.
     pub failed: Vec<NotDone>,
     /// Why the runs are missing from the history, if they are.
     pub history_error: Option<String>,
 }
 
-/// Also takes the purged runs out of `trash`.
+/// Deletes the runs that `which` takes, for good, and drops them from `trash`.
 pub fn purge(
-    _lock: &Lock,
+    locked: &LockedTrash,
     trash: &mut Trash,
     which: Purge,
-    folders: &Folders,
+
     progress: &ProgressBar,
 ) -> Purged {
+    let folders = locked.folders;
     let now = folders.now();
     let due: Vec<_> = trash.entries.iter().filter(|entry| which.takes(entry, now)).collect();
     progress.set_position(0);
     progress.set_length(due.len() as u64);
     let mut purged = Purged::default();
     // A full disk must not stop the one step that frees it.
-    if folders.keeps_history {
+    if locked.keeps_history {
         let whole: Vec<_> = due.into_iter().filter(|entry| entry.is_restorable()).collect();
         purged.history_error =
-            history_writing::record(&folders.own(), &whole).err().map(|error| format!("{error:#}"));
+            history::append(&folders.own(), &whole).err().map(|error| format!("{error:#}"));
     }
     trash.entries.retain_mut(|entry| {
         if !which.takes(entry, now) {
@@ -117,20 +109,16 @@ fn purge_one(entry: &mut Entry, claude_dir: &Path) -> Result<()> {
     remove_run_folder(entry)
 }
 
-/// Whether someone wrote to the session after it was swept.
+/// Looks for a sign that someone wrote to the session after it was swept, and describes it.
 fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'static str>> {
     for (file, stored) in entry.files().filter(|(file, _)| file.kind.has_content()) {
-        let Some(ours) = files::look(&stored)? else { continue };
-        let size = if file.kind == FileKind::CoworkFolder {
-            Contents::of(&stored).transcript_bytes
-        } else {
-            ours.len()
-        };
-        if size != file.size {
+        if files::look(&stored)?.is_some()
+            && transcripts_in(&stored, file.kind).bytes() != file.size
+        {
             return Ok(Some("its transcript has changed in the trash"));
         }
     }
-    for (stored, place) in entry.transcripts(claude_dir) {
+    for (stored, place) in entry.transcripts_and_places(claude_dir) {
         if files::look(&stored)?.is_some() && files::look(&place)?.is_some() {
             return Ok(Some("a transcript of that name is in its old place again"));
         }

@@ -3,22 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 
 use super::contents::{Entry, Stage, Trash};
-use super::restored::{self, Restored};
-use super::{NotDone, remove_run_folder, set_stage};
-use crate::job::own_files;
+use super::{LockedTrash, NotDone, remove_run_folder, restored, set_stage};
 use crate::model::layout::{COWORK, RECORDS};
 use crate::scan::app::{self, Workers};
 use crate::scan::desktop::record::names_transcript;
 use crate::scan::folders::Folders;
-use crate::sys::lock::Lock;
 use crate::sys::{disk, files};
 
-/// Only with the app closed may a record that it has written be replaced.
+/// Whether the app is closed. Only then may a record that it has written be replaced.
 #[derive(Clone, Copy, PartialEq)]
 pub enum App {
     Closed,
@@ -26,7 +23,8 @@ pub enum App {
 }
 
 impl App {
-    /// Looks only if one of the entries has a record. A look that fails counts as a sighting.
+    /// Looks for the app, if one of the entries has a record. If the look fails, the app may be
+    /// running.
     fn look<'a>(folders: &Folders, entries: impl Iterator<Item = &'a Entry>) -> App {
         let has_record =
             entries.flat_map(|entry| &entry.run.files).any(|file| file.kind.is_record());
@@ -38,6 +36,7 @@ impl App {
     }
 }
 
+/// What a restore did.
 pub struct Returned {
     /// Each with whether a record of it has to stay in the trash for now.
     pub entries: Vec<(Entry, RecordWaits)>,
@@ -45,12 +44,23 @@ pub struct Returned {
     pub app: App,
 }
 
+impl Returned {
+    /// Whether a record has stayed in the trash for any reason but that the app is running.
+    pub fn has_record_that_needs_mending(&self) -> bool {
+        self.entries
+            .iter()
+            .any(|(_, waits)| !matches!(waits, RecordWaits::No | RecordWaits::ForAppToQuit))
+    }
+}
+
+/// What was put back after an interruption.
 #[derive(Default)]
 pub struct Recovered {
     pub runs: usize,
     pub failed: Vec<NotDone>,
 }
 
+/// Whether a restored run's record has to stay in the trash for now, and why.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RecordWaits {
     No,
@@ -73,17 +83,18 @@ pub fn renew(transcripts: &[PathBuf], now: Timestamp) -> Result<()> {
     transcripts.iter().try_for_each(|path| disk::set_modified(path, now))
 }
 
+/// Brings these runs back. They are noted in `restored.json` first, so that no sweep takes one that
+/// is back.
 pub fn restore(
-    _lock: &Lock,
+    locked: &LockedTrash,
     mut entries: Vec<Entry>,
     keep: Keep,
-    folders: &Folders,
     progress: &ProgressBar,
 ) -> Result<Returned> {
+    let folders = locked.folders;
     let own = folders.own();
-    let mut ids = restored::read(&own).with_context(|| {
-        format!("cannot read {}; mend or delete it, then restore again", own.restored().display())
-    })?;
+    let mut ids = restored::read(&own)
+        .map_err(|problem| anyhow!("{problem}; mend or delete it, then restore again"))?;
     let known = ids.len();
     let free = entries.iter().filter(|entry| check_way_back(entry, folders).is_ok());
     for id in free.flat_map(|entry| entry.run.ids()) {
@@ -93,11 +104,11 @@ pub fn restore(
         };
     }
     if ids.len() != known {
-        own_files::store(&own.restored(), Restored { ids })?;
+        restored::write(&own, ids)?;
     }
 
     // A whole run's record is better than that of its later ghost.
-    entries.sort_by_key(|entry| !entry.run.files.iter().any(|file| file.kind.has_content()));
+    entries.sort_by_key(|entry| !entry.run.has_content());
     progress.set_length(entries.len() as u64);
     let app = App::look(folders, entries.iter());
     let mut returned = Returned { entries: Vec::new(), failed: Vec::new(), app };
@@ -112,7 +123,8 @@ pub fn restore(
 }
 
 /// Puts back what a crash left half-moved, in either direction, and takes it out of `trash`.
-pub fn recover(_lock: &Lock, trash: &mut Trash, folders: &Folders) -> Recovered {
+pub fn recover(locked: &LockedTrash, trash: &mut Trash) -> Recovered {
+    let folders = locked.folders;
     let app = App::look(folders, trash.entries.iter().filter(|entry| entry.stage.is_half_moved()));
     let mut recovered = Recovered::default();
     trash.entries.retain_mut(|entry| {
@@ -129,7 +141,8 @@ pub fn recover(_lock: &Lock, trash: &mut Trash, folders: &Folders) -> Recovered 
     recovered
 }
 
-/// Transcripts go first and records last, so that the app never has a row without a transcript.
+/// Moves one run's files back. Transcripts go first and records last, so that the app never has a
+/// row without a transcript.
 pub(super) fn put_back(entry: &mut Entry, folders: &Folders, app: App) -> Result<RecordWaits> {
     if files::look(&entry.folder())?.is_none() {
         return Ok(RecordWaits::No);
@@ -187,7 +200,7 @@ pub fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
             missing.display()
         );
     }
-    for (stored, place) in entry.transcripts(&folders.claude) {
+    for (stored, place) in entry.transcripts_and_places(&folders.claude) {
         let Some(there) = files::look(&place)? else { continue };
         let Some(ours) = files::look(&stored)? else { continue };
         // A crash can leave a transcript in both places, and the session may have gone on since.
@@ -203,6 +216,7 @@ pub fn check_way_back(entry: &Entry, folders: &Folders) -> Result<()> {
     Ok(())
 }
 
+/// What to do about the place to which a record goes back.
 enum Way {
     Clear,
     Replace,
@@ -210,7 +224,8 @@ enum Way {
     Blocked(RecordWaits),
 }
 
-/// A manifest's word is not enough to write outside the Claude folder.
+/// Whether this folder is plainly a data dir. A manifest alone must not be able to send a file
+/// anywhere.
 fn is_data_dir(folder: &Path, folders: &Folders) -> bool {
     folders.data_dirs.iter().any(|known| known.path == folder)
         || [RECORDS, COWORK].iter().any(|name| folder.join(name).is_dir())

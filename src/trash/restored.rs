@@ -1,17 +1,22 @@
 //! The ids of the runs that a person has restored, which later sweeps leave alone.
 
 use std::collections::BTreeSet;
-use std::io;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::sys::files::Problem;
 use crate::sys::own_dir::{self, OwnDir};
 
 #[derive(Default, Deserialize, Serialize)]
-pub struct Restored {
-    pub ids: BTreeSet<String>,
+struct Restored {
+    ids: BTreeSet<String>,
 }
 
-pub fn read(own: &OwnDir) -> io::Result<BTreeSet<String>> {
+pub fn read(own: &OwnDir) -> Result<BTreeSet<String>, Problem> {
     Ok(own_dir::read::<Restored>(&own.restored())?.unwrap_or_default().ids)
+}
+
+pub(super) fn write(own: &OwnDir, ids: BTreeSet<String>) -> Result<()> {
+    own_dir::write(&own.restored(), Restored { ids })
 }

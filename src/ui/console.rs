@@ -9,26 +9,37 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
-use super::escape::{EscapedJson, escape};
-use super::{invocation, words};
-use crate::commands::cli::Global;
+use super::escape::escape;
+use super::json::{self, Json};
+use super::page::Page;
+use super::words;
 use crate::sys::clock::Clock;
+use crate::sys::environment::Os;
+use crate::sys::quote;
 
+pub const PROGRAM: &str = "routine-sweeper";
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-/// One line of a terminal of 24 is the next prompt's.
-const SCREEN_LINES: usize = 23;
-const LABEL_WIDTH: usize = 15;
 
+/// The global flags that change the output.
+#[derive(Default)]
+pub struct OutputOptions {
+    pub json: bool,
+    pub verbose: bool,
+    /// The flags that name this command's folders. A suggested command repeats them, or it would act
+    /// on another Claude folder.
+    pub folder_flags: Vec<String>,
+}
+
+/// The program's output.
 pub struct Console {
     pub json: bool,
     verbose: bool,
+    /// The program's name and the flags for its folders, ready for a subcommand.
     invocation: String,
     clock: Arc<dyn Clock>,
     out: RefCell<BufWriter<Box<dyn Write>>>,
@@ -39,12 +50,13 @@ pub struct Console {
     to_log: Cell<bool>,
     dated: Cell<bool>,
     printed_json: Cell<bool>,
-    lines_printed: Cell<usize>,
+    /// How many lines of the screen are taken by warnings.
+    warned_lines: Cell<usize>,
     write_failed: Cell<bool>,
 }
 
 impl Console {
-    pub fn new(global: &Global, clock: Arc<dyn Clock>) -> Self {
+    pub fn new(options: &OutputOptions, clock: Arc<dyn Clock>) -> Self {
         let stdout = io::stdout();
         let width =
             terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
@@ -52,9 +64,9 @@ impl Console {
         let out: Box<dyn Write> =
             if width.is_some() { Box::new(anstream::stdout()) } else { Box::new(stdout) };
         Console {
-            json: global.json,
-            verbose: global.verbose,
-            invocation: invocation::of(global),
+            json: options.json,
+            verbose: options.verbose,
+            invocation: with_arguments(PROGRAM, &options.folder_flags),
             clock,
             out: RefCell::new(BufWriter::with_capacity(64 << 10, out)),
             width: Cell::new(width),
@@ -62,7 +74,7 @@ impl Console {
             to_log: Cell::new(false),
             dated: Cell::new(false),
             printed_json: Cell::new(false),
-            lines_printed: Cell::new(0),
+            warned_lines: Cell::new(0),
             write_failed: Cell::new(false),
         }
     }
@@ -116,60 +128,13 @@ impl Console {
         self.width.get().is_some()
     }
 
-    /// On a terminal, without `-v`, a command shows what matters and fits the screen.
+    /// Whether long lists are folded to fit the screen. That is so on a terminal, without `-v`.
     pub fn is_brief(&self) -> bool {
         self.is_terminal() && !self.verbose
     }
 
-    /// How many items of a list to show.
-    pub fn fold(&self, when_brief: usize) -> usize {
-        if self.is_brief() { when_brief } else { usize::MAX }
-    }
-
-    /// Whether this prose fits on the first screen, with so many lines still to come.
-    pub fn has_room_for(&self, text: &str, lines_to_come: usize) -> bool {
-        let lines = self.sentence(text, "").lines().count();
-        !self.is_brief() || self.lines_printed.get() + lines + lines_to_come <= SCREEN_LINES
-    }
-
-    /// A line that is cut off at the edge of a terminal.
-    pub fn clipped_row(&self, text: impl Display) {
-        let text = self.for_display(&text.to_string());
-        self.text(words::fit(&text, self.width().unwrap_or(usize::MAX)).trim_end());
-    }
-
     pub fn zone(&self) -> TimeZone {
         self.clock.zone()
-    }
-
-    /// Prose, wrapped on a terminal.
-    pub fn say(&self, text: impl Display) {
-        self.text(&self.sentence(text, ""));
-    }
-
-    /// A line that must stay one: a table's row, or a command to copy.
-    pub fn row(&self, text: impl Display) {
-        self.text(&self.for_display(&text.to_string()));
-    }
-
-    pub fn blank(&self) {
-        self.text("");
-    }
-
-    pub fn heading(&self, text: impl Display) {
-        let style = if self.is_terminal() { Style::new().bold() } else { Style::new() };
-        self.text(&format!("{style}{}{style:#}", escape(&text.to_string())));
-    }
-
-    /// Prose that needs attention. It is red on a terminal.
-    pub fn fault(&self, text: impl Display) {
-        let style = if self.is_terminal() { AnsiColor::Red.on_default() } else { Style::new() };
-        self.text(&format!("{style}{}{style:#}", self.sentence(text, "Fault: ")));
-    }
-
-    /// Prose in a column beside a label.
-    pub fn field(&self, label: &str, text: impl Display) {
-        self.text(&self.sentence(text, &format!("{label:LABEL_WIDTH$}")));
     }
 
     /// A command for the reader to run, on the same folders as this one.
@@ -177,19 +142,15 @@ impl Console {
         format!("{} {words}", self.invocation)
     }
 
-    /// The same, with arguments that may need quotes.
+    /// Like [`Console::command`], with arguments that may need quotes.
     pub fn command_with(&self, words: &str, arguments: &[String]) -> String {
-        invocation::with_arguments(&self.command(words), arguments)
+        with_arguments(&self.command(words), arguments)
     }
 
-    pub fn suggest(&self, purpose: &str, command: &str) {
-        self.row(format_args!("{purpose}: {command}"));
-    }
-
-    /// Prose for stderr.
+    /// Prints prose to stderr.
     pub fn warn(&self, text: impl Display) {
         let line = self.sentence(text, "") + "\n";
-        self.lines_printed.set(self.lines_printed.get() + line.lines().count());
+        self.warned_lines.set(self.warned_lines.get() + line.lines().count());
         if self.to_log.get() {
             self.check(self.out.borrow_mut().write_all(line.as_bytes()));
         }
@@ -199,22 +160,27 @@ impl Console {
         }
     }
 
+    /// Reports an error that ends the command.
     pub fn error(&self, error: &anyhow::Error) {
-        #[derive(Serialize)]
-        struct Document {
-            error: String,
-        }
         self.warn(format_args!("error: {error:#}"));
-        self.document(&Document { error: format!("{error:#}") });
+        self.emit(|json| json.add("error", format!("{error:#}")), |_| {});
     }
 
-    /// The one JSON document, if `--json` was given.
-    pub fn document(&self, document: &impl Serialize) {
+    /// Prints a command's result. With `--json` that is the document that `json` fills, of which
+    /// there is never a second. Otherwise it is the page that `text` fills.
+    pub fn emit(&self, json: impl FnOnce(&mut Json), text: impl FnOnce(&mut Page)) {
+        self.print(text);
         if self.json && !self.printed_json.replace(true) {
-            let mut out = self.out.borrow_mut();
-            let result = serde_json::to_writer_pretty(EscapedJson(&mut *out), document)
-                .map_err(io::Error::from);
-            self.check(result.and_then(|()| out.write_all(b"\n")));
+            self.check(json::write(&mut *self.out.borrow_mut(), json));
+        }
+    }
+
+    /// Prints text that has no counterpart in JSON, such as news of work that is still going on.
+    pub fn print(&self, text: impl FnOnce(&mut Page)) {
+        if !self.json {
+            let mut page = Page::new(self);
+            text(&mut page);
+            page.finish(self.warned_lines.take());
         }
     }
 
@@ -254,7 +220,8 @@ impl Console {
         })
     }
 
-    fn sentence(&self, text: impl Display, label: &str) -> String {
+    /// Escapes prose, and on a terminal wraps it. `label` stands before its first line.
+    pub(super) fn sentence(&self, text: impl Display, label: &str) -> String {
         let date =
             self.dated.get().then(|| self.local(self.clock.now()).strftime("%F %T ").to_string());
         let text = format!("{}{text}", date.unwrap_or_default());
@@ -269,7 +236,8 @@ impl Console {
         textwrap::fill(&self.for_display(&text), options)
     }
 
-    fn for_display(&self, text: &str) -> String {
+    /// Escapes a line, and on a terminal shortens the paths in it.
+    pub(super) fn for_display(&self, text: &str) -> String {
         let text = escape(text);
         match self.home_prefix.get().filter(|_| self.is_terminal()) {
             // Only at the start of a word: in a quoted path, a shell would not expand it.
@@ -278,17 +246,25 @@ impl Console {
         }
     }
 
-    fn text(&self, line: &str) {
-        if !self.json {
-            self.lines_printed.set(self.lines_printed.get() + line.lines().count().max(1));
-            self.check(writeln!(self.out.borrow_mut(), "{line}"));
-        }
+    /// How many rows of the screen this text takes, once the terminal has wrapped its long lines.
+    pub(super) fn rows_for(&self, text: &str) -> usize {
+        let width = self.width().unwrap_or(usize::MAX);
+        text.split('\n').map(|line| words::width(line).div_ceil(width).max(1)).sum()
     }
 
-    /// A reader that has left is no failure, and no failure to write stops the work.
+    pub(super) fn write_line(&self, line: &str) {
+        self.check(writeln!(self.out.borrow_mut(), "{line}"));
+    }
+
+    /// Notes a failure to write. It never stops the work, and a reader that has left is no failure.
     fn check(&self, result: io::Result<()>) {
         if result.is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
             self.write_failed.set(true);
         }
     }
+}
+
+fn with_arguments(command: &str, arguments: &[String]) -> String {
+    let quoted = arguments.iter().map(|argument| quote::for_shell(Os::CURRENT, argument));
+    quoted.fold(command.to_owned(), |command, argument| command + " " + &argument)
 }

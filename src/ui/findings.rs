@@ -1,174 +1,166 @@
-//! Where findings go: into JSON, onto the screen, to stderr, or into a notification.
+//! What a command has to point out besides its result, and where that goes.
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::console::Console;
-use super::escape::escape;
-use super::invocation::PROGRAM;
-pub use super::wording::sentence;
+use super::json::{Json, Lazy};
+use super::page::Page;
 use super::words::{self, count};
-use super::{fold, wording};
-use crate::job::diagnose::{Finding, Weight};
-use crate::model::run::Source;
+use super::{faults, notes};
+use crate::job::fault::Fault;
+use crate::job::plan_faults;
+use crate::plan::Plan;
+use crate::runs::failing::Failing;
+use crate::scan::Scan;
+use crate::sys::exit::Exit;
+use crate::sys::files::Problem;
 use crate::trash::NotDone;
 
-pub fn sentences(console: &Console, findings: &[Finding], weight: Weight) -> Vec<String> {
-    findings
-        .iter()
-        .filter(|finding| finding.weight() == weight)
-        .map(|finding| sentence(console, finding))
-        .collect()
+/// Faults mean that sweeping does not work as it should. Notes are only worth reading.
+#[derive(Default)]
+pub struct Findings {
+    /// The faults that the command has met itself. [`Findings::add`] adds one.
+    faults: Vec<Fault>,
+    /// The faults of the job and of past sweeps. They get one line, which points to `status`.
+    pub job_faults: Vec<Fault>,
+    /// These come first among the notes.
+    pub failing: Vec<Failing>,
+    pub notes: Vec<String>,
 }
 
-/// One sentence stands for all the files that cannot be read.
-pub fn faults(console: &Console, findings: &[Finding]) -> Vec<String> {
-    let mut faults = sentences(console, findings, Weight::Fault);
-    let problems = sentences(console, findings, Weight::Problem);
-    if let Some(first) = problems.first() {
-        faults.push(format!(
-            "{} cannot be read, which can hold runs back ({first}). Mend it, or move it away if \
-             it is a leftover.",
-            count(problems.len(), "file")
-        ));
+impl Findings {
+    pub fn of_problems(problems: impl IntoIterator<Item = Problem>) -> Findings {
+        let mut findings = Findings::default();
+        findings.add_problems(problems);
+        findings
     }
-    faults
-}
 
-/// For a command whose subject is not the job's health.
-pub fn faults_in_a_line(console: &Console, faults: &[Finding]) -> Option<String> {
-    let first = words::fit(&wording::of(console, faults.first()?).cause, 120);
-    let others = match faults.len() - 1 {
-        0 => String::new(),
-        others => format!(", and {}", count(others, "more fault")),
-    };
-    Some(format!("{first} {} has the fix{others}.", console.command("status")))
-}
+    /// All that a reader should know beside a plan.
+    pub fn of_plan(scan: &Scan, plan: &Plan) -> Findings {
+        let mut findings = Findings::of_problems(scan.problems.iter().cloned());
+        findings.add(plan_faults::find(scan, plan));
+        findings.notes = notes::of_plan(scan, plan);
+        findings
+    }
 
-/// Short enough for the corner of a screen. The job names even the usual Claude folder, which a
-/// reader need not.
-pub fn notification(console: &Console, finding: &Finding, is_usual_folder: bool) -> String {
-    let cause = words::fit(&wording::of(console, finding).cause, 200);
-    let command =
-        |words| if is_usual_folder { format!("{PROGRAM} {words}") } else { console.command(words) };
-    let text = match finding {
-        Finding::PutOff { runs: 1, .. } => "1 run is waiting. Quit Claude for a moment.".to_owned(),
-        Finding::PutOff { runs, .. } => {
-            format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
-        }
-        Finding::Failing(_) => format!("{cause} See {}.", command("runs")),
-        _ => format!("{cause} See {}.", command("status")),
-    };
-    escape(&text).into_owned()
-}
+    /// Adds the faults and notes of a later step.
+    pub fn append(&mut self, later: Findings) {
+        self.add(later.faults);
+        self.notes.extend(later.notes);
+    }
 
-/// The fields that findings add to a JSON document.
-#[derive(Serialize)]
-pub struct FindingsJson {
-    faults: Vec<String>,
-    notes: Vec<String>,
-    problems: Vec<String>,
-}
-
-impl FindingsJson {
-    pub fn of(console: &Console, findings: &[Finding]) -> Self {
-        FindingsJson {
-            faults: faults(console, findings),
-            notes: sentences(console, findings, Weight::Note),
-            problems: sentences(console, findings, Weight::Problem),
+    pub fn add(&mut self, faults: impl IntoIterator<Item = Fault>) {
+        for fault in faults {
+            match fault {
+                Fault::Unreadable(problems) => self.add_problems(problems),
+                fault => self.faults.push(fault),
+            }
         }
     }
-}
 
-/// Prints as many of these faults as fit, and always the first.
-pub fn show_faults(console: &Console, faults: &[String], lines_to_come: usize) {
-    for (index, fault) in faults.iter().enumerate() {
-        if index > 0 && !console.has_room_for(&format!("Fault: {fault}"), lines_to_come + 1) {
-            return console.fault(format_args!(
-                "and {} more (status --check shows all)",
-                faults.len() - index
-            ));
+    /// Adds files that cannot be read. One fault stands for all of them.
+    pub fn add_problems(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        for problem in problems {
+            match self.faults.first_mut() {
+                Some(Fault::Unreadable(all)) => all.push(problem),
+                _ => self.faults.insert(0, Fault::Unreadable(vec![problem])),
+            }
         }
-        console.fault(fault);
     }
-}
 
-/// Failing routines first. A first screen has as many as fit, with so many lines still to come.
-pub fn notes(console: &Console, findings: &[Finding], lines_to_come: usize) {
-    let mut notes: Vec<_> =
-        findings.iter().filter(|finding| finding.weight() == Weight::Note).collect();
-    notes.sort_by_key(|note| {
-        (!matches!(note, Finding::Failing(_)), !matches!(note, Finding::CoworkPile(_)))
-    });
-    for (index, note) in notes.iter().enumerate() {
-        let text = sentence(console, note);
-        let hidden = notes.len() - index;
-        if !console.has_room_for(&text, lines_to_come + usize::from(hidden > 1)) {
-            let failing =
-                notes[index..].iter().filter(|note| matches!(note, Finding::Failing(_))).count();
-            let what = words::counts(&[
-                (failing, "more failing routine"),
-                (hidden - failing, "more note"),
-            ]);
-            return console.row(format_args!("... and {what} (-v shows all)"));
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// The faults but the one for unreadable files, which [`Findings::warn_of_problems`] names.
+    pub fn other_faults(&self) -> &[Fault] {
+        &self.faults[usize::from(!problems_in(&self.faults).is_empty())..]
+    }
+
+    /// The exit code of a command that only reads. It has failed if it could not read a file.
+    pub fn exit_of_reading(&self) -> Exit {
+        Exit::Done.or_failed(!problems_in(&self.faults).is_empty())
+    }
+
+    pub fn note_sentences(&self, console: &Console) -> Vec<String> {
+        let failing = self.failing.iter().map(|failing| notes::failing(console, failing));
+        failing.chain(self.notes.iter().cloned()).collect()
+    }
+
+    /// The first of the job's faults, and where to find its fix.
+    pub fn job_faults_in_a_line(&self, console: &Console) -> Option<String> {
+        let first = words::fit(&faults::cause(self.job_faults.first()?), 120);
+        let others = match self.job_faults.len() - 1 {
+            0 => String::new(),
+            others => format!(", and {}", count(others, "more fault")),
+        };
+        Some(format!("{first} {} has the fix{others}.", console.command("status")))
+    }
+
+    /// Adds the fields `faults`, `notes` and `problems`.
+    pub fn add_to_json(&self, json: &mut Json, console: &Console) {
+        let all_faults = self.faults.iter().chain(&self.job_faults);
+        let problems = problems_in(&self.faults).iter().chain(problems_in(&self.job_faults));
+        json.add("faults", Lazy(all_faults.map(|fault| faults::sentence(console, fault))));
+        json.add("notes", self.note_sentences(console));
+        json.add("problems", Lazy(problems.map(Problem::to_string)));
+    }
+
+    /// Adds the field `failing`.
+    pub fn add_failing_to_json(&self, json: &mut Json) {
+        let row = |failing: &Failing| {
+            json!({
+            "routine": failing.routine,
+            "source": failing.source,
+            "since": words::instant(failing.since),
+            "runs": failing.runs,
+            "hung": failing.is_hung,
+            })
+        };
+        json.add("failing", Lazy(self.failing.iter().map(row)));
+    }
+
+    /// Adds the faults and then the notes to a page.
+    pub fn show(&self, page: &mut Page) {
+        let console = page.console;
+        let mut sentences: Vec<_> =
+            self.other_faults().iter().map(|fault| faults::sentence(console, fault)).collect();
+        sentences.extend(self.job_faults_in_a_line(console));
+        page.list(&sentences, "fault", |page, sentence| page.fault(sentence));
+        self.show_notes(page);
+    }
+
+    pub fn show_notes(&self, page: &mut Page) {
+        page.list(&self.note_sentences(page.console), "note", |page, note| page.say(note));
+    }
+
+    /// Names the files that cannot be read, on stderr.
+    pub fn warn_of_problems(&self, console: &Console) {
+        let problems = problems_in(&self.faults);
+        let shown = if console.is_brief() && problems.len() > 2 { 1 } else { problems.len() };
+        problems[..shown]
+            .iter()
+            .for_each(|problem| console.warn(format_args!("warning: {problem}")));
+        if shown < problems.len() {
+            let hidden = count(problems.len() - shown, "more file");
+            console.warn(format_args!("warning: and {hidden} (-v shows all)"));
         }
-        console.say(text);
     }
 }
 
-/// For a command that need not fit one screen.
-pub fn all_notes(console: &Console, findings: &[Finding]) {
-    sentences(console, findings, Weight::Note).iter().for_each(|note| console.say(note));
-}
-
-pub fn all_notes_and_problems(console: &Console, findings: &[Finding]) {
-    all_notes(console, findings);
-    problems(console, findings);
-}
-
-pub fn all_faults_and_notes(console: &Console, findings: &[Finding]) {
-    sentences(console, findings, Weight::Fault).iter().for_each(|fault| console.fault(fault));
-    all_notes(console, findings);
-}
-
-#[derive(Serialize)]
-pub struct FailingJson<'a> {
-    routine: &'a str,
-    source: Source,
-    since: String,
-    runs: usize,
-    hung: bool,
-}
-
-pub fn failing_json(findings: &[Finding]) -> Vec<FailingJson<'_>> {
-    let failing = findings.iter().filter_map(|finding| {
-        if let Finding::Failing(failing) = finding { Some(failing) } else { None }
-    });
-    failing
-        .map(|failing| FailingJson {
-            routine: &failing.routine,
-            source: failing.source,
-            since: words::instant(failing.since),
-            runs: failing.runs,
-            hung: failing.is_hung,
-        })
-        .collect()
-}
-
-/// On stderr.
-pub fn problems(console: &Console, findings: &[Finding]) {
-    let problems = sentences(console, findings, Weight::Problem);
-    let shown = fold::shown(console, &problems, 1);
-    shown.iter().for_each(|problem| console.warn(format_args!("warning: {problem}")));
-    if shown.len() < problems.len() {
-        console.warn(format_args!(
-            "warning: and {} (-v shows all)",
-            count(problems.len() - shown.len(), "more file")
-        ));
+fn problems_in(faults: &[Fault]) -> &[Problem] {
+    match faults.first() {
+        Some(Fault::Unreadable(problems)) => problems,
+        _ => &[],
     }
 }
 
-/// On stderr.
-pub fn not_done<'a>(console: &Console, verb: &str, runs: impl IntoIterator<Item = &'a NotDone>) {
+/// Names runs that were not swept, restored or purged as planned, on stderr.
+pub fn warn_of_not_done<'a>(
+    console: &Console,
+    verb: &str,
+    runs: impl IntoIterator<Item = &'a NotDone>,
+) {
     for NotDone { session_id, reason } in runs {
         console.warn(format_args!("{verb} {session_id}: {reason}"));
     }

@@ -1,27 +1,19 @@
-//! Text and JSON, rendered from the same values. Nothing here reads or changes a file, and
-//! nothing that it returns steers a command.
+//! How output reaches a terminal, a pipe or a log, and the wording that several commands share.
+//!
+//! A command prints its result with [`console::Console::emit`], which fills either a JSON document
+//! or a page of text.
 
 pub mod console;
-mod escape;
-pub mod explain;
+pub mod escape;
+pub mod faults;
 pub mod findings;
-mod fold;
-pub mod health;
-mod invocation;
-pub mod plan;
+pub mod job_words;
+pub mod json;
+pub mod notes;
+pub mod page;
 pub mod plan_json;
-pub mod policy;
+pub mod plan_text;
 pub mod reasons;
-pub mod restore;
-pub mod retention;
-mod run_line;
-pub mod runs;
-pub mod scan;
-pub mod schedule;
-pub mod stats;
-pub mod status;
-pub mod sweep;
-mod table;
-pub mod trash;
-mod wording;
-mod words;
+pub mod run_words;
+pub mod table;
+pub mod words;

@@ -1,17 +1,14 @@
 //! The plan as JSON.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::console::Console;
-use super::findings::FindingsJson;
-use super::reasons;
-use super::words::{self, Lazy};
-use crate::job::diagnose::Finding;
-use crate::model::run::{FileKind, Outcome, Source};
+use super::json::{Json, Lazy};
+use super::{reasons, words};
+use crate::model::figures::Outcome;
+use crate::model::run::{FileKind, Source};
 use crate::plan::{Plan, Verdict};
 
 #[derive(Serialize)]
@@ -39,7 +36,7 @@ impl<'a> Row<'a> {
     fn of(verdict: &Verdict<'a>, now: Timestamp) -> Self {
         let run = verdict.run;
         let reason = verdict.reasons.first();
-        let transcript = run.main_transcript();
+        let transcript = run.main_transcript.clone();
         let record = || {
             run.files.iter().rfind(|file| file.kind.is_record()).map(|file| words::path(&file.path))
         };
@@ -67,33 +64,13 @@ impl<'a> Row<'a> {
     }
 }
 
-/// `more` holds the fields that the command adds.
-pub fn document(
-    console: &Console,
-    claude_dir: &Path,
-    plan: &Plan,
-    findings: &[Finding],
-    more: impl Serialize,
-) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Document<More, Rows> {
-        claude_dir: String,
-        #[serde(flatten)]
-        more: More,
-        sweep: Rows,
-        protected: Rows,
-        #[serde(flatten)]
-        findings: FindingsJson,
-    }
-    let rows = move |sweeps: bool| {
-        let verdicts = plan.verdicts().filter(move |verdict| verdict.sweeps() == sweeps);
-        Lazy(verdicts.map(move |verdict| Row::of(verdict, plan.now)))
-    };
-    Document {
-        claude_dir: words::path(claude_dir),
-        more,
-        sweep: rows(true),
-        protected: rows(false),
-        findings: FindingsJson::of(console, findings),
+/// Adds the fields `sweep` and `protected`. With no plan, both are empty.
+pub fn add(json: &mut Json, plan: Option<&Plan>) {
+    for (name, sweeps) in [("sweep", true), ("protected", false)] {
+        let rows = plan.into_iter().flat_map(|plan| {
+            let verdicts = plan.verdicts().filter(move |verdict| verdict.sweeps() == sweeps);
+            verdicts.map(|verdict| Row::of(verdict, plan.now))
+        });
+        json.add(name, Lazy(rows));
     }
 }

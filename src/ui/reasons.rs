@@ -2,7 +2,7 @@
 
 use super::words::{self, amount, count};
 use crate::model::evidence::{Evidence, Sign};
-use crate::plan::policy::{Policy, Rules};
+use crate::plan::policy::Policy;
 use crate::plan::{Bucket, Reason};
 
 pub fn bucket(bucket: Bucket) -> &'static str {
@@ -178,7 +178,7 @@ pub fn policy(policy: &Policy) -> String {
             words::days(policy.finished_tasks_days)
         );
     }
-    if policy.undo_days != 0.0 && policy.undo_days != Rules::default().general().undo_days {
+    if policy.undo_days != 0.0 && policy.undo_days != Policy::default().undo_days {
         text += &format!("; swept runs stay in the trash for {}", words::days(policy.undo_days));
     }
     text

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Serializer;
 
 use crate::model::run::Source;
 use crate::scan::app::Sighting;
@@ -128,13 +127,6 @@ pub fn instant(time: Timestamp) -> String {
     format!("{time:.0}")
 }
 
-pub fn serialize_instant<S: Serializer>(
-    time: &Option<Timestamp>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serde::Serialize::serialize(&time.map(instant), serializer)
-}
-
 pub fn sighting(app: &Sighting) -> String {
     let pid = app.pid().map(|pid| format!("pid {pid}, ")).unwrap_or_default();
     match app {
@@ -149,12 +141,12 @@ pub const NO_RUNS: &str = "No runs found, in place, in the trash or in the histo
 pub const HOW_TO_QUIT: &str =
     "Quit it from its menu or tray icon; closing the window does not quit it.";
 
-/// Serializes a list as it is produced, since one can have 100,000 rows.
-pub struct Lazy<I>(pub I);
-
-impl<I: Iterator<Item: serde::Serialize> + Clone> serde::Serialize for Lazy<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.clone())
+/// A flag with its value, as arguments for a suggested command.
+pub fn flag_and_value(flag: &str, value: &str) -> Vec<String> {
+    if value.starts_with('-') {
+        vec![format!("--{flag}={value}")]
+    } else {
+        vec![format!("--{flag}"), value.to_owned()]
     }
 }
 

@@ -21,13 +21,14 @@ use crate::sys::own_dir::OwnDir;
 pub const ALL: [Scheduler; 4] =
     [Scheduler::Launchd, Scheduler::Schtasks, Scheduler::Systemd, Scheduler::Cron];
 
-/// The place that one Claude folder's job takes in a scheduler.
+/// Where a scheduler keeps the job of one Claude folder.
 pub struct JobAddress<'a> {
     environment: &'a Environment,
     name: String,
     own: OwnDir,
 }
 
+/// What a scheduler is asked to run, and when.
 pub struct JobDefinition {
     /// The binary, then its arguments.
     words: Vec<String>,
@@ -36,6 +37,7 @@ pub struct JobDefinition {
     at: Time,
 }
 
+/// The installed job, with what the machine says of it now.
 pub struct JobStatus {
     pub job: InstalledJob,
     pub binary_exists: bool,
@@ -71,6 +73,7 @@ impl JobStatus {
     }
 }
 
+/// One scheduler.
 pub trait Backend {
     /// Replaces the address's job, if it has one, and starts it.
     fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>>;

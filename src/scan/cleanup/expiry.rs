@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::settings::Layers;
 use crate::model::layout::{self, RELEASE_MARKER, is_desktop};
-use crate::model::run::{FileKind, Ordinary, Run, RunFile, Stamp};
+use crate::model::run::{FileKind, Ordinary, Run, RunFile};
 use crate::scan::release_reason;
-use crate::sys::files;
+use crate::sys::files::{self, Stamp};
 
 pub const WARNING_DAYS: u32 = 7;
 

@@ -8,10 +8,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::model::evidence::Problem;
+use crate::scan::Scan;
 use crate::scan::folders::Folders;
 use crate::sys::environment::Os;
-use crate::sys::files;
+use crate::sys::files::{self, Problem};
 
 pub const PERIOD_KEY: &str = "cleanupPeriodDays";
 const DEFAULT_DAYS: u32 = 30;
@@ -69,6 +69,12 @@ impl Layers {
         Layers::read_with(folders, managed_dir(folders.environment.os), user_days)
     }
 
+    /// All layers, those of every project that the client or the scan knows included. Not for a job
+    /// or a monitor: on macOS, opening a file in a project can hang it on a privacy prompt.
+    pub fn read_with_projects(folders: &Folders, scan: &Scan) -> Layers {
+        Layers::read(folders, None).with_projects(folders, &scan.working_dirs)
+    }
+
     fn read_with(folders: &Folders, managed_dir: &Path, user_days: Option<u32>) -> Layers {
         let mut layers = Layers::default();
         let drop_ins = files::list(&managed_dir.join("managed-settings.d")).into_iter().flatten();
@@ -96,7 +102,7 @@ impl Layers {
         layers
     }
 
-    /// Not for a job: on macOS, opening a file in a project can hang it on a privacy prompt.
+    /// Adds the settings of the client's known projects, and of those in `working_dirs`.
     pub fn with_projects(mut self, folders: &Folders, working_dirs: &BTreeSet<String>) -> Layers {
         for project in known_projects(folders, working_dirs) {
             let folder = project.join(".claude");
@@ -191,7 +197,6 @@ mod tests {
             environment: Environment::fake(Os::CURRENT, home.path(), &[]),
             claude: home.path().to_owned(),
             data_dirs: Vec::new(),
-            keeps_history: true,
         };
         let managed = home.path().join("managed");
         std::fs::create_dir_all(managed.join("managed-settings.d")).unwrap();

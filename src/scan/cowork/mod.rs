@@ -1,7 +1,6 @@
 //! Cowork's scheduled runs: each a record in the app's data dir, with a folder beside it. They are
 //! gathered here, and then judged like any other run.
 
-pub mod contents;
 pub mod pile;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -9,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::contents::{Contents, OUTPUTS};
 use super::desktop::record::Record;
 use super::desktop::tasks::{self, TaskLists, Tasks};
 use super::desktop::{self, Desktop, lists};
@@ -17,13 +15,14 @@ use super::earlier_reads::EarlierReads;
 use super::folders::Folders;
 use super::group::SessionFiles;
 use super::listing::Found;
+use super::run_files::Transcripts;
 use super::side_files::SideFiles;
 use super::transcript::Speaker;
 use super::transcript_file::{Transcript, TranscriptReader};
-use crate::model::evidence::{Evidence, Problem, Sign};
-use crate::model::layout::{self, COWORK, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
+use crate::model::evidence::{Evidence, Sign};
+use crate::model::layout::{self, COWORK, OUTPUTS, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
 use crate::model::run::{FileKind, Root, RunFile, Source};
-use crate::sys::files;
+use crate::sys::files::{self, Problem, Tree};
 
 /// A record can be 7 MB, and is read whole.
 const RECORDS_AT_ONCE: usize = 4;
@@ -54,7 +53,7 @@ impl Cowork {
             let mut lists = TaskLists::default();
             orgs.iter().for_each(|org| desktop.add_task_list(org, &mut lists, &mut unreadable));
             lists.may_hide_tasks |= !unreadable.is_empty();
-            cowork.holds_all = cowork.holds_all.or(unreadable.first().map(Problem::evidence));
+            cowork.holds_all = cowork.holds_all.or(unreadable.first().map(Evidence::unreadable));
             cowork.problems.append(&mut unreadable);
             cowork.note_short_names(&found);
 
@@ -170,19 +169,35 @@ fn read_folder(
         ))
     };
     let mut inner: Vec<_> = [OUTPUTS, UPLOADS].into_iter().filter_map(stamp).collect();
-    let mut contents = Contents::of(folder);
-    sides.bytes += contents.bytes;
-    sides.evidence.append(&mut contents.evidence);
-    sides.evidence.extend(contents.unreadable.first().map(Problem::evidence));
-    reader.problems.append(&mut contents.unreadable);
-    let transcripts = reader.read_all(contents.transcripts, Speaker::Session);
-    let subagents = reader.read_all(contents.subagents, Speaker::Subagent);
+    let mut tree = Tree::of(folder);
+    let found = Transcripts::among(&tree, folder, FileKind::CoworkFolder);
+    sides.bytes += tree.bytes();
+    for (name, sign) in [(UPLOADS, Sign::Upload), (OUTPUTS, Sign::Output)] {
+        let subfolder = folder.join(name);
+        if has_file_in(&tree, &subfolder) {
+            sides.evidence.push(Evidence::new(sign, &subfolder.into()));
+        }
+    }
+    if let Some(copy) = found.sync_copies.first() {
+        sides.evidence.push(Evidence::new(Sign::SyncCopy, &copy.as_path().into()));
+    }
+    sides.evidence.extend(tree.unreadable.first().map(Evidence::unreadable));
+    reader.problems.append(&mut tree.unreadable);
+
+    let transcripts = reader.read_all(found.own, Speaker::Session);
+    let subagents = reader.read_all(found.subagents, Speaker::Subagent);
     inner.extend(transcripts.iter().chain(&subagents).filter_map(|part| part.inside(folder)));
     parts.extend(transcripts);
     sides.subagents.extend(subagents);
     let file =
         RunFile::new(folder.into(), root.clone(), FileKind::CoworkFolder, (&metadata).into());
     Some(RunFile { inner: inner.into(), ..file })
+}
+
+/// Whether the tree has a file in this folder, other than a file manager's litter.
+fn has_file_in(tree: &Tree, folder: &Path) -> bool {
+    let mut inside = tree.files.iter().filter(|(path, _)| path.starts_with(folder));
+    inside.any(|(path, _)| !path.file_name().is_some_and(files::is_litter))
 }
 
 fn orgs(data_dir: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::model::layout;
-use crate::model::run::FileKind;
+use crate::model::run::{FileKind, Run, Source};
+use crate::scan::Scan;
 use crate::scan::desktop::record::SCHEDULED;
 use crate::scan::listing::owned_entries;
 use crate::sys::files;
@@ -37,12 +38,36 @@ struct Record {
     session_type: Option<String>,
 }
 
-/// What cannot be read counts as nothing.
-pub fn measure(data_dir: &Path) -> Pile {
+/// Cowork's runs in each data dir of the scan. Unless the scan has read them, this reads their records.
+pub fn in_each_data_dir(scan: &Scan) -> Vec<Pile> {
+    let pile = |data_dir: &Path| {
+        if !scan.has_cowork {
+            return measure(data_dir);
+        }
+        let is_there = |run: &&Run| {
+            run.source == Source::Cowork
+                && run.files.iter().any(|file| file.path.starts_with(data_dir))
+        };
+        scan.runs.iter().filter(is_there).map(|run| run.bytes).collect()
+    };
+    scan.data_dirs.iter().map(|data_dir| pile(&data_dir.path)).collect()
+}
+
+/// The runs that including Cowork would add to a sweep's plan. `piles` is from [`in_each_data_dir`],
+/// and `not_included` are the runs that were read and not planned.
+pub fn left_alone(scan: &Scan, piles: &[Pile], not_included: &[&Run]) -> Pile {
+    if scan.has_cowork {
+        return not_included.iter().map(|run| run.bytes).collect();
+    }
+    let ours = scan.data_dirs.iter().zip(piles).filter(|(data_dir, _)| data_dir.ours);
+    ours.fold(Pile::default(), |sum, (_, pile)| sum.plus(*pile))
+}
+
+/// Counts the runs in one data dir. What cannot be read counts as nothing.
+fn measure(data_dir: &Path) -> Pile {
     let orgs = super::orgs(data_dir, &mut Vec::new());
-    let found = orgs
-        .iter()
-        .flat_map(|org| owned_entries(org, "", layout::in_org).unwrap_or_default().owned);
+    let found =
+        orgs.iter().flat_map(|org| owned_entries(org, layout::in_org).unwrap_or_default().owned);
     let records = found.filter(|(_, found)| found.kind == FileKind::Record).collect();
     let sizes: Vec<_> = super::a_few_at_once(records)
         .filter(|(_, found)| is_scheduled(&found.path))

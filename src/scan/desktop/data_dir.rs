@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::lists::ListedTask;
 use super::record::Record;
-use crate::model::evidence::Problem;
 use crate::scan::folders::{DataDir, Folders};
 use crate::scan::listing::Listing;
-use crate::sys::files::{self, same_place};
+use crate::sys::files::{self, Problem, same_place};
 
 /// One data dir of the app.
 #[derive(Debug)]

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::run::Stamp;
-use crate::sys::files;
+use crate::sys::files::{self, Stamp};
 
 /// The lists that can protect a run, each with its stamp from before it was read.
 #[derive(Default)]

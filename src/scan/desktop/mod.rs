@@ -18,10 +18,10 @@ use self::tasks::{TaskLists, Tasks};
 use super::Leases;
 use super::folders::{self, DataDir, Folders};
 use super::listing::{Found, Listing, owned_entries, subfolders};
-use crate::model::evidence::{Evidence, Problem, Sign};
+use crate::model::evidence::{Evidence, Sign};
 use crate::model::layout;
 use crate::model::run::Root;
-use crate::sys::files;
+use crate::sys::files::{self, Problem};
 
 #[derive(Default)]
 pub struct Desktop {
@@ -94,7 +94,7 @@ impl Desktop {
     ) -> Vec<(String, Found)> {
         let mut found = Vec::new();
         for org in orgs {
-            match owned_entries(org, "", layout::in_org) {
+            match owned_entries(org, layout::in_org) {
                 Ok(entries) => {
                     found.extend(entries.owned);
                     self.tombstones.extend(entries.tombstones);
@@ -166,7 +166,7 @@ impl Desktop {
     }
 
     fn add_staged(&mut self, staging: &Path) -> Result<(), Problem> {
-        for (id, found) in owned_entries(staging, "", layout::in_project)?.owned {
+        for (id, found) in owned_entries(staging, layout::in_project)?.owned {
             if found.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
                 self.add_staged(&found.path)?;
             }

@@ -8,10 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::model::evidence::{Evidence, Problem, Sign};
-use crate::model::run::{FileKind, Root, RunFile, Stamp};
+use crate::model::evidence::{Evidence, Sign};
+use crate::model::run::{FileKind, Root, RunFile};
 use crate::scan::listing::Found;
-use crate::sys::files;
+use crate::sys::files::{self, Problem, Stamp};
 
 const SAVING_TIME: SignedDuration = SignedDuration::from_mins(1);
 const DRAFT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);

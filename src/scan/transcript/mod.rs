@@ -23,7 +23,7 @@ use self::outline::{Outline, Scratch};
 use self::reader::{Damaged, Reader};
 use self::spending::Spending;
 use crate::model::evidence::Sign;
-use crate::model::run::Outcome;
+use crate::model::figures::Outcome;
 use crate::sys::files::SIZE_LIMIT;
 
 /// How much to take from a transcript.

@@ -1,0 +1,58 @@
+//! The flags that several subcommands share.
+
+pub mod policy;
+pub mod values;
+
+use clap::Args;
+
+use crate::plan::policy::Settings;
+use crate::runs::filter::{Filter, Since};
+use crate::ui::words::flag_and_value;
+
+#[derive(Args, Debug, Default)]
+pub struct PlanArgs {
+    /// Only this routine (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub routine: Vec<String>,
+    #[command(flatten)]
+    pub policy: Settings,
+}
+
+impl PlanArgs {
+    /// The arguments that give this plan again, for a suggested command.
+    pub fn to_arguments(&self) -> Vec<String> {
+        let routines = self.routine.iter().flat_map(|name| flag_and_value("routine", name));
+        routines.chain(policy::to_arguments(&self.policy)).collect()
+    }
+}
+
+#[derive(Args)]
+pub struct CoworkArg {
+    /// Also read the runs of Cowork's scheduled tasks
+    #[arg(long, hide_short_help = true)]
+    pub include_cowork: bool,
+}
+
+impl CoworkArg {
+    pub fn settings(&self) -> Settings {
+        Settings { include_cowork: self.include_cowork.then_some(true), ..Settings::default() }
+    }
+}
+
+#[derive(Args)]
+pub struct RangeArgs {
+    /// Only this routine (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub routine: Vec<String>,
+    /// Only runs since this date, or of at most this age: 2027-01-31, 12h, 2w
+    #[arg(long, value_name = "WHEN", value_parser = values::since)]
+    pub since: Option<Since>,
+    #[command(flatten)]
+    pub cowork: CoworkArg,
+}
+
+impl RangeArgs {
+    pub fn filter(&self) -> Filter<'_> {
+        Filter { routines: &self.routine, since: self.since, ..Filter::default() }
+    }
+}

@@ -1,0 +1,69 @@
+//! The desktop notifications that follow an attempt, each short enough for the corner of a screen.
+
+use super::attempt::Attempt;
+use crate::commands::Invocation;
+use crate::job::fault::Fault;
+use crate::job::last_sweep::SweepRecord;
+use crate::job::notifications::{self, Notice};
+use crate::runs::failing;
+use crate::runs::index::Index;
+use crate::scan::Detail;
+use crate::sys::exit::Exit;
+use crate::trash::contents;
+use crate::ui::console::PROGRAM;
+use crate::ui::escape::escape;
+use crate::ui::words::{self, count};
+use crate::ui::{faults, notes};
+
+const LONGEST_CAUSE: usize = 200;
+
+/// Sends those that are due. If one cannot be shown, the log says so.
+pub fn send(invocation: &Invocation, attempt: &Attempt, record: &SweepRecord) {
+    let notices = notices(invocation, attempt, record);
+    for error in notifications::send(&invocation.environment, &invocation.claude_dir, &notices) {
+        invocation.console.warn(format_args!("warning: {error:#}"));
+    }
+}
+
+fn notices(invocation: &Invocation, attempt: &Attempt, record: &SweepRecord) -> Vec<Notice> {
+    let mut faults = [attempt.findings.faults(), &attempt.findings.job_faults].concat();
+    // That another command held the lock is no fault.
+    if attempt.error.as_ref().is_some_and(|error| Exit::of(error) != Exit::Locked) {
+        faults.extend(record.failure().map(Fault::SweepFailed));
+    }
+    let of_fault = |fault: &Fault| {
+        let text = match fault {
+            Fault::PutOff { runs: 1, .. } => {
+                "1 run is waiting. Quit Claude for a moment.".to_owned()
+            }
+            Fault::PutOff { runs, .. } => {
+                format!("{} are waiting. Quit Claude for a moment.", count(*runs, "run"))
+            }
+            _ => with_pointer(invocation, &faults::cause(fault), "status"),
+        };
+        Notice::of_fault(fault, text)
+    };
+    let mut notices: Vec<_> = faults.iter().filter_map(of_fault).collect();
+
+    if let (Some(scan), Some(plan)) = (attempt.scan, &attempt.plan) {
+        let trash = contents::read(&invocation.own());
+        let index = Index::read(&invocation.own(), scan, &trash, Detail::Evidence);
+        for failing in failing::find(&index, &plan.rules, plan.now) {
+            let text =
+                with_pointer(invocation, &notes::failing(invocation.console, &failing), "runs");
+            notices.push(Notice::of_failing(&failing, text));
+        }
+    }
+    notices
+}
+
+/// The cause, followed by the subcommand that tells more.
+fn with_pointer(invocation: &Invocation, cause: &str, subcommand: &str) -> String {
+    // The job names even the usual Claude folder, which a reader need not.
+    let command = if invocation.claude_dir == invocation.environment.default_claude_dir() {
+        format!("{PROGRAM} {subcommand}")
+    } else {
+        invocation.console.command(subcommand)
+    };
+    escape(&format!("{} See {command}.", words::fit(cause, LONGEST_CAUSE))).into_owned()
+}

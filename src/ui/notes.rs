@@ -1,0 +1,224 @@
+//! The notes that several commands share. A note is a sentence or two that is worth reading, and
+//! changes no exit code. One that only a single command gives is in that command's file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::console::Console;
+use super::reasons;
+use super::words::{self, count, number};
+use crate::model::evidence::{Evidence, Meaning, Sign};
+use crate::model::run::{Ordinary, Run};
+use crate::plan::unmatched::{self, UnmatchedName};
+use crate::plan::{Plan, Verdict};
+use crate::runs::failing::Failing;
+use crate::runs::index::Index;
+use crate::scan::Scan;
+use crate::scan::app::Sighting;
+use crate::scan::cleanup::expiry::{self, WARNING_DAYS};
+use crate::scan::cleanup::settings::Layers;
+use crate::scan::cowork::pile::Pile;
+use crate::scan::desktop::ScannedDataDir;
+use crate::sys::suggest::did_you_mean;
+use crate::trash::purge::Purged;
+use crate::trash::restore::Recovered;
+
+const MOST_STRAYS: usize = 5;
+
+pub const CLOCK_JUMPED: &str = "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing by it for 20 hours. To free the disk now, use trash --empty.";
+
+/// The notes beside a plan: likely mistakes, doubts, and what is left alone.
+pub fn of_plan(scan: &Scan, plan: &Plan) -> Vec<String> {
+    let mut notes = unknown_names(scan, plan);
+    notes.extend(held_back(plan));
+    notes.extend(scan.data_dirs.iter().filter_map(foreign_data_dir));
+    if let Some(example) = scan.ordinary_with(Sign::DamagedStart).next() {
+        let transcripts = count(scan.ordinary_with(Sign::DamagedStart).count(), "transcript");
+        let why = reasons::sign(example.sign);
+        notes.push(format!("{transcripts} left alone: {why}. See {}", example.file.display()));
+    }
+    notes
+}
+
+/// Points out the names in the flags and the config that have no effect.
+pub fn unknown_names(scan: &Scan, plan: &Plan) -> Vec<String> {
+    let existing = scan.runs.iter().map(|run| &*run.routine);
+    let mut notes = unknown_routines(&plan.rules.routines, existing.clone(), scan);
+    for (section, entry) in unmatched::misplaced(plan) {
+        notes.push(format!(
+"The whitelist entry \"{}\" protects nothing, as its section \"{}\" is for other routines. Move it to the top level.",
+words::name(entry), words::name(section)
+));
+    }
+    // One that holds a routine back is a fault. With `--routine`, the others are beside the point.
+    if plan.rules.routines.is_empty() {
+        for name in plan.unmatched.iter().filter(|name| !name.holds_back_any_of(plan)) {
+            notes.push(matches_no_routine(name) + &did_you_mean(&name.text, existing.clone()));
+        }
+    }
+    notes
+}
+
+/// Points out those of the routines that were asked for which do not exist.
+pub fn unknown_routines<'a>(
+    asked_for: &[String],
+    existing: impl Iterator<Item = &'a str> + Clone,
+    scan: &Scan,
+) -> Vec<String> {
+    let note = |name: &String| {
+        let shown_so =
+            scan.tasks.iter().filter(|(id, task)| *id != name && task.display_names.contains(name));
+        let hint = match shown_so.map(|(id, _)| id).min() {
+            Some(id) => format!(" Did you mean \"{id}\"?"),
+            None => did_you_mean(name, existing.clone()),
+        };
+        format!("No routine is named \"{name}\".{hint}")
+    };
+    asked_for
+        .iter()
+        .filter(|name| !existing.clone().any(|existing| existing == *name))
+        .map(note)
+        .collect()
+}
+
+pub(super) fn matches_no_routine(name: &UnmatchedName) -> String {
+    let place = match name.place {
+        unmatched::Place::Whitelist => "whitelist entry",
+        unmatched::Place::Section => "config's section",
+    };
+    format!("The {place} \"{}\" matches no routine.", words::name(&name.text))
+}
+
+/// One note for each cause of doubt that is the first reason to keep some run.
+fn held_back(plan: &Plan) -> Vec<String> {
+    let mut by_cause = BTreeMap::new();
+    // A missing data dir is a fault.
+    let doubts =
+        plan.kept().filter_map(Verdict::doubt).filter(|doubt| doubt.sign != Sign::NoDataDir);
+    for evidence in doubts {
+        let (runs, _) =
+            by_cause.entry((evidence.sign, evidence.shared_file())).or_insert((0, evidence));
+        *runs += 1;
+    }
+    let note = |(runs, evidence): (usize, &Evidence)| {
+        format!(
+            "{} held back: {}. {}",
+            count(runs, "run"),
+            reasons::cause(evidence),
+            way_out_of_doubt(evidence.sign)
+        )
+    };
+    by_cause.into_values().map(note).collect()
+}
+
+/// What a person can do about runs that this sign holds back.
+pub fn way_out_of_doubt(sign: Sign) -> &'static str {
+    match (sign, sign.meaning()) {
+        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover.",
+        (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link.",
+        (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses.",
+        (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right.",
+        (Sign::SyncCopy, _) => {
+            "explain names the copy; compare it with the original, and move it away."
+        }
+        (_, Meaning::Unlinked) => "To sweep such runs anyway, add --include-unlinked.",
+        (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
+        _ => "Check such runs with explain, and delete them in the app.",
+    }
+}
+
+fn foreign_data_dir(data_dir: &ScannedDataDir) -> Option<String> {
+    let records = data_dir.rows + data_dir.cowork_rows;
+    (!data_dir.ours && records > 0).then(|| format!(
+"The app's records in {} ({}) belong to another Claude folder, so they only protect: none is removed, ghosts included. If they are this folder's, name that data dir with --desktop-dir.",
+data_dir.path.display(), count(records, "record"),
+))
+}
+
+pub fn failing(console: &Console, failing: &Failing) -> String {
+    let routine = words::routine(&failing.routine, failing.source);
+    let since = console.minute(failing.since);
+    if failing.is_hung {
+        format!("Hung: {routine} has a run with no answer since {since}.")
+    } else {
+        format!("Failing: {routine} since {since}, {} in a row.", count(failing.runs, "run"))
+    }
+}
+
+/// Warns that Claude Code's own cleanup is about to delete these sessions, if there are any.
+pub fn cleanup(
+    console: &Console,
+    layers: &Layers,
+    conversations: usize,
+    runs: usize,
+) -> Option<String> {
+    (conversations + runs > 0).then(|| format!(
+"Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within {WARNING_DAYS} days, for good. See {}.",
+number(layers.period().days as usize),
+words::counts(&[(conversations, "conversation"), (runs, "kept run")]),
+console.command("retention"),
+))
+}
+
+/// Like [`cleanup`], for those of these sessions that are about to expire.
+pub fn cleanup_of<'a>(
+    console: &Console,
+    layers: &Layers,
+    runs: impl Iterator<Item = &'a Run>,
+    ordinary: &'a [Ordinary],
+) -> Option<String> {
+    let expiring = expiry::expiring(runs, ordinary, layers, console.now());
+    let runs = expiring.iter().filter(|expiring| expiring.run.is_some()).count();
+    cleanup(console, layers, expiring.len() - runs, runs)
+}
+
+pub fn cowork_left_alone(pile: Pile) -> Option<String> {
+    (pile.runs > 0).then(|| {
+        format!(
+            "Cowork has {} ({}), left alone. To sweep those too, add --include-cowork.",
+            count(pile.runs, "scheduled run"),
+            words::size(pile.bytes)
+        )
+    })
+}
+
+pub fn forced(app: &Sighting) -> String {
+    format!(
+        "The desktop app is running ({}), so with --force the rows of swept runs may come back as \"Session not found on disk\". A sweep with the app closed clears those.",
+        words::sighting(app)
+    )
+}
+
+pub fn history_not_read(index: &Index) -> Option<String> {
+    let problem = index.history_problem.as_ref()?;
+    Some(format!(
+        "Some purged runs are missing here, because of {}: {}.",
+        problem.path.display(),
+        problem.cause
+    ))
+}
+
+pub fn history_not_written(purged: &Purged) -> Option<String> {
+    let error = purged.history_error.as_ref()?;
+    Some(format!("The purged runs are missing from the history: {error}."))
+}
+
+pub fn put_back(recovered: &Recovered) -> Option<String> {
+    let runs = count(recovered.runs, "run");
+    (recovered.runs > 0)
+        .then(|| format!("Put back {runs} that an interruption had left half-moved."))
+}
+
+pub fn strays(paths: &[PathBuf]) -> Option<String> {
+    let shown: Vec<_> = paths.iter().take(MOST_STRAYS).map(|path| words::path(path)).collect();
+    let more = match paths.len() - shown.len() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    (!paths.is_empty()).then(|| {
+        format!(
+            "The trash holds something that no sweep put there, which is left alone: {}{more}",
+            shown.join(", ")
+        )
+    })
+}

@@ -1,0 +1,77 @@
+//! What lets people recognise a run in a list: when it ran, how it ended and what it said.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::console::Console;
+use super::page::Page;
+use super::words;
+use crate::model::figures::Outcome;
+use crate::model::layout::{RECORD_PREFIX, UUID_LENGTH};
+use crate::scan::closing;
+use crate::trash::contents::{Entry, Stage};
+
+const SHORT_ID: usize = 8;
+const LONGEST_SUMMARY: usize = 200;
+
+/// A run's id for a list. A terminal gets only the start of a UUID, which every command takes.
+pub fn id<'a>(console: &Console, id: &'a str) -> &'a str {
+    let length = SHORT_ID + if id.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
+    if console.is_terminal() && id.len() >= UUID_LENGTH {
+        id.get(..length).unwrap_or(id)
+    } else {
+        id
+    }
+}
+
+/// How a run ended, in a word or two. A ghost has no outcome.
+pub fn outcome(outcome: Option<Outcome>, is_live: bool) -> &'static str {
+    match outcome {
+        None => "ghost",
+        Some(Outcome::Finished) => "ok",
+        Some(Outcome::Failed) => "failed",
+        Some(Outcome::CutOff) if is_live => "running",
+        Some(Outcome::CutOff) => "cut off",
+    }
+}
+
+/// What each run said, in a line. The transcripts are read on all cores.
+pub fn summaries<T: Sync>(
+    runs: &[T],
+    transcript: impl Fn(&T) -> Option<PathBuf> + Sync,
+) -> Vec<String> {
+    let summary = |run| Some(words::fit(&closing::summary(&transcript(run)?)?, LONGEST_SUMMARY));
+    runs.par_iter().map(|run| summary(run).unwrap_or_default()).collect()
+}
+
+/// A line such as `deleted <id>`. Scripts read those, so only a terminal gets more.
+pub fn done(
+    page: &mut Page,
+    verb: &str,
+    run_id: &str,
+    ran_at: Option<jiff::Timestamp>,
+    routine: &str,
+) {
+    let console = page.console;
+    if console.is_terminal() {
+        let time = ran_at.map(|time| console.minute(time)).unwrap_or_default();
+        page.clipped_row(format_args!(
+            "{verb} {}  {time}  {}",
+            id(console, run_id),
+            words::name(routine)
+        ));
+    } else {
+        page.row(format_args!("{verb} {run_id}"));
+    }
+}
+
+/// What will become of a run in the trash.
+pub fn fate(console: &Console, entry: &Entry) -> String {
+    match entry.stage {
+        Stage::Trashed => format!("until {}", console.minute(entry.run.expires_at)),
+        Stage::Held => "with no expiry (held)".to_owned(),
+        Stage::Sweeping | Stage::Restoring => "until it is put back (half-moved)".to_owned(),
+        Stage::Purging => "until its purge is finished".to_owned(),
+    }
+}
