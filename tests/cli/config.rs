@@ -1,6 +1,10 @@
-//! The config file, as people write and save it.
+//! Reading the config file: its encodings, its errors, and how flags combine with it.
+
+use serde_json::json;
 
 use crate::home::*;
+use crate::sandbox::*;
+use crate::setups::*;
 
 fn home_with_runs() -> Home {
     let home = Home::new();
@@ -90,4 +94,48 @@ fn a_bad_config_does_not_block_an_undo() {
     home.ok("sweep --yes --keep 0");
     home.config("{");
     home.ok("restore --last").says("Restored 2 runs");
+}
+
+#[test]
+fn an_empty_entry_is_an_error() {
+    let home = home_with(&["r"]);
+    home.exits(2, "scan --whitelist=").warns("it is empty");
+    home.config(r#"{"whitelist": [" "]}"#);
+    home.exits(2, "scan").warns("empty entry");
+}
+
+#[test]
+fn a_config_saved_under_a_near_name_stops_the_sweep() {
+    for name in ["routine-sweeper.jsonc", "routine-sweeper.json.txt", "routine_sweeper.json"] {
+        let home = home_with(&["r"]);
+        write(&home.claude.join(name), r#"{"whitelist": ["r"]}"#);
+        home.exits(2, SWEEP).warns(name).warns("routine-sweeper.json;");
+        home.config("{}");
+        home.ok(SWEEP).says("deleted id-r");
+    }
+}
+
+#[test]
+fn a_key_that_looks_like_a_comment_is_a_section_if_a_routine_has_that_name() {
+    let home = home_with(&["_backup", "r"]);
+    home.config(
+        r#"{"keep": 0, "routines": {"_backup": {"keep": 9}, "_note": "why", "_*": {"kep": 1}}}"#,
+    );
+    assert_eq!(home.plan(""), "id-_backup:newest id-r:sweep");
+    home.config(r#"{"keep": 0, "routines": {"_backup": {"kep": 9}}}"#);
+    home.exits(2, "scan").warns("did you mean \"keep\"");
+}
+
+#[test]
+fn ages_take_units_in_flags_and_in_the_config() {
+    let home = home_with_reports();
+    for (age, days) in [("12h", 0.5), ("3D", 3.0), ("2w", 14.0), ("1y", 365.0)] {
+        assert_eq!(
+            home.json(&format!("policy set --older-than {age}"))["policy"]["older_than_days"],
+            days
+        );
+        home.config(json!({"undo_days": age, "finished_tasks_days": null}).to_string());
+        assert_eq!(home.json("policy")["policy"]["undo_days"], days);
+    }
+    home.exits(2, "scan --older-than 1m").warns("12h");
 }

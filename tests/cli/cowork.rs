@@ -8,7 +8,7 @@ use crate::home::*;
 use crate::sandbox::*;
 
 const PLAN: &str = "--keep 0 --include-cowork";
-const SWEEP: &str = "sweep --yes --keep 0 --include-cowork";
+const SWEEP_COWORK: &str = "sweep --yes --keep 0 --include-cowork";
 
 #[test]
 fn unless_asked_they_are_only_measured_and_the_job_does_not_read_them() {
@@ -55,7 +55,7 @@ fn a_sweep_takes_the_record_and_the_folder_and_a_restore_undoes_it() {
     write(&home.cowork_run("b", DAY, json!({})).join("outputs/.DS_Store"), "x");
     let before = in_data_dir();
 
-    let document = home.json(SWEEP);
+    let document = home.json(SWEEP_COWORK);
     assert_eq!(buckets(&document), "0123abcd-1:sweep b:sweep");
     assert_eq!(
         json!([document["sweep"][0]["source"], document["sweep"][0]["outcome"]]),
@@ -142,9 +142,9 @@ fn only_a_data_dir_that_is_ours_gives_them_up_whatever_coworks_tasks_say() {
         &home.cowork_org().join("scheduled-tasks.json"),
         json!({"scheduledTasks": [task]}).to_string(),
     );
-    home.ok(&format!("--claude-dir copy {SWEEP}")).says("belong to another Claude folder");
+    home.ok(&format!("--claude-dir copy {SWEEP_COWORK}")).says("belong to another Claude folder");
     assert!(folder.exists());
-    home.ok(SWEEP).says("deleted a");
+    home.ok(SWEEP_COWORK).says("deleted a");
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_manifest_can_name_only_a_runs_own_record_and_folder() {
     ] {
         let home = Home::new();
         home.cowork_run("a", DAY, json!({}));
-        home.ok(SWEEP);
+        home.ok(SWEEP_COWORK);
         let path = home.own().join("trash/sweep-1/manifest.json");
         let mut manifest: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
         manifest["runs"][0]["files"][1]["path"] =
@@ -175,7 +175,7 @@ fn a_transcript_written_after_the_sweep_is_neither_purged_nor_overwritten() {
     home.cowork_run("grown", DAY, json!({}));
     let folder = home.cowork_run("back", 2.0 * DAY, json!({}));
     home.cowork_run("plain", 3.0 * DAY, json!({}));
-    home.ok(SWEEP);
+    home.ok(SWEEP_COWORK);
     append(
         &cowork_transcript(&home.own().join("trash/sweep-1/run-0/1-local_grown"), "grown"),
         user("late"),
@@ -194,7 +194,7 @@ fn a_waiting_sweep_sees_a_star_that_came_after_it_read_the_record() {
     home.cowork_run("a", DAY, json!({}));
     home.cowork_run("starred", DAY, json!({}));
     let app = home.start_app();
-    let sweep = home.start(&format!("{SWEEP} --wait forever --json"));
+    let sweep = home.start(&format!("{SWEEP_COWORK} --wait forever --json"));
     eventually(|| home.last_result().is_some());
     home.cowork_run("starred", DAY, json!({"isStarred": true}));
     drop(app);
@@ -250,7 +250,7 @@ fn their_swept_failures_alone_do_not_make_a_routine_failing() {
 fn with_its_data_dir_missing_a_run_is_not_called_restored() {
     let home = Home::new();
     let folder = home.cowork_run("a", DAY, json!({}));
-    home.ok(SWEEP);
+    home.ok(SWEEP_COWORK);
     fs::rename(&home.data, home.path.join("away")).unwrap();
     let ran = home.exits(1, "restore a --json");
     assert_eq!(ran.warns("is missing").json()["restored"], json!([]));

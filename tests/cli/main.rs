@@ -4,32 +4,69 @@
 // `docs::only_the_sandbox_starts_programs` checks.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
-mod app;
-mod clearing;
-mod config;
-mod contract;
-mod cowork;
-mod desktop;
-mod docs;
-mod health;
+// The harness and shared helpers.
+mod app_isolation;
 #[allow(dead_code)]
 mod home;
-mod keeping;
-mod misses;
+mod programs;
+mod sandbox;
+#[cfg(unix)]
+mod schedule_helpers;
+mod setups;
+#[cfg(windows)]
+mod windows_helpers;
+
+// The tests, by subject.
+mod app_detection;
+mod claude_folder;
+mod config;
+mod cowork;
+mod data_dirs;
+mod desktop_records;
+mod docs;
+mod explain;
+mod failing_routines;
+mod faults;
+mod ghosts;
+mod history;
+mod live_sessions;
+mod locking;
+mod log;
+mod near_misses;
+#[cfg(unix)]
+mod notifications;
+mod older_versions;
 mod output;
 #[cfg(unix)]
 mod permissions;
 mod policy;
 mod policy_edits;
-mod programs;
+mod purge;
+mod python_compatibility;
+mod restore;
 mod retention;
+mod run_dates;
+mod run_files;
 mod runs;
-mod sandbox;
 #[cfg(unix)]
-mod schedule;
-mod sessions;
-mod strays;
+mod schedule_faults;
+#[cfg(unix)]
+mod schedule_install;
+#[cfg(unix)]
+mod schedule_remove;
+mod stats;
+mod stray_files;
+mod sync_copies;
+mod transcripts;
 mod trash;
-mod turns;
+mod unreadable_records;
+mod waiting;
 #[cfg(windows)]
-mod windows;
+mod windows_drives;
+#[cfg(windows)]
+mod windows_held_files;
+#[cfg(windows)]
+mod windows_lockfile;
+#[cfg(windows)]
+mod windows_schedule;
+mod worktrees;

@@ -1,13 +1,10 @@
-//! What people and scripts read.
+//! What the commands print: dated lines, JSON, help, and the escaping of untrusted text.
 
 use serde_json::json;
 
 use crate::home::*;
 use crate::sandbox::*;
-
-fn is_dated(line: &str) -> bool {
-    line.get(..19).is_some_and(|start| start.parse::<jiff::civil::DateTime>().is_ok())
-}
+use crate::setups::*;
 
 #[test]
 fn a_sweep_logs_a_dated_line_at_each_end_and_an_idle_night_logs_one() {
@@ -49,36 +46,6 @@ fn a_refusal_is_one_dated_line_or_one_document() {
     let fields =
         ["dry_run", "refused", "deleted", "skipped", "failed"].map(|field| forced[field].clone());
     assert_eq!(json!(fields), json!([false, false, ["a"], [], []]));
-}
-
-#[test]
-fn the_log_takes_all_output_errors_included() {
-    let home = Home::new();
-    home.run("a", "r", DAY);
-    let swept = home.ok("sweep --yes --keep 0 --log sweeper.log");
-    home.config("{");
-    let failed = home.exits(2, "sweep --yes --log sweeper.log");
-    assert_eq!([swept.out, swept.err, failed.out, failed.err].concat(), "");
-    let log = std::fs::read_to_string(home.path.join("sweeper.log")).unwrap();
-    let last = log.lines().last().unwrap();
-    assert!(
-        log.contains("deleted a\n")
-            && is_dated(last)
-            && last.contains("error: cannot use the config"),
-        "{log}"
-    );
-}
-
-#[test]
-fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
-    let home = Home::new();
-    let run = home.run("a", "r", DAY);
-    home.config(r#"{"keep": 0}"#);
-    home.exits(2, "sweep --yes --kepp 1 --log=sweeper.log");
-    let log = std::fs::read_to_string(home.path.join("sweeper.log")).unwrap();
-    assert!(is_dated(&log) && log.contains("--kepp") && run.exists(), "{log}");
-    home.exits(1, "status --check").says("--kepp");
-    home.ok("sweep --yes --log sweeper.log --help").says("Usage:");
 }
 
 #[test]
@@ -165,4 +132,31 @@ fn help_has_examples_and_exit_codes_and_completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         home.ok(&format!("completions {shell}")).says("keep-daily");
     }
+}
+
+#[test]
+fn the_json_escapes_what_a_terminal_would_obey() {
+    let home = Home::new();
+    let name = "é\u{7f}\u{9b}31m\u{202e}";
+    home.run("a", name, DAY);
+    let ran = home.ok("scan --json");
+    assert!(!ran.out.contains(['\u{7f}', '\u{9b}', '\u{202e}']));
+    assert_eq!(ran.json()["protected"][0]["routine"], name);
+}
+
+#[test]
+fn a_huge_name_is_matched_whole_and_pads_nothing() {
+    let home = Home::new();
+    let name: String = ('\u{4e00}'..='\u{9fff}').cycle().take(100_000).collect();
+    home.run("huge", &format!("{name}!"), DAY);
+    (0..50).for_each(|index| drop(home.run(&format!("r{index}"), &format!("r{index}"), DAY)));
+    home.config(r#"{"whitelist": ["???*!", "no-such-routine"]}"#);
+    assert!(home.ok("scan --keep 0").says("keep-whitelist").out.len() < 400_000);
+}
+
+#[test]
+fn rare_flags_are_only_in_the_long_help() {
+    let home = Home::new();
+    assert!(!home.ok("sweep -h").says("--keep ").out.contains("--include-unreadable"));
+    home.ok("sweep --help").says("--include-unreadable");
 }

@@ -1,4 +1,4 @@
-//! Folders that really cannot be read or written, as the system refuses it.
+//! Files and folders that the system refuses to read or write, and running as root.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -8,8 +8,6 @@ use serde_json::json;
 
 use crate::home::*;
 use crate::sandbox::*;
-
-const SWEEP: &str = "sweep --yes --keep 0";
 
 fn with_mode<T>(path: &Path, mode: u32, action: impl FnOnce() -> T) -> T {
     let before = path.metadata().unwrap().permissions();
@@ -109,4 +107,29 @@ fn a_failure_to_move_is_not_cleared_by_a_sweep_that_the_app_puts_off() {
     home.exits_unprivileged(1, "status --check");
     home.exits_unprivileged(0, SWEEP);
     home.exits_unprivileged(0, "status --check");
+}
+
+#[test]
+fn root_writes_nothing_in_anothers_folder() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    // Anyone else is kept out by the system.
+    if !home.give_away() {
+        return;
+    }
+    let before = home.whole_tree();
+    for command in [
+        SWEEP,
+        "sweep --log x",
+        "sweep --yes --kepp --log x",
+        "restore a",
+        "trash --empty --yes",
+        "retention --set 9 --yes",
+        "schedule install --yes",
+        "schedule remove --yes",
+    ] {
+        home.exits(2, command).warns("sudo -u");
+    }
+    home.ok("sweep --keep 0");
+    assert_eq!(home.whole_tree(), before);
 }

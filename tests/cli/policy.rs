@@ -1,4 +1,4 @@
-//! Policy per routine, and `explain`.
+//! The settings that decide how many runs stay, for all routines and for each.
 
 use serde_json::json;
 
@@ -34,14 +34,6 @@ fn a_section_can_refuse_a_flag_that_lifts_a_protection() {
     assert_eq!(home.plan("--include-engaged"), "other:sweep precious:engaged");
     home.ok("sweep --yes --include-engaged --routine precious");
     assert_eq!(ids(&home.json("trash")["runs"]), "precious");
-}
-
-#[test]
-fn a_section_that_matches_nothing_is_pointed_out() {
-    let home = Home::new();
-    home.run("a", "nightly", DAY);
-    home.config(r#"{"routines": {"nigthly": {"keep": 99}}}"#);
-    home.ok("sweep").says("\"nigthly\" matches no routine. Did you mean \"nightly\"?");
 }
 
 #[test]
@@ -91,37 +83,52 @@ fn routines_that_never_exceed_keep_get_a_policy_by_age_suggested() {
 }
 
 #[test]
-fn explain_gives_every_rule_and_the_evidence_by_line() {
+fn several_routines_can_be_named_wherever_one_can() {
     let home = Home::new();
-    let path =
-        home.session("abc", DAY, &[user(kickoff("r")), answer(), user("private words"), answer()]);
-    let record = home.record("abc", json!({"isStarred": true}));
-    for id in ["abc", "ab", "local_abc"] {
-        let explained = home.json(&format!("explain {id}"));
-        assert_eq!(explained["bucket"], "keep-newest");
-        let rules: Vec<_> =
-            explained["rules"].as_array().unwrap().iter().map(|rule| &rule["bucket"]).collect();
-        assert_eq!(rules, ["keep-newest", "keep-engaged", "keep-pinned"]);
-        assert_eq!(
-            explained["evidence"][1],
-            json!({"file": path, "line": 3, "shows": "a person replied"})
-        );
-        assert_eq!(explained["files"].as_array().unwrap().len(), 2);
-    }
-    let ran = home.ok("explain abc");
-    ran.says("line 3: a person replied").says(record.file_name().unwrap().to_str().unwrap());
-    assert!(!ran.out.contains("private words"));
+    ["a", "b", "c"].iter().for_each(|name| drop(home.run(name, name, DAY)));
+    home.ok("sweep --keep 0 --routine a --routine b").says("--routine a --routine b");
+    assert_eq!(
+        home.json("sweep --yes --keep 0 --routine a --routine b")["deleted"],
+        json!(["a", "b"])
+    );
+    home.exits(1, "restore --routine a --routine x").warns("no run of \"x\"");
+    assert_eq!(home.json("restore --routine a --routine b")["restored"], json!(["a", "b"]));
 }
 
 #[test]
-fn explain_answers_for_candidates_ordinary_sessions_and_the_trash() {
+fn weeks_and_months_keep_their_last_runs() {
     let home = Home::new();
-    home.run("a1", "r", DAY);
-    home.session("a2", DAY, &[user("hello")]);
-    assert_eq!(home.json("explain a1 --keep 0")["bucket"], "sweep");
-    assert_eq!(home.json("explain a2")["bucket"], "ordinary");
-    home.ok("sweep --yes --keep 0");
-    assert_eq!(home.json("explain a1")["bucket"], "trash");
-    home.exits(2, "explain a").warns("ambiguous");
-    home.exits(1, "explain b").warns("no session");
+    // The 29th is a Sunday, and the week after it runs into the new year.
+    for day in ["2024-11-20", "2024-12-28", "2024-12-29", "2024-12-30", "2025-01-02"] {
+        let stamped = with(answer(), json!({"timestamp": format!("{day}T12:00:00Z")}));
+        home.session(&day[5..], DAY, &[user(kickoff("r")), stamped]);
+    }
+    let kept = |flags| ids(&home.json(&format!("scan --keep 0 {flags}"))["protected"]);
+    assert_eq!(kept("--keep-weekly 2"), "01-02 12-29");
+    assert_eq!(kept("--keep-monthly 3"), "01-02 11-20 12-30");
+}
+
+#[test]
+fn old_runs_of_finished_tasks_lose_the_counts_and_nothing_else() {
+    let home = Home::new();
+    for id in ["fired", "deleted", "paused", "active", "armed", "pinned", "young"] {
+        let age = if id == "young" { DAY } else { 40.0 * DAY };
+        home.run(id, id, age);
+        home.record(id, json!({"scheduledTaskId": id, "isStarred": id == "pinned"}));
+    }
+    home.run("scripted", "deleted", 41.0 * DAY);
+    let swept = |flags| ids(&home.json(&format!("scan {flags}"))["sweep"]);
+    let flag = "--finished-tasks-days 2w";
+    assert_eq!(swept(flag), "", "with no task list");
+    let tasks = json!({"scheduledTasks": [
+        {"id": "fired", "fireAt": epoch_ms(40.0 * DAY), "enabled": false},
+        {"id": "armed", "fireAt": epoch_ms(-DAY)},
+        {"id": "paused", "cronExpression": "0 9 * * *", "enabled": false},
+        {"id": "active", "cronExpression": "0 9 * * *"},
+    ]});
+    let list = home.org("account").join("scheduled-tasks.json");
+    write(&list, tasks.to_string());
+    assert_eq!((swept(""), swept(flag)), ("".into(), "deleted fired".into()));
+    write(&home.org("second").join("scheduled-tasks.json"), r#"{"tasksUnderANewName": []}"#);
+    assert_eq!(swept(flag), "fired");
 }

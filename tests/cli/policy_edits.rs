@@ -1,19 +1,13 @@
-//! `policy`, `policy set`, `policy unset` and `keep`, and the settings that are off by default.
+//! Editing the config with `policy set`, `policy unset` and `keep`.
 
 use serde_json::json;
 
 use crate::home::*;
 use crate::sandbox::*;
+use crate::setups::*;
 
 fn config(home: &Home) -> String {
     std::fs::read_to_string(home.claude.join("routine-sweeper.json")).unwrap()
-}
-
-fn home_with_reports() -> Home {
-    let home = Home::new();
-    (1..=3)
-        .for_each(|age| drop(home.run(&format!("n{age}"), "nightly-report", f64::from(age) * DAY)));
-    home
 }
 
 #[test]
@@ -91,65 +85,6 @@ fn keep_whitelists_single_runs_at_once() {
 }
 
 #[test]
-fn weeks_and_months_keep_their_last_runs() {
-    let home = Home::new();
-    // The 29th is a Sunday, and the week after it runs into the new year.
-    for day in ["2024-11-20", "2024-12-28", "2024-12-29", "2024-12-30", "2025-01-02"] {
-        let stamped = with(answer(), json!({"timestamp": format!("{day}T12:00:00Z")}));
-        home.session(&day[5..], DAY, &[user(kickoff("r")), stamped]);
-    }
-    let kept = |flags| ids(&home.json(&format!("scan --keep 0 {flags}"))["protected"]);
-    assert_eq!(kept("--keep-weekly 2"), "01-02 12-29");
-    assert_eq!(kept("--keep-monthly 3"), "01-02 11-20 12-30");
-}
-
-#[test]
-fn old_runs_of_finished_tasks_lose_the_counts_and_nothing_else() {
-    let home = Home::new();
-    for id in ["fired", "deleted", "paused", "active", "armed", "pinned", "young"] {
-        let age = if id == "young" { DAY } else { 40.0 * DAY };
-        home.run(id, id, age);
-        home.record(id, json!({"scheduledTaskId": id, "isStarred": id == "pinned"}));
-    }
-    home.run("scripted", "deleted", 41.0 * DAY);
-    let swept = |flags| ids(&home.json(&format!("scan {flags}"))["sweep"]);
-    let flag = "--finished-tasks-days 2w";
-    assert_eq!(swept(flag), "", "with no task list");
-    let tasks = json!({"scheduledTasks": [
-        {"id": "fired", "fireAt": epoch_ms(40.0 * DAY), "enabled": false},
-        {"id": "armed", "fireAt": epoch_ms(-DAY)},
-        {"id": "paused", "cronExpression": "0 9 * * *", "enabled": false},
-        {"id": "active", "cronExpression": "0 9 * * *"},
-    ]});
-    let list = home.org("account").join("scheduled-tasks.json");
-    write(&list, tasks.to_string());
-    assert_eq!((swept(""), swept(flag)), ("".into(), "deleted fired".into()));
-    write(&home.org("second").join("scheduled-tasks.json"), r#"{"tasksUnderANewName": []}"#);
-    assert_eq!(swept(flag), "fired");
-}
-
-#[test]
-fn ages_take_units_in_flags_and_in_the_config() {
-    let home = home_with_reports();
-    for (age, days) in [("12h", 0.5), ("3D", 3.0), ("2w", 14.0), ("1y", 365.0)] {
-        assert_eq!(
-            home.json(&format!("policy set --older-than {age}"))["policy"]["older_than_days"],
-            days
-        );
-        home.config(json!({"undo_days": age, "finished_tasks_days": null}).to_string());
-        assert_eq!(home.json("policy")["policy"]["undo_days"], days);
-    }
-    home.exits(2, "scan --older-than 1m").warns("12h");
-}
-
-#[test]
-fn rare_flags_are_only_in_the_long_help() {
-    let home = Home::new();
-    assert!(!home.ok("sweep -h").says("--keep ").out.contains("--include-unreadable"));
-    home.ok("sweep --help").says("--include-unreadable");
-}
-
-#[test]
 fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
     let home = Home::new();
     home.run("old", "r", 29.0 * DAY);
@@ -160,4 +95,14 @@ fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
     home.run("swept", "report", DAY);
     home.ok("sweep --yes --keep 0");
     home.exits(1, "keep report").warns("no run in place");
+}
+
+#[test]
+fn a_pattern_that_the_config_would_take_for_a_comment_is_not_saved() {
+    let home = home_with(&["_backup"]);
+    home.exits(2, "policy set _back* --keep 0 --yes").warns("'[_]back*'");
+    home.ok("policy set [_]back* --keep 0 --yes");
+    assert_eq!(home.plan(""), "id-_backup:sweep");
+    home.ok("policy set _backup --keep 1 --yes");
+    assert_eq!(home.plan(""), "id-_backup:newest");
 }

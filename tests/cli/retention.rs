@@ -1,4 +1,5 @@
-//! Claude Code's own cleanup. The managed layer is tested in `src/retention/settings.rs`.
+//! `retention`, and the warnings about Claude Code's own cleanup of old sessions. The managed
+//! settings of the system are tested in `src`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -185,4 +186,15 @@ fn a_managed_period_runs_although_the_users_settings_are_broken() {
     settings(&home, "{oops");
     home.session("chat", 20.0 * DAY, &[from("cli", "hi")]);
     assert_eq!(expiring(&home), "chat");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sweep_opens_nothing_in_a_project() {
+    let home = Home::new();
+    let project = home.path.join("Documents/shop");
+    write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 2}"#);
+    home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
+    home.ok("sweep").says("2-day cleanup");
+    assert!(!home.ok("sweep --yes").out.contains("cleanup"));
 }

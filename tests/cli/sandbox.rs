@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::app_isolation;
 use crate::home::Home;
-use crate::turns;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_routine-sweeper");
+/// Sweeps every run that nothing protects.
+pub const SWEEP: &str = "sweep --yes --keep 0";
 
 #[cfg(unix)]
 const OTHER_USER: u32 = 54321;
@@ -28,7 +30,7 @@ pub struct Running(pub Child);
 impl Home {
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        turns::go_with_others();
+        app_isolation::go_with_others();
         let mut command = self.program(BINARY);
         command.args(arguments.split_whitespace());
         command
@@ -60,7 +62,7 @@ impl Home {
     /// A real process with the desktop app's executable name on this system.
     pub fn start_app(&self) -> Running {
         static APP: OnceLock<PathBuf> = OnceLock::new();
-        turns::go_alone();
+        app_isolation::go_alone();
         let app = APP.get_or_init(|| {
             let name = match std::env::consts::OS {
                 "macos" => "Claude.app/Contents/MacOS/Claude",
@@ -104,7 +106,7 @@ impl Home {
         )
     }
 
-    /// Returns false, and does nothing, unless the tests run as root.
+    /// Reapp_isolation false, and does nothing, unless the tests run as root.
     #[cfg(unix)]
     pub fn give_away(&self) -> bool {
         let is_root = rustix::process::geteuid().is_root();
@@ -129,7 +131,7 @@ fn stand_in_for_the_app() {
 }
 
 pub fn exits(code: i32, command: &mut Command) -> Ran {
-    turns::go_with_others();
+    app_isolation::go_with_others();
     let output = command.output().unwrap();
     assert_cmd::assert::Assert::new(output.clone())
         .append_context("command", format!("{command:?}"))

@@ -1,4 +1,4 @@
-//! Telling that the desktop app is running, and waiting for it to quit.
+//! `sweep --wait`: waiting for the desktop app to quit, and what ends the wait.
 
 use std::thread::sleep;
 use std::time::Duration;
@@ -7,71 +7,6 @@ use serde_json::json;
 
 use crate::home::*;
 use crate::sandbox::*;
-
-const SWEEP: &str = "sweep --yes --keep 0";
-
-#[test]
-fn a_process_with_the_apps_name_blocks_only_its_own_home() {
-    let (home, other) = (Home::new(), Home::new());
-    let run = home.run("a", "r", DAY);
-    other.run("a", "r", DAY);
-    let app = home.start_app();
-    home.exits(3, SWEEP).warns("refusing").warns(&format!("pid {}", app.0.id()));
-    assert!(run.exists());
-    assert_eq!(home.json("status")["app_running"], true);
-    other.ok(SWEEP).says("deleted a");
-    drop(app);
-    home.ok(SWEEP).says("deleted a");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_zombie_is_not_the_app() {
-    let home = Home::new();
-    home.run("a", "r", DAY);
-    let mut app = home.start_app();
-    app.0.kill().unwrap();
-    eventually(|| {
-        std::fs::read_to_string(format!("/proc/{}/stat", app.0.id())).unwrap().contains(") Z")
-    });
-    home.ok(SWEEP).says("deleted a");
-}
-
-#[test]
-#[cfg(unix)]
-fn the_apps_lock_counts_only_while_its_process_lives() {
-    let home = Home::new();
-    home.record("a", json!({}));
-    let (lock, host) = (home.data.join("SingletonLock"), sysinfo::System::host_name().unwrap());
-    let is_running = || home.json("status")["app_running"] == true;
-    write(&lock, format!("{host}-{}", std::process::id()));
-    assert!(!is_running());
-    let pid = std::process::id();
-    for (target, held) in [
-        (format!("{host}-{pid}"), true),
-        (format!("{host}-{DEAD_PID}"), false),
-        (format!("not-{host}-{pid}"), false),
-    ] {
-        std::fs::remove_file(&lock).unwrap();
-        std::os::unix::fs::symlink(&target, &lock).unwrap();
-        assert_eq!(is_running(), held, "{target}");
-    }
-}
-
-#[test]
-fn a_worker_that_has_lingered_for_a_day_is_not_the_app() {
-    let home = Home::new();
-    home.run("a", "r", DAY);
-    home.run("b", "r", DAY);
-    home.registry_entry("cli", json!({"pid": null, "sessionId": "x", "entrypoint": "cli"}));
-    let entry = home.registry_entry(
-        "1",
-        json!({"pid": null, "sessionId": "a", "entrypoint": "claude-desktop"}),
-    );
-    home.exits(3, SWEEP);
-    set_age(&entry, 25.0 * HOUR);
-    assert_eq!(home.json(SWEEP)["deleted"], json!(["b"]));
-}
 
 #[test]
 fn a_waiting_sweep_starts_when_the_app_is_gone_and_sees_what_came_just_before() {
@@ -178,31 +113,15 @@ fn removing_the_job_ends_its_waiter() {
 }
 
 #[test]
-fn check_fails_after_a_failure_or_a_week_of_refusals() {
+#[cfg(unix)]
+fn a_waiter_whose_folder_is_deleted_ends() {
     let home = Home::new();
-    home.run("a", "r", DAY);
-    home.ok("status").says("none yet");
-    assert_eq!(home.ok("status --check").out, "");
-    home.config("{");
-    home.exits(2, SWEEP);
-    home.exits(1, "status --check").says("The last sweep failed").warns("routine-sweeper.json");
-    home.config("{}");
-    home.exits(1, "status --check").says("The last sweep failed");
-
-    let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
-    home.exits(3, SWEEP);
-    home.ok("status --check");
-    home.ok("status").says("Put off");
-    let path = home.own().join("last-sweep.json");
-    let last = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    let since = jiff::Timestamp::from_millisecond(epoch_ms(7.1 * DAY)).unwrap();
-    write(&path, with(last, json!({"put_off_since": since})).to_string());
-    home.exits(3, SWEEP);
-    home.ok("sweep --yes --routine another");
-    home.exits(1, "status --check").says("put off for 7 days").says("No sweep is waiting");
-
-    std::fs::remove_file(app).unwrap();
-    home.ok(SWEEP);
-    home.ok("status --check");
-    home.ok("status").says("Swept 1 run");
+    let run = home.run("a", "r", DAY);
+    let _app = home.start_app();
+    let mut waiter = home.start("sweep --yes --keep 0 --wait forever");
+    eventually(|| home.last_result().is_some());
+    std::fs::rename(home.own(), home.path.join("deleted")).unwrap();
+    eventually(|| !waiter.is_running());
+    waiter.finish().says("Stopped waiting");
+    assert!(run.exists());
 }

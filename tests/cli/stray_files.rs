@@ -1,11 +1,7 @@
-//! What others leave in the trash, and elsewhere in our own folder.
-
-use serde_json::json;
+//! Files that other programs leave in the trash, and elsewhere in the program's own folder.
 
 use crate::home::*;
 use crate::sandbox::*;
-
-const SWEEP: &str = "sweep --yes --keep 0";
 
 #[test]
 fn a_file_managers_litter_is_dropped() {
@@ -44,32 +40,6 @@ fn anything_else_is_left_named_once_and_blocks_nothing() {
                 .all(|name| sweep.join(name).exists())
         );
     }
-}
-
-#[test]
-fn last_does_not_fall_through_a_sweep_that_cannot_be_read() {
-    let home = Home::new();
-    for id in ["older", "latest"] {
-        home.run(id, "r", DAY);
-        home.ok(SWEEP);
-    }
-    write(&home.own().join("trash/sweep-2/manifest.json"), "{");
-    home.exits(1, "restore --last").warns("the latest sweep cannot be read");
-    assert!(!home.transcript("older").exists());
-}
-
-#[test]
-fn listing_the_trash_during_a_purge_reports_no_damage() {
-    let home = Home::new();
-    for sweep in 0..6 {
-        (0..40).for_each(|index| drop(home.run(&format!("s{sweep}-{index}"), "r", DAY)));
-        home.ok(SWEEP);
-    }
-    let mut purge = home.start("trash --empty --yes");
-    while purge.is_running() {
-        assert_eq!(home.json("trash")["problems"], json!([]));
-    }
-    assert_eq!(purge.finish().code, 0);
 }
 
 #[test]

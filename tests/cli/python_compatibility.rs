@@ -1,4 +1,4 @@
-//! What users of the Python routine-sweeper rely on.
+//! The buckets, flags, defaults and JSON that users of the Python routine-sweeper rely on.
 
 use serde_json::json;
 
@@ -114,34 +114,6 @@ fn flags_take_their_last_value_and_cannot_be_abbreviated() {
     home.exits(2, "sweep --y --f --keep 0 --u 0");
     assert!(home.transcript("a").exists());
     home.ok("--version").says("routine-sweeper 0.");
-}
-
-#[test]
-fn the_claude_folder_comes_from_the_flag_then_the_variable_then_home() {
-    let home = Home::new();
-    let [by_flag, by_variable] = ["flag", "variable"].map(|name| home.path.join(name));
-    std::fs::create_dir(&by_flag).unwrap();
-    let folder = |arguments: &str, variable: &std::path::Path| {
-        exits(0, home.command(arguments).env("CLAUDE_CONFIG_DIR", variable)).json()["claude_dir"]
-            .clone()
-    };
-    assert_eq!(folder("--claude-dir flag scan --json", &by_variable), json!(by_flag));
-    assert_eq!(folder("scan --json --claude-dir ~/flag", &by_variable), json!(by_flag));
-    assert_eq!(folder("scan --json", &by_variable), json!(by_variable));
-    assert_eq!(folder("scan --json", "".as_ref()), json!(home.claude));
-}
-
-#[test]
-fn a_missing_folder_is_an_error_only_when_named() {
-    let home = Home::new();
-    home.exits(2, "--claude-dir nowhere sweep --yes").warns("does not exist");
-    home.exits(2, "--desktop-dir nowhere scan").warns("does not exist");
-    std::fs::remove_dir_all(&home.claude).unwrap();
-    for command in ["scan", "sweep", "status"] {
-        home.ok(command).says("No sessions");
-    }
-    home.ok("sweep --yes").says("no sessions");
-    assert!(home.whole_tree().is_empty());
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! `status --check` and notifications. Faults that take days are in `src/tests/months.rs`.
+//! The faults that `status --check` reports, and what clears them. Those of the scheduled job are
+//! in `schedule_faults.rs`, and those that take days to arise are tested in `src/tests`.
 
 use serde_json::{Value, json};
 
 use crate::home::*;
-
-const SWEEP: &str = "sweep --yes --keep 0";
+use crate::sandbox::*;
 
 fn newest_sessions(home: &Home, count: usize, lines: &[Value]) {
     (0..count).for_each(|index| drop(home.session(&format!("new{index}"), HOUR, lines)));
@@ -104,44 +104,31 @@ fn status_puts_faults_first_and_check_prints_nothing_else() {
 }
 
 #[test]
-fn a_failure_that_0_2_0_recorded_is_still_a_fault() {
+fn check_fails_after_a_failure_or_a_week_of_refusals() {
     let home = Home::new();
-    let last = json!({"version": 1, "at": jiff::Timestamp::now(), "result": "failed", "message": "disk on fire", "put_off_since": null});
-    write(&home.own().join("last-sweep.json"), last.to_string());
-    home.ok("sweep --yes --routine r");
-    home.exits(1, "status --check").says("disk on fire");
-}
+    home.run("a", "r", DAY);
+    home.ok("status").says("none yet");
+    assert_eq!(home.ok("status --check").out, "");
+    home.config("{");
+    home.exits(2, SWEEP);
+    home.exits(1, "status --check").says("The last sweep failed").warns("routine-sweeper.json");
+    home.config("{}");
+    home.exits(1, "status --check").says("The last sweep failed");
 
-#[test]
-#[cfg(unix)]
-fn a_notifier_that_fails_is_logged_and_tried_again() {
-    let home = Home::new();
-    let notifier = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
-    home.run("a", "nightly", DAY);
-    home.run("b", "r", DAY);
-    home.config(r#"{"whitelist": ["Nightly"]}"#);
-    home.fake(notifier, "echo 'no display' >&2; exit 1");
-    home.exits(1, "sweep --yes --keep 0 --notify")
-        .says("deleted b")
-        .warns("cannot show a notification")
-        .warns("no display");
-    home.fake(notifier, r#"echo "$@" >> "$HOME/shown""#);
-    home.exits(1, SWEEP);
-    assert!(!home.path.join("shown").exists());
-    (0..2).for_each(|_| drop(home.exits(1, "sweep --yes --keep 0 --notify")));
-    assert_eq!(
-        std::fs::read_to_string(home.path.join("shown")).unwrap().matches("Nightly").count(),
-        1
-    );
-}
+    let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
+    home.exits(3, SWEEP);
+    home.ok("status --check");
+    home.ok("status").says("Put off");
+    let path = home.own().join("last-sweep.json");
+    let last = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let since = jiff::Timestamp::from_millisecond(epoch_ms(7.1 * DAY)).unwrap();
+    write(&path, with(last, json!({"put_off_since": since})).to_string());
+    home.exits(3, SWEEP);
+    home.ok("sweep --yes --routine another");
+    home.exits(1, "status --check").says("put off for 7 days").says("No sweep is waiting");
 
-#[test]
-#[cfg(target_os = "linux")]
-fn a_sweep_opens_nothing_in_a_project() {
-    let home = Home::new();
-    let project = home.path.join("Documents/shop");
-    write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 2}"#);
-    home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
-    home.ok("sweep").says("2-day cleanup");
-    assert!(!home.ok("sweep --yes").out.contains("cleanup"));
+    std::fs::remove_file(app).unwrap();
+    home.ok(SWEEP);
+    home.ok("status --check");
+    home.ok("status").says("Swept 1 run");
 }

@@ -1,17 +1,11 @@
-//! Whitelist entries and sections that do not match what they were meant for.
+//! Whitelist entries and config sections that miss the routine they were meant for. A "slip" is
+//! such a name that is close to a real one.
 
 use serde_json::json;
 
 use crate::home::*;
 use crate::sandbox::*;
-
-const SWEEP: &str = "sweep --yes --keep 0";
-
-fn home_with(routines: &[&str]) -> Home {
-    let home = Home::new();
-    routines.iter().for_each(|routine| drop(home.run(&format!("id-{routine}"), routine, DAY)));
-    home
-}
+use crate::setups::*;
 
 #[test]
 fn a_slip_holds_its_routine_back_and_is_a_fault_until_it_is_mended() {
@@ -87,36 +81,6 @@ fn a_records_id_is_matched_only_by_more_than_its_common_start() {
 }
 
 #[test]
-fn an_empty_entry_is_an_error() {
-    let home = home_with(&["r"]);
-    home.exits(2, "scan --whitelist=").warns("it is empty");
-    home.config(r#"{"whitelist": [" "]}"#);
-    home.exits(2, "scan").warns("empty entry");
-}
-
-#[test]
-fn a_config_saved_under_a_near_name_stops_the_sweep() {
-    for name in ["routine-sweeper.jsonc", "routine-sweeper.json.txt", "routine_sweeper.json"] {
-        let home = home_with(&["r"]);
-        write(&home.claude.join(name), r#"{"whitelist": ["r"]}"#);
-        home.exits(2, SWEEP).warns(name).warns("routine-sweeper.json;");
-        home.config("{}");
-        home.ok(SWEEP).says("deleted id-r");
-    }
-}
-
-#[test]
-fn a_key_that_looks_like_a_comment_is_a_section_if_a_routine_has_that_name() {
-    let home = home_with(&["_backup", "r"]);
-    home.config(
-        r#"{"keep": 0, "routines": {"_backup": {"keep": 9}, "_note": "why", "_*": {"kep": 1}}}"#,
-    );
-    assert_eq!(home.plan(""), "id-_backup:newest id-r:sweep");
-    home.config(r#"{"keep": 0, "routines": {"_backup": {"kep": 9}}}"#);
-    home.exits(2, "scan").warns("did you mean \"keep\"");
-}
-
-#[test]
 fn an_entry_in_another_routines_section_is_pointed_out() {
     let home = home_with(&["a", "b"]);
     home.config(r#"{"routines": {"a": {"whitelist": ["id-a", "id-b"]}}}"#);
@@ -150,20 +114,27 @@ fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
 }
 
 #[test]
-fn a_pattern_that_the_config_would_take_for_a_comment_is_not_saved() {
-    let home = home_with(&["_backup"]);
-    home.exits(2, "policy set _back* --keep 0 --yes").warns("'[_]back*'");
-    home.ok("policy set [_]back* --keep 0 --yes");
-    assert_eq!(home.plan(""), "id-_backup:sweep");
-    home.ok("policy set _backup --keep 1 --yes");
-    assert_eq!(home.plan(""), "id-_backup:newest");
-}
-
-#[test]
 fn asking_for_a_routine_by_the_name_that_the_app_shows_gives_its_own_name() {
     let home = home_with(&["r"]);
     home.tasks(json!({"displayName": "Briefing"}));
     for command in ["scan", "runs"] {
         home.ok(&format!("{command} --routine Briefing")).says("Did you mean \"r\"?");
     }
+}
+
+#[test]
+fn a_section_that_matches_nothing_is_pointed_out() {
+    let home = Home::new();
+    home.run("a", "nightly", DAY);
+    home.config(r#"{"routines": {"nigthly": {"keep": 99}}}"#);
+    home.ok("sweep").says("\"nigthly\" matches no routine. Did you mean \"nightly\"?");
+}
+
+#[test]
+fn a_name_that_only_the_history_knows_is_no_slip() {
+    let home = Home::new();
+    home.run("a", "report-1", DAY);
+    home.ok("sweep --yes --keep 0 --undo-days 0");
+    home.run("b", "report-2", DAY);
+    assert_eq!(home.plan("--keep 0 --whitelist report-1"), "b:sweep");
 }

@@ -1,0 +1,59 @@
+//! `sweep --notify`, against a stand-in for the system's notifier.
+
+use crate::home::*;
+use crate::sandbox::*;
+
+#[cfg(target_os = "linux")]
+fn notifies_once_a_streak(config: &str) {
+    use crate::setups::api_error;
+    let home = Home::new();
+    home.config(config);
+    home.fake("notify-send", r#"echo "$@" >> "$HOME/shown""#);
+    let shown_after = |runs: &[(&str, serde_json::Value)]| {
+        for (id, last) in runs {
+            home.session(id, 0.0, &[user(kickoff("r")), last.clone()]);
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        home.ok("sweep --yes --notify");
+        std::fs::read_to_string(home.path.join("shown")).unwrap_or_default().lines().count()
+    };
+    let three = |ids: [&'static str; 3]| ids.map(|id| (id, api_error()));
+    assert_eq!(shown_after(&three(["a", "b", "c"])), 1);
+    for id in ["d1", "d2", "d3", "d4", "d5"] {
+        assert_eq!(shown_after(&[(id, api_error())]), 1);
+    }
+    assert_eq!(shown_after(&[("e", answer())]), 1);
+    assert_eq!(shown_after(&three(["f", "g", "h"])), 2);
+}
+
+#[test]
+fn a_notifier_that_fails_is_logged_and_tried_again() {
+    let home = Home::new();
+    let notifier = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
+    home.run("a", "nightly", DAY);
+    home.run("b", "r", DAY);
+    home.config(r#"{"whitelist": ["Nightly"]}"#);
+    home.fake(notifier, "echo 'no display' >&2; exit 1");
+    home.exits(1, "sweep --yes --keep 0 --notify")
+        .says("deleted b")
+        .warns("cannot show a notification")
+        .warns("no display");
+    home.fake(notifier, r#"echo "$@" >> "$HOME/shown""#);
+    home.exits(1, SWEEP);
+    assert!(!home.path.join("shown").exists());
+    (0..2).for_each(|_| drop(home.exits(1, "sweep --yes --keep 0 --notify")));
+    assert_eq!(
+        std::fs::read_to_string(home.path.join("shown")).unwrap().matches("Nightly").count(),
+        1
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failing_routine_is_notified_once_a_streak() {
+    notifies_once_a_streak("{}");
+    // Here the streak's first runs are forgotten.
+    notifies_once_a_streak(
+        r#"{"keep": 3, "undo_days": 0, "history": false, "live_window_minutes": 0}"#,
+    );
+}

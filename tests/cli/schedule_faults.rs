@@ -1,0 +1,149 @@
+//! What `status` reports about a scheduled job that is lost, broken or silent.
+
+use std::fs;
+
+use crate::home::*;
+use crate::sandbox::*;
+use crate::schedule_helpers::*;
+
+#[test]
+fn check_fails_once_the_jobs_binary_is_gone() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    let copy = home.path.join("copy");
+    exits(0, home.program("/bin/cp").arg(BINARY).arg(&copy));
+    exits(0, home.program(&copy).args(["schedule", "install", "--with", "launchd", "--yes"]));
+    home.ok("status --check");
+    home.ok("status").says("by launchd");
+    fs::remove_file(copy).unwrap();
+    home.exits(1, "status --check").says("binary is gone");
+}
+
+#[test]
+fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
+    let cases = [
+        ("cron", "crontab", "echo 'no crontab for dev' >&2; exit 1"),
+        ("cron", "crontab", r#"sed 's/^/#/' "$HOME/table""#),
+        ("launchd", "launchctl", "exit 113"),
+        ("launchd", "launchctl", "echo 'last exit reason = OS_REASON_CODESIGNING'"),
+        (
+            "launchd",
+            "launchctl",
+            r#"echo "\"$(basename "$HOME"/Library/LaunchAgents/* .plist)\" => disabled""#,
+        ),
+        ("systemd", "systemctl", "echo ActiveState=inactive; echo UnitFileState=enabled"),
+        ("systemd", "systemctl", "echo ActiveState=active; echo UnitFileState=disabled"),
+        ("schtasks", "schtasks", "exit 1"),
+        ("schtasks", "schtasks", "echo '<Enabled>false</Enabled>'"),
+    ];
+    for (scheduler, program, once_lost) in cases {
+        let home = Home::new();
+        if scheduler == "cron" {
+            fake_crontab(&home);
+            install_cron(&home, "");
+        } else {
+            fake_recorder(&home, program);
+            home.ok(&format!("schedule install --with {scheduler} --yes"));
+        }
+        home.ok("status --check");
+        home.fake(program, once_lost);
+        home.exits(1, "status --check").says("removed or switched off");
+        home.ok("scan").says("removed or switched off");
+        home.ok("sweep --yes").says("removed or switched off");
+        assert_eq!(home.json("schedule show")["installed"], false);
+    }
+}
+
+#[test]
+fn status_looks_at_the_data_dirs_that_the_job_was_given() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    home.config(r#"{"keep": 0}"#);
+    home.session(
+        "a",
+        DAY,
+        &[with(user(kickoff("r")), serde_json::json!({"entrypoint": "claude-desktop"}))],
+    );
+    home.record("a", serde_json::json!({}));
+    fs::rename(&home.data, home.path.join("profile")).unwrap();
+    home.exits(1, "status --check").says("--desktop-dir");
+    home.ok("--desktop-dir profile schedule install --with launchd --yes");
+    home.ok("status --check");
+}
+
+#[test]
+fn the_fix_for_a_lost_job_installs_the_same_job() {
+    let home = Home::new();
+    fake_crontab(&home);
+    for folder in ["other", "profile"] {
+        fs::create_dir(home.path.join(folder)).unwrap();
+    }
+    let flags = "--at 4:30 --with cron --no-notify --desktop-dir profile";
+    let install = format!("--claude-dir other schedule install --yes {flags}");
+    install_and_wait(&home, &mut home.command(&install), "other");
+    let table = read(&home, "table");
+    fs::remove_file(home.path.join("table")).unwrap();
+
+    home.ok("--claude-dir other scan")
+        .says("routine-sweeper --claude-dir other status has the fix");
+    let fault = home.exits(1, "--claude-dir other status --check").out;
+    let fix = fault.split_once("Run routine-sweeper").unwrap().1.split_once(" again").unwrap().0;
+    install_and_wait(&home, &mut home.command(fix), "other");
+    assert_eq!(read(&home, "table"), table);
+}
+
+#[test]
+fn a_job_whose_details_are_lost_is_a_fault() {
+    let home = Home::new();
+    fake_crontab(&home);
+    install_cron(&home, "");
+    fs::remove_dir_all(home.own()).unwrap();
+    home.exits(1, "status --check").says("its details are lost");
+    home.ok("schedule remove --yes");
+    home.ok("status --check");
+}
+
+#[test]
+fn a_daily_cron_line_of_ones_own_that_has_gone_silent_is_a_fault() {
+    let home = Home::new();
+    fake_crontab(&home);
+    let sweep = "/bin/routine-sweeper sweep --yes --wait forever";
+    let check = |days_ago: i64, line: String, code| {
+        let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days_ago);
+        let last = serde_json::json!({
+            "version": 1, "at": at, "result": "idle", "message": "", "failures": [], "job_seen_at": at,
+        });
+        write(&home.own().join("last-sweep.json"), last.to_string());
+        write(&home.path.join("table"), line);
+        home.exits(code, "status --check")
+    };
+    check(2, format!("5 3 * * * {sweep}"), 0);
+    check(4, format!("5 3 * * * {sweep}"), 1).says("has not run for 4 days");
+    check(4, format!("5 3 * * 0 {sweep}"), 0);
+    check(4, format!("5 3 * * * {sweep} --routine r"), 0);
+    check(4, format!("5 3 * * * {sweep} --claude-dir /another"), 0);
+    check(4, format!("5 3 * * * {sweep} --claude-dir '{}'", home.claude.display()), 1);
+    check(4, String::new(), 0);
+}
+
+#[test]
+fn a_log_that_the_job_cannot_open_is_a_fault_whatever_a_sweep_by_hand_does() {
+    let home = Home::new();
+    fake_crontab(&home);
+    install_cron(&home, "");
+    let log = home.claude.join("sweeper.log");
+    fs::remove_file(&log).unwrap();
+    home.ok("status --check");
+    fs::create_dir(&log).unwrap();
+    home.ok("sweep --yes");
+    home.exits(1, "status --check").says("sweeper.log");
+}
+
+#[test]
+fn status_asks_no_scheduler_where_no_job_has_ever_run() {
+    let home = Home::new();
+    ["crontab", "systemctl"].iter().for_each(|name| fake_recorder(&home, name));
+    home.ok("sweep --yes");
+    home.ok("status");
+    assert!(!home.path.join("calls").exists());
+}
