@@ -42,11 +42,11 @@ fn the_apps_lock_counts_only_while_its_process_lives() {
     write(&lock, format!("{host}-{}", std::process::id()));
     assert!(!is_running());
     let pid = std::process::id();
-    for (target, held) in [
+    for (target, held) in each_case([
         (format!("{host}-{pid}"), true),
         (format!("{host}-{DEAD_PID}"), false),
         (format!("not-{host}-{pid}"), false),
-    ] {
+    ]) {
         std::fs::remove_file(&lock).unwrap();
         std::os::unix::fs::symlink(&target, &lock).unwrap();
         assert_eq!(is_running(), held, "{target}");

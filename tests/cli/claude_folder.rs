@@ -35,7 +35,7 @@ fn a_missing_folder_is_an_error_only_when_named() {
     home.exits(2, "--claude-dir nowhere sweep --yes").warns("does not exist");
     home.exits(2, "--desktop-dir nowhere scan").warns("does not exist");
     std::fs::remove_dir_all(&home.claude).unwrap();
-    for command in ["scan", "sweep", "status"] {
+    for command in each_case(["scan", "sweep", "status"]) {
         home.ok(command).says("No sessions");
     }
     home.ok("sweep --yes").says("no sessions");

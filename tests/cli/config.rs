@@ -21,12 +21,13 @@ fn editors_habits_do_not_change_the_result() {
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect()
     };
-    for bytes in [
-        text.into(),
-        format!("\u{feff}{text}").into_bytes(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+    for (encoding, bytes) in [
+        ("UTF-8", text.into()),
+        ("UTF-8 with a BOM", format!("\u{feff}{text}").into_bytes()),
+        ("UTF-16LE", utf16(u16::to_le_bytes)),
+        ("UTF-16BE", utf16(u16::to_be_bytes)),
     ] {
+        println!("case {encoding}");
         home.config(bytes);
         assert_eq!(home.plan(""), "a:whitelist b:sweep");
     }
@@ -55,6 +56,7 @@ fn a_bad_config_stops_the_sweep_and_names_the_fix() {
         (b"{\0}\0", "not UTF-8"),
     ];
     for (config, message) in cases {
+        println!("case {}", config.escape_ascii());
         home.config(config);
         let before = home.tree();
         let ran = home.exits(2, "sweep --yes --keep 0 --json");
@@ -106,7 +108,9 @@ fn an_empty_entry_is_an_error() {
 
 #[test]
 fn a_config_saved_under_a_near_name_stops_the_sweep() {
-    for name in ["routine-sweeper.jsonc", "routine-sweeper.json.txt", "routine_sweeper.json"] {
+    for name in
+        each_case(["routine-sweeper.jsonc", "routine-sweeper.json.txt", "routine_sweeper.json"])
+    {
         let home = home_with(&["r"]);
         write(&home.claude.join(name), r#"{"whitelist": ["r"]}"#);
         home.exits(2, SWEEP).warns(name).warns("routine-sweeper.json;");
@@ -129,7 +133,7 @@ fn a_key_that_looks_like_a_comment_is_a_section_if_a_routine_has_that_name() {
 #[test]
 fn ages_take_units_in_flags_and_in_the_config() {
     let home = home_with_reports();
-    for (age, days) in [("12h", 0.5), ("3D", 3.0), ("2w", 14.0), ("1y", 365.0)] {
+    for (age, days) in each_case([("12h", 0.5), ("3D", 3.0), ("2w", 14.0), ("1y", 365.0)]) {
         assert_eq!(
             home.json(&format!("policy set --older-than {age}"))["policy"]["older_than_days"],
             days

@@ -17,7 +17,8 @@ fn unless_asked_they_are_only_measured_and_the_job_does_not_read_them() {
     let record = fs::read(home.cowork_org().join("local_a.json")).unwrap();
     write(&home.cowork_org().with_file_name("copy").join("local_a.json"), record);
     let before = home.tree();
-    for command in ["scan --keep 0", "sweep --keep 0", "sweep --yes --keep 0", "status"] {
+    for command in each_case(["scan --keep 0", "sweep --keep 0", "sweep --yes --keep 0", "status"])
+    {
         let ran = home.ok(command);
         assert!(
             !ran.says("Cowork has 1 scheduled run (")
@@ -149,14 +150,14 @@ fn only_a_data_dir_that_is_ours_gives_them_up_whatever_coworks_tasks_say() {
 
 #[test]
 fn a_manifest_can_name_only_a_runs_own_record_and_folder() {
-    for name in [
+    for name in each_case([
         "account/org/memory",
         "account/org/local_other",
         "account/other/local_a",
         "account/org/local_a/outputs",
         "account/org/0123abcd",
         "account",
-    ] {
+    ]) {
         let home = Home::new();
         home.cowork_run("a", DAY, json!({}));
         home.ok(SWEEP_COWORK);
@@ -222,9 +223,9 @@ fn nothing_of_a_record_is_printed_but_its_ids_task_and_times() {
         "restore a --no-keep",
         "sweep --yes --undo-days 0",
     ];
-    for command in
-        commands.iter().flat_map(|command| [command.to_string(), format!("{command} --json")])
-    {
+    for command in each_case(
+        commands.iter().flat_map(|command| [command.to_string(), format!("{command} --json")]),
+    ) {
         let ran = Ran::from(home.command(&command).output().unwrap());
         assert!(!format!("{ran:?}").contains("SECRET"), "{command}: {ran:?}");
     }

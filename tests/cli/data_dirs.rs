@@ -33,7 +33,9 @@ fn data_dirs_add_up_on_both_sides_of_the_subcommand() {
 
 #[test]
 fn another_claude_folder_never_costs_the_app_a_record() {
-    for (has_tasks, has_config) in [(false, false), (false, true), (true, false), (true, true)] {
+    for (has_tasks, has_config) in
+        each_case([(false, false), (false, true), (true, false), (true, true)])
+    {
         let home = Home::new();
         run_with_record(&home, "a", json!({}));
         run_with_record(&home, "starred", json!({"isStarred": true}));
@@ -49,7 +51,7 @@ fn another_claude_folder_never_costs_the_app_a_record() {
         fs::create_dir_all(home.path.join("empty/projects")).unwrap();
         // The last is the home folder itself, which holds the tasks' files too.
         fs::create_dir(home.path.join("projects")).unwrap();
-        for folder in ["copy", "empty", "."] {
+        for folder in each_case(["copy", "empty", "."]) {
             let arguments =
                 format!("--claude-dir {folder} sweep --yes --keep 0 --live-window-minutes 0");
             home.ok(&arguments).says("belong to another Claude folder");
@@ -65,7 +67,7 @@ fn another_claude_folder_never_costs_the_app_a_record() {
 #[test]
 fn named_data_dirs_replace_the_conventional_ones() {
     for (flag, config) in
-        [("--desktop-dir profile", "{}"), ("", r#"{"desktop_dirs": ["~/profile"]}"#)]
+        each_case([("--desktop-dir profile", "{}"), ("", r#"{"desktop_dirs": ["~/profile"]}"#)])
     {
         let home = Home::new();
         let conventional = run_with_record(&home, "a", json!({}));

@@ -91,7 +91,7 @@ fn each_mark_in_a_record_has_its_bucket() {
             "sweep",
         ),
     ];
-    for (fields, bucket) in cases {
+    for (fields, bucket) in each_case(cases) {
         let home = Home::new();
         run_with_record(&home, "a", json!({}));
         // A mark on any copy counts.

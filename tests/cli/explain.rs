@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::home::*;
+use crate::sandbox::*;
 
 #[test]
 fn explain_gives_every_rule_and_the_evidence_by_line() {
@@ -10,7 +11,7 @@ fn explain_gives_every_rule_and_the_evidence_by_line() {
     let path =
         home.session("abc", DAY, &[user(kickoff("r")), answer(), user("private words"), answer()]);
     let record = home.record("abc", json!({"isStarred": true}));
-    for id in ["abc", "ab", "local_abc"] {
+    for id in each_case(["abc", "ab", "local_abc"]) {
         let explained = home.json(&format!("explain {id}"));
         assert_eq!(explained["bucket"], "keep-newest");
         let rules: Vec<_> =

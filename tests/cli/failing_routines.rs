@@ -22,7 +22,7 @@ fn a_streak_of_failures_is_dated_from_its_first_run_even_once_that_is_gone() {
     assert_eq!(home.json("status")["failing"], failing);
     home.ok("scan").says("Failing: r since 2025-06-03");
     assert_eq!(home.ok("status --check").out, "");
-    for task in [json!({"enabled": false}), json!({"fireAt": 0})] {
+    for task in each_case([json!({"enabled": false}), json!({"fireAt": 0})]) {
         home.tasks(task);
         assert_eq!(home.json("status")["failing"], json!([]));
     }

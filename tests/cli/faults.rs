@@ -12,12 +12,12 @@ fn newest_sessions(home: &Home, count: usize, lines: &[Value]) {
 
 #[test]
 fn a_new_shape_of_kickoff_is_a_fault() {
-    for has_records in [false, true] {
+    for has_records in each_case([false, true]) {
         let home = Home::new();
         home.run("old", "r", DAY);
         home.run("wrongly-dated", "r", -300.0 * DAY);
         let lines = [user(format!("<context>7</context>{}", kickoff("r"))), answer()];
-        for (count, code) in [(4, 0), (5, 1)] {
+        for (count, code) in each_case([(4, 0), (5, 1)]) {
             newest_sessions(&home, count, &lines);
             (0..count)
                 .filter(|_| has_records)
@@ -47,7 +47,7 @@ fn being_put_off_is_cleared_only_by_a_sweep_that_shows_that_nothing_is_stuck() {
     let home = Home::new();
     let is_put_off = || home.json("status")["last_sweep"]["put_off_since"].is_string();
     home.config(r#"{"keep": 0}"#);
-    for blocked in ["", "--routine r"] {
+    for blocked in each_case(["", "--routine r"]) {
         home.run("a", "r", DAY);
         home.run("b", "s", DAY);
         let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
@@ -64,9 +64,11 @@ fn being_put_off_is_cleared_only_by_a_sweep_that_shows_that_nothing_is_stuck() {
 
 #[test]
 fn a_new_injected_text_is_a_fault_and_a_persons_replies_are_not() {
-    for (reply, code) in
-        [("<sum-up>Now.</sum-up>", 1), ("Thanks.", 0), ("<command-name>/compact</command-name>", 0)]
-    {
+    for (reply, code) in each_case([
+        ("<sum-up>Now.</sum-up>", 1),
+        ("Thanks.", 0),
+        ("<command-name>/compact</command-name>", 0),
+    ]) {
         let home = Home::new();
         newest_sessions(&home, 5, &[user(kickoff("r")), answer(), user(reply), answer()]);
         home.run("unaffected", "other", 0.5 * HOUR);
@@ -78,10 +80,10 @@ fn a_new_injected_text_is_a_fault_and_a_persons_replies_are_not() {
 fn a_sweep_of_one_routine_clears_only_its_own_failure() {
     let home = Home::new();
     home.run("a", "r", DAY);
-    for (failing, other) in [
+    for (failing, other) in each_case([
         ("sweep --yes", "sweep --yes --routine r"),
         ("sweep --yes --routine r", "sweep --yes --routine s"),
-    ] {
+    ]) {
         home.config("{");
         home.exits(2, failing);
         home.config("{}");

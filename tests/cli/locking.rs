@@ -13,7 +13,7 @@ fn a_held_lock_stops_whatever_writes() {
     home.ok(SWEEP);
     let lock = fs::File::open(home.own().join("lock")).unwrap();
     lock.lock().unwrap();
-    for command in [SWEEP, "restore a", "trash --empty --yes"] {
+    for command in each_case([SWEEP, "restore a", "trash --empty --yes"]) {
         home.exits(4, command).warns("another sweep");
     }
     assert_eq!(trashed(&home), "a");

@@ -1,6 +1,7 @@
 //! The log file that `--log` writes.
 
 use crate::home::*;
+use crate::sandbox::*;
 use crate::setups::*;
 
 #[test]
@@ -9,7 +10,7 @@ fn the_log_is_its_owners_alone() {
     use std::os::unix::fs::PermissionsExt;
     let home = Home::new();
     write(&home.path.join("old.log"), "");
-    for name in ["new.log", "old.log"] {
+    for name in each_case(["new.log", "old.log"]) {
         home.ok(&format!("sweep --yes --log {name}"));
         assert_eq!(home.path.join(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }

@@ -16,7 +16,7 @@ fn a_slip_holds_its_routine_back_and_is_a_fault_until_it_is_mended() {
         json!({"routines": {"release_notes": {"keep": 5}}}),
         json!({"routines": {"*": {"whitelist": ["release notes"]}}}),
     ];
-    for config in configs {
+    for config in each_case(configs) {
         let home = home_with(&["release-notes", "other"]);
         home.config(config.to_string());
         assert_eq!(home.plan("--keep 0"), "id-other:sweep id-release-notes:unverified", "{config}");
@@ -55,11 +55,11 @@ fn an_entry_that_is_near_nothing_is_only_a_note() {
 fn the_name_that_the_app_shows_counts_as_a_name() {
     let home = home_with(&["r"]);
     home.tasks(json!({"displayName": "Morning brief"}));
-    for (config, bucket) in [
+    for (config, bucket) in each_case([
         (json!({"whitelist": ["Morning brief"]}), "whitelist"),
         (json!({"routines": {"Morning*": {"keep": 1}}}), "newest"),
         (json!({"whitelist": ["morning-brief"]}), "unverified"),
-    ] {
+    ]) {
         home.config(config.to_string());
         assert_eq!(home.plan("--keep 0"), format!("id-r:{bucket}"));
     }
@@ -69,9 +69,12 @@ fn the_name_that_the_app_shows_counts_as_a_name() {
 fn a_records_id_is_matched_only_by_more_than_its_common_start() {
     let home = home_with(&["r"]);
     home.record("id-r", json!({}));
-    for (entry, bucket) in
-        [("*cal*", "sweep"), ("local_", "sweep"), ("lo", "sweep"), ("local_i", "whitelist")]
-    {
+    for (entry, bucket) in each_case([
+        ("*cal*", "sweep"),
+        ("local_", "sweep"),
+        ("lo", "sweep"),
+        ("local_i", "whitelist"),
+    ]) {
         assert_eq!(
             home.plan(&format!("--keep 0 --whitelist {entry}")),
             format!("id-r:{bucket}"),
@@ -104,10 +107,10 @@ fn the_name_of_a_cowork_task_is_no_slip() {
 fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
     let home = home_with(&["E2E-tests", "DB"]);
     home.session("db41e2e9", DAY, &[user("a conversation")]);
-    for (entry, plan) in [
+    for (entry, plan) in each_case([
         ("*e2e*", "id-DB:sweep id-E2E-tests:unverified"),
         ("db", "id-DB:unverified id-E2E-tests:sweep"),
-    ] {
+    ]) {
         assert_eq!(home.plan(&format!("--keep 0 --whitelist {entry}")), plan);
     }
     assert!(!home.ok("scan --whitelist db4 --whitelist *41e*").out.contains("matches no"));
@@ -117,7 +120,7 @@ fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
 fn asking_for_a_routine_by_the_name_that_the_app_shows_gives_its_own_name() {
     let home = home_with(&["r"]);
     home.tasks(json!({"displayName": "Briefing"}));
-    for command in ["scan", "runs"] {
+    for command in each_case(["scan", "runs"]) {
         home.ok(&format!("{command} --routine Briefing")).says("Did you mean \"r\"?");
     }
 }

@@ -19,7 +19,7 @@ fn notifies_once_a_streak(config: &str) {
     };
     let three = |ids: [&'static str; 3]| ids.map(|id| (id, api_error()));
     assert_eq!(shown_after(&three(["a", "b", "c"])), 1);
-    for id in ["d1", "d2", "d3", "d4", "d5"] {
+    for id in each_case(["d1", "d2", "d3", "d4", "d5"]) {
         assert_eq!(shown_after(&[(id, api_error())]), 1);
     }
     assert_eq!(shown_after(&[("e", answer())]), 1);
@@ -51,9 +51,9 @@ fn a_notifier_that_fails_is_logged_and_tried_again() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_failing_routine_is_notified_once_a_streak() {
-    notifies_once_a_streak("{}");
-    // Here the streak's first runs are forgotten.
-    notifies_once_a_streak(
-        r#"{"keep": 3, "undo_days": 0, "history": false, "live_window_minutes": 0}"#,
-    );
+    // With this config the streak's first runs are purged, and no history remembers them.
+    let forgetful = r#"{"keep": 3, "undo_days": 0, "history": false, "live_window_minutes": 0}"#;
+    for config in each_case(["{}", forgetful]) {
+        notifies_once_a_streak(config);
+    }
 }

@@ -52,7 +52,7 @@ fn a_refusal_is_one_dated_line_or_one_document() {
 fn text_from_a_transcript_stays_text() {
     let home = Home::new();
     home.run("a", "x\u{1b}[2J\u{9b}\ndeleted b\u{202e}", DAY);
-    for command in [
+    for command in each_case([
         "scan",
         "sweep --keep 0",
         "explain a",
@@ -63,7 +63,7 @@ fn text_from_a_transcript_stays_text() {
         "status",
         "sweep --yes --keep 0",
         "trash",
-    ] {
+    ]) {
         let out = home.ok(command).out;
         assert!(
             !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !out.contains("\ndeleted b"),
@@ -77,7 +77,7 @@ fn text_from_a_transcript_stays_text() {
 fn a_closed_pipe_neither_panics_nor_stops_a_sweep() {
     let home = Home::new();
     (0..300).for_each(|index| drop(home.run(&format!("run{index}"), "r", DAY)));
-    for arguments in ["scan --json", "completions bash", "sweep --yes --keep 0"] {
+    for arguments in each_case(["scan --json", "completions bash", "sweep --yes --keep 0"]) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         assert_eq!(exits(0, home.command(arguments).stdout(writer)).err, "");
@@ -105,7 +105,7 @@ fn every_reporting_command_prints_one_json_document() {
         "schedule install --with schtasks",
         "schedule remove",
     ];
-    for command in commands {
+    for command in each_case(commands) {
         assert!(home.json(command).is_object(), "{command}");
     }
     assert!(home.exits(1, "explain zz --json").json()["error"].is_string());
@@ -129,7 +129,7 @@ fn status_gives_the_policy_and_its_source() {
 fn help_has_examples_and_exit_codes_and_completions_know_the_flags() {
     let home = Home::new();
     home.ok("--help").says("Examples:").says("4  Another sweep");
-    for shell in ["bash", "zsh", "fish", "powershell"] {
+    for shell in each_case(["bash", "zsh", "fish", "powershell"]) {
         home.ok(&format!("completions {shell}")).says("keep-daily");
     }
 }

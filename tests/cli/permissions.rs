@@ -28,7 +28,7 @@ fn what_cannot_be_read_is_never_taken_for_absent() {
         ("DATA/claude-code-sessions", "a:unreadable"),
         ("DATA/claude_desktop_config.json", "a:unreadable ghost:unreadable"),
     ];
-    for (name, expected) in cases {
+    for (name, expected) in each_case(cases) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.record("a", json!({}));
@@ -53,7 +53,9 @@ fn a_run_in_a_read_only_folder_stays_whole_and_the_sweep_says_so() {
     home.record("a", json!({}));
     write(&home.claude.join("debug/a.txt"), "x");
     let before = home.tree();
-    for folder in [home.claude.join("projects/p"), home.claude.join("debug"), home.org("account")] {
+    for folder in
+        each_case([home.claude.join("projects/p"), home.claude.join("debug"), home.org("account")])
+    {
         with_mode(&folder, 0o555, || home.exits_unprivileged(1, SWEEP))
             .warns("failed a: cannot move");
         assert_eq!(home.tree(), before);
@@ -118,7 +120,7 @@ fn root_writes_nothing_in_anothers_folder() {
         return;
     }
     let before = home.whole_tree();
-    for command in [
+    for command in each_case([
         SWEEP,
         "sweep --log x",
         "sweep --yes --kepp --log x",
@@ -127,7 +129,7 @@ fn root_writes_nothing_in_anothers_folder() {
         "retention --set 9 --yes",
         "schedule install --yes",
         "schedule remove --yes",
-    ] {
+    ]) {
         home.exits(2, command).warns("sudo -u");
     }
     home.ok("sweep --keep 0");

@@ -52,14 +52,14 @@ fn a_config_in_utf16_or_none_at_all_can_be_edited() {
 fn a_slip_or_an_empty_change_is_refused_and_a_future_routine_is_not() {
     let home = home_with_reports();
     home.config("{}");
-    for command in [
+    for command in each_case([
         "set Nightly-report --keep 99",
         "set --whitelist nightly_report",
         "set nightly-report",
         "unset",
         "unset nightly-report",
         "unset --whitelist x",
-    ] {
+    ]) {
         home.exits(2, &format!("policy {command} --yes"));
         assert_eq!(config(&home), "{}", "{command}");
     }

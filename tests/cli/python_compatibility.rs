@@ -77,7 +77,7 @@ fn nothing_changes_without_yes_and_dry_run_beats_yes() {
         .says("dry run")
         .says("To sweep: routine-sweeper sweep --yes --keep 0");
     home.ok("sweep --keep 0 --yes --dry-run").says("dry run");
-    for reading in [
+    for reading in each_case([
         "scan",
         "status",
         "trash",
@@ -90,7 +90,7 @@ fn nothing_changes_without_yes_and_dry_run_beats_yes() {
         "stats",
         "policy",
         "policy set --keep 3",
-    ] {
+    ]) {
         home.ok(reading);
     }
     assert_eq!(home.whole_tree(), before);
@@ -128,10 +128,15 @@ fn an_unknown_routine_is_no_error_and_suggests_the_nearest() {
 #[test]
 fn numbers_that_would_switch_a_guard_off_are_refused() {
     let home = Home::new();
-    for flag in
-        ["keep", "keep-daily", "keep-failed", "older-than", "live-window-minutes", "undo-days"]
-    {
-        for value in ["-1", "nan", "inf", "7m"] {
+    for flag in each_case([
+        "keep",
+        "keep-daily",
+        "keep-failed",
+        "older-than",
+        "live-window-minutes",
+        "undo-days",
+    ]) {
+        for value in each_case(["-1", "nan", "inf", "7m"]) {
             home.exits(2, &format!("sweep --yes --{flag} {value}")).warns("0 or more");
         }
     }

@@ -78,7 +78,9 @@ fn a_conflict_leaves_the_run_whole_in_the_trash_and_stops_its_expiry() {
     home.side_files("a");
     let (before, original) = (home.tree(), fs::read_to_string(&path).unwrap());
     home.ok(SWEEP);
-    for other in [original.replace("Done", "Gone"), format!("{original}{}\n", user("more"))] {
+    for other in
+        each_case([original.replace("Done", "Gone"), format!("{original}{}\n", user("more"))])
+    {
         write(&path, other);
         let with_conflict = home.tree();
         home.exits(1, "restore a").warns("a different transcript is at");

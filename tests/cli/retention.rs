@@ -103,7 +103,7 @@ fn setting_the_period_changes_that_value_and_no_other_byte() {
         ),
         ("", "{\n  \"cleanupPeriodDays\": 90\n}\n"),
     ];
-    for (before, after) in cases {
+    for (before, after) in each_case(cases) {
         let path = settings(&home, before);
         home.ok("retention --set 90").says("dry run");
         assert_eq!(fs::read_to_string(&path).unwrap(), before);
@@ -132,7 +132,7 @@ fn zero_and_a_file_that_cannot_be_parsed_are_refused() {
     let home = Home::new();
     home.session("a", 90.0 * DAY, &[user("hi")]);
     home.exits(2, "retention --set 0 --yes").warns("0 does not mean forever");
-    for broken in ["{\"a\": 1", "[]", "{\"a\": 1,}"] {
+    for broken in each_case(["{\"a\": 1", "[]", "{\"a\": 1,}"]) {
         let path = settings(&home, broken);
         home.exits(2, "retention --set 90 --yes").warns("cannot read or parse");
         assert_eq!(fs::read_to_string(path).unwrap(), broken);

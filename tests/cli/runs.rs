@@ -24,7 +24,7 @@ fn runs_lists_every_place_alike_newest_first() {
     assert_eq!(home.json("trash")["runs"][0]["ran_at"], "2025-06-02T09:02:00Z");
     home.ok("trash").says("2025-06-02 09:02").says("Café is Open");
 
-    for (flags, expected) in [
+    for (flags, expected) in each_case([
         ("--routine r", "gone1 trash2"),
         ("--routine r --routine other --on 2025-06-03", "kept3"),
         ("--since 2025-06-02", "kept3 trash2"),
@@ -33,7 +33,7 @@ fn runs_lists_every_place_alike_newest_first() {
         ("--grep CAFÉ", "trash2"),
         ("--grep second", "trash2"),
         ("--grep Check", ""),
-    ] {
+    ]) {
         assert_eq!(ids(&home.json(&format!("runs {flags}"))["runs"]), expected, "{flags}");
     }
     home.ok("runs --routine othr").says("Did you mean \"other\"?");

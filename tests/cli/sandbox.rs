@@ -1,5 +1,6 @@
 //! Runs the binary, and a stand-in for the app, through `programs.rs`.
 
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::OnceLock;
@@ -187,6 +188,22 @@ impl Drop for Running {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+/// Prints each case as its turn comes, as in `for flag in each_case(["-a", "-b"])`. The test runner
+/// shows that output only for a test that fails, and the last case in it is the one that failed.
+#[track_caller]
+pub fn each_case<T: Debug>(cases: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let place = std::panic::Location::caller();
+    let mut cases = cases.into_iter();
+    std::iter::from_fn(move || {
+        let case = cases.next();
+        match &case {
+            Some(case) => println!("{place}: case {case:?}"),
+            None => println!("{place}: all cases passed"),
+        }
+        case
+    })
 }
 
 #[track_caller]

@@ -36,7 +36,7 @@ fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
         ("schtasks", "schtasks", "exit 1"),
         ("schtasks", "schtasks", "echo '<Enabled>false</Enabled>'"),
     ];
-    for (scheduler, program, once_lost) in cases {
+    for (scheduler, program, once_lost) in each_case(cases) {
         let home = Home::new();
         if scheduler == "cron" {
             fake_crontab(&home);

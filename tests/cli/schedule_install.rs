@@ -40,6 +40,7 @@ fn the_rest_of_a_crontab_stays_byte_for_byte() {
         b"A=1\n@daily no-newline",
     ];
     for table in tables {
+        println!("case \"{}\"", table.escape_ascii());
         let home = Home::new();
         fake_crontab(&home);
         write(&home.path.join("table"), table);
@@ -166,7 +167,7 @@ fn the_job_names_the_link_by_which_it_was_installed_and_notifies_unless_told_not
     let link = home.path.join("bin/routine-sweeper");
     std::os::unix::fs::symlink(BINARY, &link).unwrap();
     for (program, flag) in
-        [(link.as_path(), "--at=03:05"), ("routine-sweeper".as_ref(), "--no-notify")]
+        each_case([(link.as_path(), "--at=03:05"), ("routine-sweeper".as_ref(), "--no-notify")])
     {
         install_and_wait(
             &home,
@@ -184,15 +185,16 @@ fn installing_ends_every_waiter() {
     fake_recorder(&home, "launchctl");
     let run = home.run("a", "r", DAY);
     let _app = home.start_app();
-    let waiters = ["", "--routine r"].map(|flags| {
+    let scopes = ["", "--routine r"];
+    let waiters = scopes.map(|flags| {
         let _ = fs::remove_file(home.own().join("last-sweep.json"));
         let waiter = home.start(&format!("sweep --yes --keep 0 --wait forever {flags}"));
         eventually(|| home.last_result().is_some());
         waiter
     });
     home.ok("schedule install --with launchd --yes");
-    waiters
-        .into_iter()
-        .for_each(|waiter| assert_eq!(waiter.finish().says("Stopped waiting").code, 0));
+    for (flags, waiter) in each_case(scopes).zip(waiters) {
+        assert_eq!(waiter.finish().says("Stopped waiting").code, 0, "{flags}");
+    }
     assert!(run.exists());
 }

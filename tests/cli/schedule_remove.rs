@@ -18,7 +18,7 @@ fn a_job_is_not_called_removed_while_its_scheduler_cannot_be_asked() {
 
 #[test]
 fn a_job_that_launchd_would_not_stop_is_not_called_removed() {
-    for (answer_to_print, code) in [(0, 1), (113, 0)] {
+    for (answer_to_print, code) in each_case([(0, 1), (113, 0)]) {
         let home = Home::new();
         fake_recorder(&home, "launchctl");
         home.ok("schedule install --with launchd --yes");

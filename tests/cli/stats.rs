@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::home::*;
+use crate::sandbox::*;
 use crate::setups::*;
 
 #[test]
@@ -23,7 +24,7 @@ fn each_answer_counts_once_subagents_too_and_the_last_cost_holds() {
     fs::copy(&transcript, transcript.with_extension("orphaned-1.jsonl")).unwrap();
     home.subagent("a", "deep/agent.jsonl", DAY, billed("c", 300, "found"));
     home.session("b", DAY, &[user(kickoff("r")), api_error()]);
-    for next in ["sweep --yes --keep 0 --live-window-minutes 0", PURGE, "scan"] {
+    for next in each_case(["sweep --yes --keep 0 --live-window-minutes 0", PURGE, "scan"]) {
         let mut routine = home.json("stats")["routines"][0].take();
         routine.as_object_mut().unwrap().remove("days");
         let tokens = json!({"input": 300, "output": 355, "cache_read": 21, "cache_creation": 0});
@@ -38,7 +39,7 @@ fn each_answer_counts_once_subagents_too_and_the_last_cost_holds() {
 fn the_export_holds_what_was_swept_and_never_lands_among_transcripts() {
     let home = home_with_three_places();
     on_day(&home, "stays", "r", 5, billed("a", 999, "x"));
-    for _ in 0..2 {
+    for _attempt in each_case(1..=2) {
         home.ok("stats --export-usage usage").says("2 swept runs");
     }
     let text = fs::read_to_string(home.path.join("usage/projects/swept-runs/usage.jsonl")).unwrap();
@@ -51,7 +52,7 @@ fn the_export_holds_what_was_swept_and_never_lands_among_transcripts() {
         json!([lines[0]["type"], lines[0]["timestamp"]]),
         json!(["assistant", "2025-06-02T09:02:00.000Z"])
     );
-    for folder in [".claude", ".claude/projects/p"] {
+    for folder in each_case([".claude", ".claude/projects/p"]) {
         home.exits(2, &format!("stats --export-usage {folder}")).warns("a folder of its own");
     }
 }

@@ -5,7 +5,7 @@ use crate::sandbox::*;
 
 #[test]
 fn a_file_managers_litter_is_dropped() {
-    for undo in ["restore --last", "trash --empty --yes"] {
+    for undo in each_case(["restore --last", "trash --empty --yes"]) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);
@@ -20,7 +20,7 @@ fn a_file_managers_litter_is_dropped() {
 
 #[test]
 fn anything_else_is_left_named_once_and_blocks_nothing() {
-    for undo in ["restore --last", "trash --empty --yes"] {
+    for undo in each_case(["restore --last", "trash --empty --yes"]) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);
@@ -34,11 +34,9 @@ fn anything_else_is_left_named_once_and_blocks_nothing() {
         assert!(!home.ok(SWEEP).out.contains("notes.txt"));
         home.ok("status --check");
         assert_eq!(ids(&home.json("trash")["runs"]), "");
-        assert!(
-            ["@eaDir/index", "notes.txt", "run-0.left/mine.txt"]
-                .iter()
-                .all(|name| sweep.join(name).exists())
-        );
+        for name in ["@eaDir/index", "notes.txt", "run-0.left/mine.txt"] {
+            assert!(sweep.join(name).exists(), "{name}");
+        }
     }
 }
 
@@ -60,7 +58,7 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
         "trash/sweep-1/manifest.json",
         "trash/sweep-1/run-0/0-a.jsonl",
     ];
-    for name in names {
+    for name in each_case(names) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);
@@ -68,7 +66,7 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
         let _ = std::fs::remove_dir_all(&path).or_else(|_| std::fs::remove_file(&path));
         exits(0, home.program("/usr/bin/mkfifo").arg(&path));
         let sweep = "sweep --yes --wait forever --notify --log .claude/routine-sweeper/log";
-        for command in [
+        for command in each_case([
             "status",
             "trash",
             "runs",
@@ -78,7 +76,7 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
             "schedule install --with schtasks --yes",
             "schedule remove --yes",
             "trash --empty --yes",
-        ] {
+        ]) {
             let mut running = home.start(command);
             eventually(|| !running.is_running());
         }
@@ -87,7 +85,7 @@ fn a_pipe_in_our_own_folder_stalls_nothing() {
 
 #[test]
 fn a_stray_with_a_name_like_ours_is_a_stray_too() {
-    for name in ["sweep-2024", "sweep-1/.tmp.driveupload/part"] {
+    for name in each_case(["sweep-2024", "sweep-1/.tmp.driveupload/part"]) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::home::*;
+use crate::sandbox::*;
 
 #[test]
 fn a_sync_tools_copy_holds_its_run_and_stays() {
@@ -10,7 +11,7 @@ fn a_sync_tools_copy_holds_its_run_and_stays() {
     let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";
     let original = home.run(id, "r", DAY);
     home.run("neighbour", "r", DAY);
-    for suffix in ["-LAPTOP", " (conflicted copy)"] {
+    for suffix in each_case(["-LAPTOP", " (conflicted copy)"]) {
         let copy = home.run(&format!("{id}{suffix}"), "r", DAY);
         home.ok("sweep --yes --keep 0 --include-engaged --include-unlinked").says("a sync tool");
         assert!(original.exists() && copy.exists() && !home.transcript("neighbour").exists());
@@ -21,12 +22,12 @@ fn a_sync_tools_copy_holds_its_run_and_stays() {
 #[test]
 fn a_sync_tools_copy_of_a_runs_folder_holds_it_too() {
     let id = "b81e4d07-62fa-4c35-a9d8-0e5f7a2c6b94";
-    for (mark, bucket) in [
+    for (mark, bucket) in each_case([
         ("", "sweep"),
         (" 2", "unverified"),
         ("-LAPTOP", "unverified"),
         (" (J. Doe's conflicted copy)", "unverified"),
-    ] {
+    ]) {
         let home = Home::new();
         home.run(id, "r", DAY);
         home.subagent(&format!("{id}{mark}"), "agent-a.jsonl", DAY, answer());

@@ -15,7 +15,7 @@ fn every_recorded_transcript_gets_its_true_class() {
     let rows: Vec<_> =
         ["sweep", "protected"].iter().flat_map(|list| plan[list].as_array().unwrap()).collect();
     assert_eq!(rows.len(), 32);
-    for (name, known) in truth.as_object().unwrap() {
+    for (name, known) in each_case(truth.as_object().unwrap()) {
         let row = rows.iter().find(|row| row["session_id"] == known["session_id"]);
         let found = row.map(|row| (row["bucket"].as_str(), row["human_replies"].as_u64().unwrap()));
         let expected = match known["truth"].as_str().unwrap() {
@@ -25,7 +25,7 @@ fn every_recorded_transcript_gets_its_true_class() {
         };
         assert_eq!(found, expected, "{name}");
     }
-    for name in ["abandoned-at-a-prompt", "kickoff-refused-by-hook"] {
+    for name in each_case(["abandoned-at-a-prompt", "kickoff-refused-by-hook"]) {
         let row = rows.iter().find(|row| row["session_id"] == truth[name]["session_id"]).unwrap();
         assert_eq!(row["outcome"], "failed", "{name}");
     }

@@ -33,7 +33,7 @@ fn a_manifest_that_cannot_be_trusted_is_reported_and_left_alone() {
     ];
     let mut edits: Vec<_> = bad_paths.map(|path| ("/runs/0/files/0/path", json!(path))).into();
     edits.extend([("/version", json!(2)), ("/runs", json!([])), ("", json!("damaged"))]);
-    for (pointer, value) in edits {
+    for (pointer, value) in each_case(edits) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);
@@ -45,7 +45,7 @@ fn a_manifest_that_cannot_be_trusted_is_reported_and_left_alone() {
             tree
         };
         let before = without_result();
-        for command in ["trash", "restore a", "trash --empty --yes", SWEEP] {
+        for command in each_case(["trash", "restore a", "trash --empty --yes", SWEEP]) {
             home.exits(1, command).warns("manifest.json");
         }
         assert_eq!(without_result(), before, "{value}");
@@ -68,7 +68,7 @@ fn a_manifest_cannot_send_a_record_to_a_folder_that_is_no_data_dir() {
 #[test]
 #[cfg(unix)]
 fn a_link_in_the_trash_is_never_followed() {
-    for name in ["trash/sweep-1", "trash/sweep-1/run-0"] {
+    for name in each_case(["trash/sweep-1", "trash/sweep-1/run-0"]) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.ok(SWEEP);

@@ -8,12 +8,12 @@ use crate::setups::*;
 
 #[test]
 fn a_draft_of_a_record_is_a_problem_only_if_it_could_hide_a_mark() {
-    for (content, hours_old, code, plan) in [
+    for (content, hours_old, code, plan) in each_case([
         ("", DAY, 0, "a:sweep unclaimed:sweep"),
         ("{\"isSt", 31.0 * DAY, 0, "a:sweep unclaimed:sweep"),
         ("{\"isSt", 0.0, 0, "a:unreadable unclaimed:sweep"),
         ("{\"isSt", DAY, 1, "a:unreadable unclaimed:unreadable"),
-    ] {
+    ]) {
         let home = Home::new();
         home.run("a", "r", DAY);
         home.run("unclaimed", "r", DAY);
@@ -66,7 +66,7 @@ fn an_unreadable_list_holds_back_its_store_and_is_never_quoted() {
         ("claude_desktop_config.json", r#"{"preferences": "SECRET"}"#),
         ("claude-code-sessions/account/org/scheduled-tasks.json", "[]"),
     ];
-    for (name, content) in lists {
+    for (name, content) in each_case(lists) {
         let home = Home::new();
         run_with_record(&home, "a", json!({}));
         home.run("recordless", "r", DAY);

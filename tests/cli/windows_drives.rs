@@ -66,7 +66,7 @@ fn a_restore_undoes_a_sweep_of_projects_on_another_drive() {
     let before = tree_of(projects.path());
 
     // Here a folder moves file by file, so one that is held stops it half-way.
-    for file in ["p/a.jsonl", "p/a/tool-results/out.txt"] {
+    for file in each_case(["p/a.jsonl", "p/a/tool-results/out.txt"]) {
         let held = hold(&projects.path().join(file), SHARE_CONTENT);
         home.exits(1, SWEEP).warns("failed a: cannot move");
         drop(held);

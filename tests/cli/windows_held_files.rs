@@ -47,7 +47,7 @@ fn a_run_with_a_held_file_stays_whole_and_the_others_are_swept() {
     let home = home_with_a_whole_run();
     let before = home.tree();
     let record = home.org("account").join("local_a.json");
-    for file in [home.transcript("a"), home.claude.join("debug/a.txt"), record] {
+    for file in each_case([home.transcript("a"), home.claude.join("debug/a.txt"), record]) {
         home.run("free", "r", DAY);
         let held = hold(&file, SHARE_CONTENT);
         home.exits(1, SWEEP).warns("failed a: cannot move").says("deleted free");
@@ -105,11 +105,11 @@ fn a_passing_reader_of_our_files_or_the_settings_fails_no_command() {
     home.run("b", "r", DAY);
     home.ok(SWEEP);
     home.ok("restore a");
-    for (file, arguments) in [
+    for (file, arguments) in each_case([
         (home.own().join("last-sweep.json"), SWEEP),
         (home.own().join("restored.json"), "restore b"),
         (home.claude.join("settings.json"), SET_PERIOD),
-    ] {
+    ]) {
         let before = fs::read(&file).unwrap();
         despite_a_brief_hold(&home, &file, arguments, || is_being_written(file.parent().unwrap()));
         assert_ne!(fs::read(&file).unwrap(), before, "{arguments}");

@@ -45,5 +45,7 @@ fn worktrees_and_cowork_runs_are_reported_and_left_alone() {
     assert_eq!(json!([store["cowork_runs"], store["cowork_bytes"]]), json!([1, 1027]));
     assert_eq!(status["worktrees"], json!([entered, leased]));
     home.ok("sweep --yes --keep 0").says(&format!("worktree left in place: {}", leased.display()));
-    assert!(files.iter().all(|file| file.exists()));
+    for file in files {
+        assert!(file.exists(), "{}", file.display());
+    }
 }
