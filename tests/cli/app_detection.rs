@@ -83,6 +83,6 @@ fn force_says_that_rows_may_come_back_and_not_that_it_would_refuse() {
     home.run("a", "r", DAY);
     home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
     let preview = home.ok("sweep --keep 0 --force");
-    assert!(!preview.says("may come back").says("sweep --yes --force").out.contains("refuse"));
+    preview.says("may come back").says("sweep --yes --force").never_says("refuse");
     home.ok("sweep --yes --keep 0 --force").says("may come back");
 }

@@ -20,16 +20,11 @@ fn unless_asked_they_are_only_measured_and_the_job_does_not_read_them() {
     for command in each_case(["scan --keep 0", "sweep --keep 0", "sweep --yes --keep 0", "status"])
     {
         let ran = home.ok(command);
-        assert!(
-            !ran.says("Cowork has 1 scheduled run (")
-                .says("--include-cowork")
-                .out
-                .contains("No sessions")
-        );
+        ran.says("Cowork has 1 scheduled run (").says("--include-cowork").never_says("No sessions");
     }
     // A record that cannot be read would be named, if it were opened.
     write(&home.cowork_org().join("local_bad.json"), "{");
-    assert!(!home.ok("sweep --yes --keep 0 --wait forever").out.contains("Cowork"));
+    home.ok("sweep --yes --keep 0 --wait forever").never_says("Cowork");
     fs::remove_file(home.cowork_org().join("local_bad.json")).unwrap();
     assert_eq!(home.tree(), before);
 }

@@ -75,7 +75,8 @@ fn named_data_dirs_replace_the_conventional_ones() {
         home.config(config);
         let named = home.path.join("profile/claude-code-sessions/account/org/local_a.json");
         home.ok(&format!("sweep --yes --keep 0 {flag}"));
-        assert!(conventional.exists() && !named.exists());
+        assert!(conventional.exists());
+        assert!(!named.exists());
         home.ok("restore a");
         assert!(named.exists());
     }

@@ -25,7 +25,7 @@ fn explain_gives_every_rule_and_the_evidence_by_line() {
     }
     let ran = home.ok("explain abc");
     ran.says("line 3: a person replied").says(record.file_name().unwrap().to_str().unwrap());
-    assert!(!ran.out.contains("private words"));
+    ran.never_says("private words");
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
     home.config(r#"{"keep": 0}"#);
     home.exits(2, "sweep --yes --kepp 1 --log=sweeper.log");
     let log = std::fs::read_to_string(home.path.join("sweeper.log")).unwrap();
-    assert!(is_dated(&log) && log.contains("--kepp") && run.exists(), "{log}");
+    assert!(is_dated(&log) && log.contains("--kepp"), "{log}");
+    assert!(run.exists());
     home.exits(1, "status --check").says("--kepp");
     home.ok("sweep --yes --log sweeper.log --help").says("Usage:");
 }

@@ -113,7 +113,7 @@ fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
     ]) {
         assert_eq!(home.plan(&format!("--keep 0 --whitelist {entry}")), plan);
     }
-    assert!(!home.ok("scan --whitelist db4 --whitelist *41e*").out.contains("matches no"));
+    home.ok("scan --whitelist db4 --whitelist *41e*").never_says("matches no");
 }
 
 #[test]

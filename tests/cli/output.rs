@@ -157,6 +157,6 @@ fn a_huge_name_is_matched_whole_and_pads_nothing() {
 #[test]
 fn rare_flags_are_only_in_the_long_help() {
     let home = Home::new();
-    assert!(!home.ok("sweep -h").says("--keep ").out.contains("--include-unreadable"));
+    home.ok("sweep -h").says("--keep ").never_says("--include-unreadable");
     home.ok("sweep --help").says("--include-unreadable");
 }

@@ -79,7 +79,7 @@ fn routines_that_never_exceed_keep_get_a_policy_by_age_suggested() {
     let home = Home::new();
     home.run("a", "once", DAY);
     home.ok("scan").says("never exceeded --keep").says("--older-than");
-    assert!(!home.ok("scan --keep 0").out.contains("never exceeded"));
+    home.ok("scan --keep 0").never_says("never exceeded");
 }
 
 #[test]

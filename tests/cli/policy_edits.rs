@@ -45,7 +45,8 @@ fn a_config_in_utf16_or_none_at_all_can_be_edited() {
     );
     home.config("\u{feff}{} // é".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     home.ok("policy set --keep 2 --yes");
-    assert!(config(&home).ends_with("// é") && home.json("policy")["policy"]["keep"] == 2);
+    assert!(config(&home).ends_with("// é"));
+    assert_eq!(home.json("policy")["policy"]["keep"], 2);
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
     let home = Home::new();
     home.run("old", "r", 29.0 * DAY);
     home.run("young", "r", DAY);
-    assert!(!home.ok("keep young").out.contains("cleanup"));
+    home.ok("keep young").never_says("cleanup");
     home.ok("keep old").says("will delete 1 kept run");
     // A routine's name is no id, in the trash either.
     home.run("swept", "report", DAY);

@@ -139,7 +139,8 @@ fn a_record_that_the_app_wrote_back_stays_unless_it_lost_its_transcript() {
     let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
     home.ok("restore --last").says("rows return at its next launch").says("Quit the app");
     assert!(fs::read_to_string(newer).unwrap().contains("from the app"));
-    assert!(home.transcript("unlinked").exists() && fs::read(&unlinked).unwrap() != good);
+    assert!(home.transcript("unlinked").exists());
+    assert!(fs::read(&unlinked).unwrap() != good);
 
     fs::remove_file(app).unwrap();
     home.ok("restore local_unlinked");

@@ -123,7 +123,8 @@ fn setting_the_period_keeps_a_link_and_a_mode() {
     fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
     symlink(&real, &link).unwrap();
     home.ok("retention --set 90 --yes");
-    assert!(link.is_symlink() && fs::read_to_string(&real).unwrap().contains("90"));
+    assert!(link.is_symlink());
+    assert!(fs::read_to_string(&real).unwrap().contains("90"));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
@@ -157,7 +158,7 @@ fn status_warns_of_conversations_and_kept_runs_and_sweep_of_the_runs() {
     home.ok("status").says("will delete 1 conversation and 1 kept run within 7 days");
     home.ok("sweep").says("will delete 1 kept run");
     home.ok("sweep --yes").says("will delete 1 kept run");
-    assert!(!home.ok("sweep --yes --keep 0").out.contains("cleanupPeriodDays"));
+    home.ok("sweep --yes --keep 0").never_says("cleanupPeriodDays");
     home.ok("restore a --no-keep").says("will delete 1 kept run");
 }
 
@@ -196,5 +197,5 @@ fn a_sweep_opens_nothing_in_a_project() {
     write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 2}"#);
     home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
     home.ok("sweep").says("2-day cleanup");
-    assert!(!home.ok("sweep --yes").out.contains("cleanup"));
+    home.ok("sweep --yes").never_says("cleanup");
 }

@@ -66,7 +66,7 @@ fn linked_folders_count_once_and_a_runs_own_links_are_not_followed() {
     symlink(&outside, home.transcript("link")).unwrap();
     assert_eq!(home.plan("--keep 1"), "new:newest old:sweep");
     home.ok("sweep --yes --keep 1 --undo-days 0");
-    assert!(
-        outside.exists() && home.transcript("link").exists() && home.transcript("new").exists()
-    );
+    assert!(outside.exists());
+    assert!(home.transcript("link").exists());
+    assert!(home.transcript("new").exists());
 }

@@ -163,6 +163,12 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn never_says(&self, text: &str) -> &Ran {
+        assert!(!self.out.contains(text), "{text:?} in stdout:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
     pub fn warns(&self, text: &str) -> &Ran {
         assert!(self.err.contains(text), "no {text:?} in stderr:\n{}", self.err);
         self

@@ -18,7 +18,8 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
         .says("would sweep 1 run")
         .says("for a moment")
         .says("dry run");
-    assert!(!home.path.join("table").exists() && !home.own().exists());
+    assert!(!home.path.join("table").exists());
+    assert!(!home.own().exists());
     install_cron(&home, "--at 4:30").says("never quits");
     assert!(!run.exists());
     let run = home.run("b", "r", DAY);
@@ -29,7 +30,8 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
     // cron takes the backslash from `\%` and ends the command at any other `%`.
     assert!(!command.replace(r"\%", "").contains('%') && !command.contains(r"\\"), "{command}");
     exits(0, home.program("/bin/sh").args(["-c", &command.replace(r"\%", "%")]));
-    assert!(!run.exists() && read(&home, ".claude/sweeper.log").contains("deleted b"));
+    assert!(!run.exists());
+    assert!(read(&home, ".claude/sweeper.log").contains("deleted b"));
 }
 
 #[test]
@@ -104,7 +106,8 @@ fn systemd_takes_over_from_cron_and_is_removed_whole() {
     assert_eq!((units(), &*read(&home, "table")), (2, ""));
     assert!(read(&home, "calls").contains("--user enable --now routine-sweeper-"));
     home.ok("schedule remove --yes");
-    assert!(units() == 0 && read(&home, "calls").contains("--user stop routine-sweeper-"));
+    assert_eq!(units(), 0);
+    assert!(read(&home, "calls").contains("--user stop routine-sweeper-"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn a_job_is_not_called_removed_while_its_scheduler_cannot_be_asked() {
     fake_crontab(&home);
     install_cron(&home, "");
     fs::remove_file(home.path.join("bin/crontab")).unwrap();
-    assert!(!home.exits(1, "schedule remove --yes").warns("may still run").out.contains("no job"));
+    home.exits(1, "schedule remove --yes").warns("may still run").never_says("no job");
     assert!(home.own().join("job.json").exists());
 }
 

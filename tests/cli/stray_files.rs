@@ -12,7 +12,7 @@ fn a_file_managers_litter_is_dropped() {
         for name in ["sweep-1/.DS_Store", "sweep-1/run-0/Thumbs.db", "sweep-1/run-0/._0-a.jsonl"] {
             write(&home.own().join("trash").join(name), "x");
         }
-        assert!(!home.ok(undo).out.contains("no sweep put there"));
+        home.ok(undo).never_says("no sweep put there");
         assert!(!home.own().join("trash/sweep-1").exists());
         home.ok(SWEEP);
     }
@@ -31,7 +31,7 @@ fn anything_else_is_left_named_once_and_blocks_nothing() {
         assert_eq!(home.ok(undo).out.matches("@eaDir").count(), 1);
         assert_eq!(home.transcript("a").exists(), undo.starts_with("restore"));
         home.ok(SWEEP).says("notes.txt");
-        assert!(!home.ok(SWEEP).out.contains("notes.txt"));
+        home.ok(SWEEP).never_says("notes.txt");
         home.ok("status --check");
         assert_eq!(ids(&home.json("trash")["runs"]), "");
         for name in ["@eaDir/index", "notes.txt", "run-0.left/mine.txt"] {

@@ -14,7 +14,9 @@ fn a_sync_tools_copy_holds_its_run_and_stays() {
     for suffix in each_case(["-LAPTOP", " (conflicted copy)"]) {
         let copy = home.run(&format!("{id}{suffix}"), "r", DAY);
         home.ok("sweep --yes --keep 0 --include-engaged --include-unlinked").says("a sync tool");
-        assert!(original.exists() && copy.exists() && !home.transcript("neighbour").exists());
+        assert!(original.exists());
+        assert!(copy.exists());
+        assert!(!home.transcript("neighbour").exists());
         std::fs::remove_file(copy).unwrap();
     }
 }

@@ -103,9 +103,7 @@ fn the_trash_moves_with_the_claude_folder() {
     home.ok(SWEEP);
     fs::rename(&home.claude, home.path.join("moved")).unwrap();
     home.ok("--claude-dir moved restore a");
-    assert!(
-        home.path.join("moved/projects/p/a.jsonl").exists()
-            && record.exists()
-            && !home.claude.exists()
-    );
+    assert!(home.path.join("moved/projects/p/a.jsonl").exists());
+    assert!(record.exists());
+    assert!(!home.claude.exists());
 }

@@ -109,7 +109,8 @@ fn removing_the_job_ends_its_waiter() {
     home.ok("schedule remove").says("end the sweep");
     home.ok("schedule remove --yes").says("Ended the sweep");
     assert_eq!(waiter.finish().says("Stopped waiting").code, 0);
-    assert!(run.exists() && app.is_running());
+    assert!(run.exists());
+    assert!(app.is_running());
 }
 
 #[test]

@@ -39,7 +39,8 @@ fn the_task_is_installed_started_and_removed() {
     home.ok("status --check");
 
     home.ok("schedule remove --yes");
-    assert!(tasks().is_empty() && !home.own().join("task.xml").exists());
+    assert!(tasks().is_empty());
+    assert!(!home.own().join("task.xml").exists());
     assert_eq!(home.json("schedule show")["installed"], false);
 }
 
