@@ -3,8 +3,9 @@
 //! While a process starts or exits, its environment cannot be read. Its home is then unknown, so
 //! the program rightly takes it for the app of every scratch home.
 //!
-//! A turn belongs to a thread, and lasts until that ends. So a test that has started the app must
-//! start all its programs from its own thread.
+//! So each test takes a turn before it starts a program: a shared one, or an exclusive one for the
+//! app. A turn lasts until its thread ends, so a test that has started the app must start all its
+//! programs from its own thread.
 
 use std::cell::RefCell;
 use std::sync::{Condvar, Mutex};
@@ -33,7 +34,7 @@ pub fn go_with_others() {
 
 pub fn go_alone() {
     TURN.with_borrow_mut(|turn| {
-        // Given up first, or two tests would wait for each other.
+        // Release a shared turn first, or two tests that both hold one would wait for each other.
         turn.take_if(|turn| !turn.is_alone);
         turn.get_or_insert_with(|| Turn::take(true));
     });

@@ -22,7 +22,7 @@ fn unless_asked_they_are_only_measured_and_the_job_does_not_read_them() {
         let ran = home.ok(command);
         ran.says("Cowork has 1 scheduled run (").says("--include-cowork").never_says("No sessions");
     }
-    // A record that cannot be read would be named, if it were opened.
+    // If the sweep opened Cowork's records, it would report this damaged one.
     write(&home.cowork_org().join("local_bad.json"), "{");
     home.ok("sweep --yes --keep 0 --wait forever").never_says("Cowork");
     fs::remove_file(home.cowork_org().join("local_bad.json")).unwrap();

@@ -49,7 +49,8 @@ fn another_claude_folder_never_costs_the_app_a_record() {
         let before = home.tree();
         copy_tree(&home.claude, &home.path.join("copy"));
         fs::create_dir_all(home.path.join("empty/projects")).unwrap();
-        // The last is the home folder itself, which holds the tasks' files too.
+        // This lets the home folder (`.` below) pass for a Claude folder. The tasks' files are
+        // inside it too, but that must not make the data dir its own.
         fs::create_dir(home.path.join("projects")).unwrap();
         for folder in each_case(["copy", "empty", "."]) {
             let arguments =

@@ -94,7 +94,7 @@ fn each_mark_in_a_record_has_its_bucket() {
     for (fields, bucket) in each_case(cases) {
         let home = Home::new();
         run_with_record(&home, "a", json!({}));
-        // A mark on any copy counts.
+        // The mark is only on a second account's copy of the record, and must still count.
         home.record_in("second", "a", fields.clone());
         assert_eq!(home.plan("--keep 0"), format!("a:{bucket}"), "{fields}");
     }

@@ -115,7 +115,7 @@ fn a_failure_to_move_is_not_cleared_by_a_sweep_that_the_app_puts_off() {
 fn root_writes_nothing_in_anothers_folder() {
     let home = Home::new();
     home.run("a", "r", DAY);
-    // Anyone else is kept out by the system.
+    // Only root can test this: the system itself keeps other users out of the folder.
     if !home.give_away() {
         return;
     }

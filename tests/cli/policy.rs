@@ -98,7 +98,7 @@ fn several_routines_can_be_named_wherever_one_can() {
 #[test]
 fn weeks_and_months_keep_their_last_runs() {
     let home = Home::new();
-    // The 29th is a Sunday, and the week after it runs into the new year.
+    // 2024-12-29 is a Sunday, so 12-30 and 01-02 are in the same week but in different months.
     for day in ["2024-11-20", "2024-12-28", "2024-12-29", "2024-12-30", "2025-01-02"] {
         let stamped = with(answer(), json!({"timestamp": format!("{day}T12:00:00Z")}));
         home.session(&day[5..], DAY, &[user(kickoff("r")), stamped]);

@@ -92,7 +92,7 @@ fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
     home.run("young", "r", DAY);
     home.ok("keep young").never_says("cleanup");
     home.ok("keep old").says("will delete 1 kept run");
-    // A routine's name is no id, in the trash either.
+    // `keep` takes ids, so a routine's name must not match that routine's run in the trash.
     home.run("swept", "report", DAY);
     home.ok("sweep --yes --keep 0");
     home.exits(1, "keep report").warns("no run in place");

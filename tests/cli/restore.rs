@@ -22,7 +22,7 @@ fn sweep_then_restore_gives_the_same_tree(home: Home) {
     let before = home.tree();
     home.ok(SWEEP);
     assert!(home.tree().values().all(Option::is_none));
-    // As the client does with an empty project.
+    // Claude Code removes a project's folder once it is empty.
     fs::remove_dir(home.claude.join("projects/p")).unwrap();
     home.ok("restore --last").says("restored a");
     assert_eq!(home.tree(), before);

@@ -84,7 +84,8 @@ impl Home {
         command.args(["--ignored", "--exact", "sandbox::stand_in_for_the_app"]);
         let mut app =
             Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-        // Until it is really running its environment cannot be read, and it blocks any home.
+        // Wait for its first output. Until then its environment cannot be read, so the program
+        // would take it for the app of every scratch home.
         std::io::Read::read_exact(app.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
         app
     }
@@ -96,7 +97,7 @@ impl Home {
         if !self.give_away() {
             return self.exits(code, arguments);
         }
-        // That user may have no way to the build folder.
+        // That user may not be allowed to read the build folder, so run a copy of the binary.
         let copy = self.path.with_file_name("program");
         if !copy.exists() {
             exits(0, self.program("/bin/cp").arg(BINARY).arg(&copy));

@@ -5,6 +5,7 @@ use std::fs;
 use crate::home::*;
 use crate::sandbox::*;
 
+/// A `crontab` that keeps its table in the file `table` in the home folder.
 pub fn fake_crontab(home: &Home) {
     let list = r#"cat "$HOME/table" 2>/dev/null || { echo "no crontab for dev" >&2; exit 1; }"#;
     home.fake(
@@ -13,11 +14,12 @@ pub fn fake_crontab(home: &Home) {
     );
 }
 
+/// A program that succeeds, and adds its arguments to the file `calls` in the home folder.
 pub fn fake_recorder(home: &Home, name: &str) {
     home.fake(name, r#"echo "$@" >> "$HOME/calls""#);
 }
 
-/// cron's job starts at once, and must be over before the test goes on.
+/// Installing a cron job also starts a first sweep in the background. This waits for it to end.
 pub fn install_and_wait(home: &Home, command: &mut std::process::Command, claude_dir: &str) -> Ran {
     let last_sweep = home.path.join(claude_dir).join("routine-sweeper/last-sweep.json");
     let _ = fs::remove_file(&last_sweep);

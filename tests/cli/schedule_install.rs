@@ -27,7 +27,7 @@ fn the_cron_line_sweeps_from_an_awkward_home() {
     let table = read(&home, "table");
     let command = table.lines().next().unwrap().strip_prefix("30 4 * * * ").unwrap();
     assert_eq!(table.lines().nth(1).unwrap(), format!("@reboot {command}"));
-    // cron takes the backslash from `\%` and ends the command at any other `%`.
+    // cron turns `\%` into `%`, and ends the command at any other `%`.
     assert!(!command.replace(r"\%", "").contains('%') && !command.contains(r"\\"), "{command}");
     exits(0, home.program("/bin/sh").args(["-c", &command.replace(r"\%", "%")]));
     assert!(!run.exists());

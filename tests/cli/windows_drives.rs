@@ -34,7 +34,7 @@ fn link_to_second_drive(home: &Home, link: &Path) -> Option<TempDir> {
         // Wine cannot make links, but follows those of the system beneath it.
         let target = format!("{drive}/{}", folder.path().file_name().unwrap().display());
         let mut ln = home.program(r"Z:\bin\ln");
-        // Nor can it wait for a program of that system, which is reported as an error.
+        // Wine cannot wait for a Unix program and returns an error, so wait for the link instead.
         let _ = ln.current_dir(parent).args(["-s", &target]).arg(name).status();
         eventually(|| link.exists());
     } else {
@@ -65,7 +65,7 @@ fn a_restore_undoes_a_sweep_of_projects_on_another_drive() {
     home.side_files("a");
     let before = tree_of(projects.path());
 
-    // Here a folder moves file by file, so one that is held stops it half-way.
+    // Between drives a folder moves file by file, so a held file stops the move half-way.
     for file in each_case(["p/a.jsonl", "p/a/tool-results/out.txt"]) {
         let held = hold(&projects.path().join(file), SHARE_CONTENT);
         home.exits(1, SWEEP).warns("failed a: cannot move");

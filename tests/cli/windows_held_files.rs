@@ -14,7 +14,8 @@ fn is_being_written(folder: &Path) -> bool {
     names_in(folder).iter().any(|name| name.starts_with(".tmp"))
 }
 
-/// Holds the file until the command has come to it, and a moment longer.
+/// Runs a command, which must succeed, while `file` is held open. The file is released a moment
+/// after `is_there` says that the command has reached it.
 #[track_caller]
 fn despite_a_brief_hold(home: &Home, file: &Path, arguments: &str, is_there: impl Fn() -> bool) {
     let held = hold(file, SHARE_CONTENT);

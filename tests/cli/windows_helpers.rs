@@ -19,7 +19,7 @@ pub fn hold(path: &Path, sharing: u32) -> File {
     File::options().read(true).share_mode(sharing).open(path).unwrap()
 }
 
-/// Past the test runner's capture, so that it shows although the test passes.
+/// Writes straight to stderr, as the runner hides what a passing test prints with `eprintln!`.
 #[allow(clippy::explicit_write)]
 pub fn say_skipped(why: &str) {
     let test = std::thread::current();

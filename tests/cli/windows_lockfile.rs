@@ -7,7 +7,8 @@ use crate::home::*;
 use crate::sandbox::*;
 use crate::windows_helpers::*;
 
-/// As the app holds it, but for its removal on closing, which can fail.
+/// Opens the lockfile as the app does, except that closing it does not delete it. The app's own
+/// deletion can fail, which leaves the file behind in the same way.
 fn hold_lockfile(home: &Home) -> File {
     let mut options = File::options();
     options.write(true).create(true).share_mode(SHARE_READING);
@@ -32,7 +33,8 @@ fn a_waiting_sweep_starts_once_the_lockfile_is_released_although_it_stays() {
     let mut sweep = home.start("sweep --yes --keep 0 --wait forever");
     eventually(|| home.last_result().as_deref() == Some("waiting"));
     drop(held);
-    // This gives up long before the waiter's next full look.
+    // This times out long before the waiting sweep's next full check, so the sweep must notice
+    // the release itself.
     eventually(|| !sweep.is_running());
     assert_eq!(sweep.finish().says("deleted a").code, 0);
     assert!(home.data.join("lockfile").exists());

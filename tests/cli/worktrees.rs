@@ -22,7 +22,7 @@ fn worktrees_are_counted_while_they_exist_unless_a_conversation_has_them() {
         json!({"lent": {"path": lent, "leasedBy": "local_chat"}}).to_string(),
     );
     assert_eq!(home.json("status")["worktrees"], json!([left]));
-    // A sweep does not look into projects, so it cannot know which are gone.
+    // A sweep opens nothing in a project, so it also lists the worktree that no longer exists.
     assert_eq!(home.json(SWEEP)["worktrees"], json!([left, removed]));
     assert_eq!(home.json("status")["worktrees"], json!([left]));
 }
