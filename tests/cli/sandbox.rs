@@ -72,12 +72,7 @@ impl Home {
             };
             let (tests, folder) = (std::env::current_exe().unwrap(), env!("CARGO_TARGET_TMPDIR"));
             let app = Path::new(folder).join(tests.file_stem().unwrap()).join(name);
-            std::fs::create_dir_all(app.parent().unwrap()).unwrap();
-            // Linux may refuse to run a fresh copy; macOS may report a link under its other name.
-            let _ = match cfg!(target_os = "linux") {
-                true => std::fs::hard_link(&tests, &app),
-                false => std::fs::copy(&tests, &app).map(drop),
-            };
+            replace_program(&tests, &app);
             app
         });
         let mut command = self.program(app);
@@ -123,6 +118,27 @@ impl Home {
     pub fn last_result(&self) -> Option<String> {
         let text = std::fs::read(self.own().join("last-sweep.json")).ok()?;
         Some(serde_json::from_slice::<Value>(&text).unwrap()["result"].as_str()?.to_owned())
+    }
+}
+
+/// Makes `to` the same program as `from`, by renaming a new file over that of an earlier build.
+/// macOS kills a signed program that was overwritten in place, and on Linux an old hard link would
+/// go on running the earlier build.
+fn replace_program(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to.parent().unwrap()).unwrap();
+    let new = to.with_file_name(format!("new-{}", std::process::id()));
+    let _ = std::fs::remove_file(&new);
+    // Linux may refuse to run a fresh copy, and macOS may report a link under its other name.
+    match cfg!(target_os = "linux") {
+        true => std::fs::hard_link(from, &new).unwrap(),
+        false => _ = std::fs::copy(from, &new).unwrap(),
+    }
+    let renamed = std::fs::rename(&new, to);
+    // Renaming one link over another to the same file leaves both.
+    let _ = std::fs::remove_file(&new);
+    // Windows cannot replace a program that another test process is running, and that one will do.
+    if !(cfg!(windows) && to.exists()) {
+        renamed.unwrap();
     }
 }
 
