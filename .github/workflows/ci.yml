@@ -8,23 +8,48 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
+env:
+  # The oldest supported Rust.
+  RUSTUP_TOOLCHAIN: "1.95"
+
 jobs:
-  test:
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --no-self-update
+      # Without micromamba, .ci/run needs actionlint. The runner has rustup, Python and shellcheck.
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+      - run: .ci/run
+
+  other-systems:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - name: Use the oldest supported Rust
-        run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
-      - run: cargo +1.95 fmt --check
-      - run: cargo +1.95 clippy --locked --all-targets -- -D warnings
-      - run: cargo +1.95 test --locked
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: cargo test --locked
         env:
           # On Windows this is on D:, and the temporary folder on C:.
           SWEEPER_TEST_SECOND_DRIVE: ${{ runner.temp }}
+      - name: Install as the README says
+        run: cargo install --path . --locked
+
+  packages:
+    uses: ./.github/workflows/packages.yml
 
   real-job:
     strategy:
@@ -37,12 +62,12 @@ jobs:
           - { os: windows-latest, scheduler: schtasks }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
-    defaults:
-      run:
-        shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal --no-self-update
-      - run: cargo +1.95 build --locked
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: cargo build --locked
+      - if: matrix.scheduler == 'cron'
+        name: Install cron, which the runner's image does not promise
+        run: command -v crontab || { sudo apt-get update && sudo apt-get install --yes cron; }
       - name: Install, run and remove the job
         run: .ci/hosted-job target/debug/routine-sweeper ${{ matrix.scheduler }}
