@@ -1,7 +1,8 @@
 //! The log file that `--log` writes.
 
 use crate::home::*;
-use crate::sandbox::*;
+#[cfg(unix)]
+use crate::sandbox::each_case;
 use crate::setups::*;
 
 #[test]

@@ -37,19 +37,23 @@ impl Home {
         command
     }
 
+    #[track_caller]
     pub fn exits(&self, code: i32, arguments: &str) -> Ran {
         exits(code, &mut self.command(arguments))
     }
 
+    #[track_caller]
     pub fn ok(&self, arguments: &str) -> Ran {
         self.exits(0, arguments)
     }
 
+    #[track_caller]
     pub fn json(&self, arguments: &str) -> Value {
         self.ok(&format!("{arguments} --json")).json()
     }
 
     /// Each run's id and bucket, as `a:sweep b:newest`, sorted.
+    #[track_caller]
     pub fn plan(&self, flags: &str) -> String {
         buckets(&self.json(&format!("scan {flags}")))
     }
@@ -87,6 +91,7 @@ impl Home {
 
     /// Root may open anything, so for root this gives the home to another user and runs as them.
     #[cfg(unix)]
+    #[track_caller]
     pub fn exits_unprivileged(&self, code: i32, arguments: &str) -> Ran {
         use std::os::unix::process::CommandExt;
         if !self.give_away() {
@@ -148,6 +153,7 @@ fn stand_in_for_the_app() {
     std::io::stdin().read_line(&mut String::new()).unwrap();
 }
 
+#[track_caller]
 pub fn exits(code: i32, command: &mut Command) -> Ran {
     app_isolation::go_with_others();
     let output = command.output().unwrap();

@@ -109,6 +109,7 @@ fn a_daily_cron_line_of_ones_own_that_has_gone_silent_is_a_fault() {
     fake_crontab(&home);
     let sweep = "/bin/routine-sweeper sweep --yes --wait forever";
     let check = |days_ago: i64, line: String, code| {
+        println!("case {line:?}, last run {days_ago} days ago");
         let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days_ago);
         let last = serde_json::json!({
             "version": 1, "at": at, "result": "idle", "message": "", "failures": [], "job_seen_at": at,

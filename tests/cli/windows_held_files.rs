@@ -155,10 +155,11 @@ fn a_transcript_that_is_locked_against_reading_is_kept_and_named() {
     swept.warns("cannot read").warns("a.jsonl");
     let forced = home.exits(1, &format!("{SWEEP} --include-unreadable --include-unlinked --json"));
     assert_eq!(buckets(&forced.json()), "a:unreadable");
-    for ran in [swept, home.exits(1, "scan --keep 0"), home.ok("explain a")] {
+    let (scanned, explained) = (home.exits(1, "scan --keep 0"), home.ok("explain a"));
+    for (command, ran) in [("sweep", swept), ("scan", scanned), ("explain", explained)] {
         let said = ran.out + &ran.err;
-        assert!(said.contains("cannot be read"), "{said}");
-        assert!(!said.contains("kickoff") && !said.contains(r"\\?\"), "{said}");
+        assert!(said.contains("cannot be read"), "{command}: {said}");
+        assert!(!said.contains("kickoff") && !said.contains(r"\\?\"), "{command}: {said}");
     }
     drop(held);
     assert_eq!(home.tree(), before);
