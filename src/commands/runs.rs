@@ -15,7 +15,7 @@ use crate::model::run::Source;
 use crate::model::usage::Tokens;
 use crate::runs::filter::{Day, Filter};
 use crate::runs::index::Index;
-use crate::runs::{KnownRun, Place};
+use crate::runs::{KnownRun, Location};
 use crate::scan::{Detail, Options, closing};
 use crate::sys::exit::Exit;
 use crate::trash::contents;
@@ -176,8 +176,8 @@ impl<'a> RunJson<'a> {
 
 fn place(run: &KnownRun) -> &'static str {
     match run.place {
-        Place::InPlace(_) => "kept",
-        Place::Trash(_) => "trash",
-        Place::Gone(_) => "gone",
+        Location::InPlace(_) => "kept",
+        Location::Trash(_) => "trash",
+        Location::Gone(_) => "gone",
     }
 }

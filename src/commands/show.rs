@@ -9,7 +9,7 @@ use super::context::Context;
 use super::flags::CoworkArg;
 use super::runs::RunJson;
 use crate::runs::index::Index;
-use crate::runs::{KnownRun, Place};
+use crate::runs::{KnownRun, Location};
 use crate::scan::{Detail, Options, closing};
 use crate::sys::exit::Exit;
 use crate::trash::contents;
@@ -78,21 +78,21 @@ fn show_figures(page: &mut Page, run: &KnownRun) {
     let cost = usage.cost_usd.map_or("cost not recorded".to_owned(), |usd| words::cost(Some(usd)));
     page.field("Used", format_args!("{} tokens, {cost}", words::tokens(usage.tokens().total())));
     match run.place {
-        Place::InPlace(_) => page.field("Place", "kept"),
-        Place::Trash(entry) => {
+        Location::InPlace(_) => page.field("Place", "kept"),
+        Location::Trash(entry) => {
             page.field("Place", format_args!("in the trash {}", run_words::fate(console, entry)))
         }
-        Place::Gone(_) => page.field("Place", "gone for good"),
+        Location::Gone(_) => page.field("Place", "gone for good"),
     }
 }
 
 fn show_answer(page: &mut Page, run: &KnownRun, answer: Option<&str>) {
     match (answer, &run.place) {
 (Some(answer), _) => answer.lines().for_each(|line| page.say(line.replace('\t', "    "))),
-(None, Place::Gone(_)) => page.say("The history keeps no words. To keep what runs say for longer, raise --undo-days with policy set."),
+(None, Location::Gone(_)) => page.say("The history keeps no words. To keep what runs say for longer, raise --undo-days with policy set."),
 (None, _) => page.say("It has no closing answer."),
 }
-    if matches!(run.place, Place::Trash(_)) {
+    if matches!(run.place, Location::Trash(_)) {
         page.blank();
         page.suggest(
             "To get it back",

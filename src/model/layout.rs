@@ -147,9 +147,7 @@ mod tests {
 
     #[test]
     fn shared_and_odd_names_have_no_owner() {
-        for name in
-            ["memory", "Memory.jsonl", ".jsonl", "...jsonl", "a b.jsonl", "a.jsonl.bak"]
-        {
+        for name in ["memory", "Memory.jsonl", ".jsonl", "...jsonl", "a b.jsonl", "a.jsonl.bak"] {
             assert_eq!(in_project(name), None, "{name}");
         }
         assert_eq!(in_side_folder("plans", "a"), None);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::index::Index;
-use super::{KnownRun, Place};
+use super::{KnownRun, Location};
 use crate::model::evidence::Meaning;
 use crate::model::figures::Outcome;
 use crate::model::run::{Run, Source};
@@ -90,7 +90,7 @@ impl Endings {
         let ran_at = run.figures.ran_at;
         match (run.figures.outcome, &run.place) {
             (Outcome::Finished, _) => self.last_finished = self.last_finished.max(Some(ran_at)),
-            (Outcome::CutOff, Place::InPlace(run)) => self.add_unanswered(run, now),
+            (Outcome::CutOff, Location::InPlace(run)) => self.add_unanswered(run, now),
             (Outcome::CutOff | Outcome::Failed, _) => self.failed.push(ran_at),
         }
     }

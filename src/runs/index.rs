@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::ids::Ids;
-use super::{KnownRun, Place, PurgedRun};
+use super::{KnownRun, Location, PurgedRun};
 use crate::model::figures::Figures;
 use crate::scan::{Detail, Scan, TranscriptReader};
 use crate::sys::files::Problem;
@@ -32,7 +32,7 @@ impl<'a> Index<'a> {
         let mut seen: HashSet<_> = in_place().map(|run| run.id.as_str()).collect();
         let mut runs: Vec<_> = in_place()
             .map(|run| KnownRun {
-                place: Place::InPlace(run),
+                place: Location::InPlace(run),
                 figures: Cow::Borrowed(&run.figures),
             })
             .collect();
@@ -72,7 +72,7 @@ fn trashed<'a>(reader: &mut TranscriptReader, entry: &'a Entry) -> Option<KnownR
         }
         _ => entry.read_figures(reader)?,
     };
-    Some(KnownRun { place: Place::Trash(entry), figures: Cow::Owned(figures) })
+    Some(KnownRun { place: Location::Trash(entry), figures: Cow::Owned(figures) })
 }
 
 fn purged<'a>(line: history::Line, detail: Detail) -> KnownRun<'a> {
@@ -85,5 +85,5 @@ fn purged<'a>(line: history::Line, detail: Detail) -> KnownRun<'a> {
         source: line.source,
         worktrees: line.worktrees,
     };
-    KnownRun { place: Place::Gone(Box::new(run)), figures: Cow::Owned(figures) }
+    KnownRun { place: Location::Gone(Box::new(run)), figures: Cow::Owned(figures) }
 }

@@ -18,12 +18,12 @@ use crate::trash::contents::Entry;
 
 /// A run that can be listed, which is any but a ghost.
 pub struct KnownRun<'a> {
-    pub place: Place<'a>,
+    pub place: Location<'a>,
     pub figures: Cow<'a, Figures>,
 }
 
 /// Where a run is now, with what is known of it there.
-pub enum Place<'a> {
+pub enum Location<'a> {
     InPlace(&'a Run),
     Trash(&'a Entry),
     Gone(Box<PurgedRun>),
@@ -40,61 +40,61 @@ pub struct PurgedRun {
 impl KnownRun<'_> {
     pub fn id(&self) -> &str {
         match &self.place {
-            Place::InPlace(run) => &run.id,
-            Place::Trash(entry) => &entry.run.session_id,
-            Place::Gone(run) => &run.id,
+            Location::InPlace(run) => &run.id,
+            Location::Trash(entry) => &entry.run.session_id,
+            Location::Gone(run) => &run.id,
         }
     }
 
     /// The ids of its other transcripts and of its records. The history keeps none.
     pub fn other_ids(&self) -> &[String] {
         match &self.place {
-            Place::InPlace(run) => &run.other_ids,
-            Place::Trash(entry) => &entry.run.other_ids,
-            Place::Gone(_) => &[],
+            Location::InPlace(run) => &run.other_ids,
+            Location::Trash(entry) => &entry.run.other_ids,
+            Location::Gone(_) => &[],
         }
     }
 
     pub fn routine(&self) -> &str {
         match &self.place {
-            Place::InPlace(run) => &run.routine,
-            Place::Trash(entry) => &entry.run.routine,
-            Place::Gone(run) => &run.routine,
+            Location::InPlace(run) => &run.routine,
+            Location::Trash(entry) => &entry.run.routine,
+            Location::Gone(run) => &run.routine,
         }
     }
 
     pub fn source(&self) -> Source {
         match &self.place {
-            Place::InPlace(run) => run.source,
-            Place::Trash(entry) => entry.run.source(),
-            Place::Gone(run) => run.source,
+            Location::InPlace(run) => run.source,
+            Location::Trash(entry) => entry.run.source(),
+            Location::Gone(run) => run.source,
         }
     }
 
     pub fn worktrees(&self) -> &[PathBuf] {
         match &self.place {
-            Place::InPlace(run) => &run.worktrees,
-            Place::Trash(entry) => &entry.run.worktrees,
-            Place::Gone(run) => &run.worktrees,
+            Location::InPlace(run) => &run.worktrees,
+            Location::Trash(entry) => &entry.run.worktrees,
+            Location::Gone(run) => &run.worktrees,
         }
     }
 
     /// The transcript with its closing answer, unless the run is gone.
     pub fn transcript_path(&self) -> Option<PathBuf> {
         match &self.place {
-            Place::InPlace(run) => run.transcript_path(),
-            Place::Trash(entry) => entry.transcript_path(),
-            Place::Gone(_) => None,
+            Location::InPlace(run) => run.transcript_path(),
+            Location::Trash(entry) => entry.transcript_path(),
+            Location::Gone(_) => None,
         }
     }
 
     pub fn is_in_place(&self) -> bool {
-        matches!(self.place, Place::InPlace(_))
+        matches!(self.place, Location::InPlace(_))
     }
 
     /// Whether a running process has it open.
     pub fn is_live(&self) -> bool {
-        matches!(self.place, Place::InPlace(run) if run.shows(Meaning::Live))
+        matches!(self.place, Location::InPlace(run) if run.shows(Meaning::Live))
     }
 
     /// Whether it ended without finishing. A run that is still open has not failed yet.

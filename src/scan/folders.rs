@@ -45,7 +45,7 @@ impl Folders {
             ([], in_config) => in_config.to_vec(),
             (by_flag, _) => by_flag.to_vec(),
         };
-        paths.extend(named.for_job.iter().cloned().filter(may_exist));
+        paths.extend(named.for_job.iter().filter(|path| may_exist(path)).cloned());
 
         let data_dir = |path| DataDir { named_by_flag: named.by_flag.contains(&path), path };
         Folders {

@@ -69,3 +69,27 @@ fn one_jump_does_not_vouch_for_a_second() {
     run(&home, "sweep --yes --keep 0 --undo-days 1y");
     assert_eq!([31 * 24, 10 * YEAR].map(|hours| sweep_hours_ahead(&home, hours)), [true, true]);
 }
+
+#[test]
+fn failed_sweeps_do_not_vouch_for_the_clock_however_long_they_go_on() {
+    for lost in ["last-sweep.json", "clock.json"] {
+        let home = home_with_a_swept_run();
+        // Without clock.json, the folder is as 0.3.0 left it.
+        std::fs::remove_file(home.own().join(lost)).unwrap();
+        home.config("{");
+        sweep_hours_ahead(&home, YEAR);
+        sweep_hours_ahead(&home, YEAR + 24);
+        home.config("{}");
+        assert!(sweep_hours_ahead(&home, YEAR + 48), "without {lost}");
+    }
+}
+
+#[test]
+fn a_doubt_that_0_3_0_recorded_still_holds() {
+    let home = home_with_a_swept_run();
+    let at = Timestamp::now() + SignedDuration::from_hours(YEAR);
+    let last = serde_json::json!({"version": 1, "at": at, "result": "idle", "message": "", "failures": [], "clock_doubted_at": at});
+    std::fs::remove_file(home.own().join("clock.json")).unwrap();
+    write(&home.own().join("last-sweep.json"), last.to_string());
+    assert_eq!([YEAR + 1, YEAR + 21].map(|hours| sweep_hours_ahead(&home, hours)), [true, false]);
+}

@@ -408,9 +408,9 @@ fn a_sweep_never_replaces_another_sweeps_manifest() {
     let home = filled(Home::new());
     let manifest = home.own().join("trash/sweep-1/manifest.json");
     let path = manifest.clone();
-    let lock = home.own().join("lock");
+    let written_after_the_purge = home.own().join("clock.json");
     let appear_once_the_trash_has_been_read = move |_| {
-        if lock.exists() && !path.exists() {
+        if written_after_the_purge.exists() && !path.exists() {
             write(&path, "earlier");
         }
         Ok(())

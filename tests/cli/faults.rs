@@ -134,3 +134,26 @@ fn check_fails_after_a_failure_or_a_week_of_refusals() {
     home.ok("status --check");
     home.ok("status").says("Swept 1 run");
 }
+
+#[test]
+fn check_opens_nothing_in_a_project() {
+    let home = Home::new();
+    let project = home.path.join("Documents/shop");
+    write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 2}"#);
+    home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
+    home.ok("status --json").says("2-day cleanup");
+    home.ok("status --check --json").never_says("cleanup");
+}
+
+#[test]
+fn the_failure_of_a_narrow_sweep_does_not_replace_that_of_a_wider_one() {
+    let home = Home::new();
+    home.config("{");
+    home.exits(2, "sweep --yes");
+    home.exits(2, "sweep --yes --routine r");
+    home.config("{}");
+    home.ok("sweep --yes --routine r");
+    home.exits(1, "status --check");
+    home.ok("sweep --yes");
+    home.ok("status --check");
+}

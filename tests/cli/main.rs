@@ -18,6 +18,7 @@ mod windows_helpers;
 
 // The tests, by subject.
 mod app_detection;
+mod architecture;
 mod claude_folder;
 mod config;
 mod cowork;
@@ -47,6 +48,7 @@ mod restore;
 mod retention;
 mod run_dates;
 mod run_files;
+mod run_ids;
 mod runs;
 #[cfg(unix)]
 mod schedule_faults;

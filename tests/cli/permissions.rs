@@ -135,3 +135,18 @@ fn root_writes_nothing_in_anothers_folder() {
     home.ok("sweep --keep 0");
     assert_eq!(home.whole_tree(), before);
 }
+
+#[test]
+fn a_purge_is_reported_although_the_sweep_then_fails() {
+    let home = Home::new();
+    home.run("old", "r", DAY);
+    home.ok(SWEEP);
+    crate::setups::expire(&home);
+    home.run("new", "r", DAY);
+    let trash = home.own().join("trash");
+    std::fs::set_permissions(&trash, std::os::unix::fs::PermissionsExt::from_mode(0o555)).unwrap();
+    let document = home.exits_unprivileged(1, &format!("{SWEEP} --json")).json();
+    std::fs::set_permissions(&trash, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    assert_eq!(document["purged"], serde_json::json!(["old"]));
+    assert!(document["error"].as_str().unwrap().contains("cannot create"), "{document}");
+}

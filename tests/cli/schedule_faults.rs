@@ -148,3 +148,35 @@ fn status_asks_no_scheduler_where_no_job_has_ever_run() {
     home.ok("status");
     assert!(!home.path.join("calls").exists());
 }
+
+#[test]
+fn a_sweep_by_hand_sees_the_pins_in_the_jobs_data_dirs_and_removes_no_record_there() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    for (id, is_starred) in [("starred", true), ("plain", false)] {
+        home.run(id, "r", DAY);
+        home.record(id, serde_json::json!({"isStarred": is_starred}));
+    }
+    // A task that another Claude folder defines, so that only the flag makes this data dir ours.
+    std::fs::create_dir(home.path.join("other")).unwrap();
+    home.tasks(serde_json::json!({"filePath": home.path.join("other/scheduled-tasks/r/SKILL.md")}));
+    let profile = home.path.join("profile");
+    std::fs::rename(&home.data, &profile).unwrap();
+    home.ok("--desktop-dir profile schedule install --with launchd --yes");
+    assert_eq!(home.plan("--keep 0"), "plain:sweep starred:pinned");
+    assert_eq!(home.json("status")["desktop_dirs"][0]["swept"], false);
+
+    std::fs::remove_dir_all(profile).unwrap();
+    home.ok("status --check");
+}
+
+#[test]
+fn removing_the_job_clears_a_put_off() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    home.registry_entry("1", serde_json::json!({"pid": null, "entrypoint": "claude-desktop"}));
+    home.exits(3, SWEEP);
+    assert!(home.json("status")["last_sweep"]["put_off_since"].is_string());
+    home.ok("schedule remove --yes");
+    assert!(home.json("status")["last_sweep"]["put_off_since"].is_null());
+}

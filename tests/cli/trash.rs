@@ -41,7 +41,9 @@ fn a_manifest_that_cannot_be_trusted_is_reported_and_left_alone() {
         edit_manifest(&home, |manifest| *manifest.pointer_mut(pointer).unwrap() = value.clone());
         let without_result = || {
             let mut tree = home.whole_tree();
-            tree.retain(|path, _| !path.ends_with("last-sweep.json"));
+            tree.retain(|path, _| {
+                !path.ends_with("last-sweep.json") && !path.ends_with("clock.json")
+            });
             tree
         };
         let before = without_result();

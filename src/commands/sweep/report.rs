@@ -60,14 +60,12 @@ pub fn attempt(invocation: &Invocation, args: &SweepArgs, attempt: &Attempt, tal
     let mut asides = tidying(&attempt.tidied);
     asides.extend(findings.job_faults_in_a_line(console));
     let gist = gist(console, args, attempt);
-    let line = [&[gist.clone()], &asides[..]].concat().join(" ");
+    let line = in_one_line(&gist, &asides);
 
     let text = |page: &mut Page| {
         show_swept(page, attempt);
         match attempt.ending {
-            SweepResult::Idle => {
-                page.say([&[line.clone()], &findings.notes[..]].concat().join(" "))
-            }
+            SweepResult::Idle => page.say(in_one_line(&line, &findings.notes)),
             SweepResult::Swept => {
                 findings.show_notes(page);
                 show_closing(page, swept, &line);
@@ -96,6 +94,10 @@ pub fn attempt(invocation: &Invocation, args: &SweepArgs, attempt: &Attempt, tal
         SweepResult::Failed => console.warn(gist),
         _ => {}
     }
+}
+
+fn in_one_line(first: &str, more: &[String]) -> String {
+    more.iter().fold(first.to_owned(), |line, sentence| line + " " + sentence)
 }
 
 /// Prints the end of a sweep that makes no further attempt.

@@ -75,7 +75,7 @@ impl JobStatus {
 
 /// One scheduler.
 pub trait Backend {
-    /// Replaces the address's job, if it has one, and starts it.
+    /// The steps that install the job in place of any earlier one, and start it.
     fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>>;
     fn remove(&self, address: &JobAddress) -> Result<Vec<Step>>;
     fn presence(&self, address: &JobAddress) -> Result<Presence>;
