@@ -80,6 +80,7 @@ struct RowJson<'a> {
     bytes: u64,
     deleted_at: String,
     expires_at: Option<String>,
+    archived: bool,
 }
 
 fn row_json(entry: &Entry) -> RowJson<'_> {
@@ -92,6 +93,7 @@ fn row_json(entry: &Entry) -> RowJson<'_> {
         bytes: entry.run.bytes,
         deleted_at: words::instant(entry.sweep.deleted_at),
         expires_at: entry.expires_at().map(words::instant),
+        archived: entry.is_archived(),
     }
 }
 

@@ -8,6 +8,9 @@ pub use super::setting::{Policy, Settings};
 use crate::model::run::Run;
 use crate::sys::exit::Exit;
 
+/// An undo time of more days than this puts a run into the archive.
+pub const LONGEST_TRASH_DAYS: f64 = 30.0;
+
 /// Everything that decides what is kept. Outside tests there is no default, so that a config that
 /// cannot be used cannot be planned with.
 #[derive(Clone, Debug)]

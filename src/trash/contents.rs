@@ -11,8 +11,10 @@ use jiff::Timestamp;
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
 use crate::model::figures::Figures;
 use crate::model::layout;
+use crate::plan::policy::LONGEST_TRASH_DAYS;
 use crate::scan::run_files::{Transcripts, transcripts_in};
 use crate::scan::{TranscriptReader, figures};
+use crate::sys::clock::SECONDS_A_DAY;
 use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{self, OwnDir};
 
@@ -132,6 +134,12 @@ impl Entry {
     /// When it ran. 0.2.0 did not note that, so for its runs the last file's time is used.
     pub fn ran_at(&self) -> Option<Timestamp> {
         self.run.ran_at.or_else(|| Some(files::stamp(&self.files().next_back()?.1).ok()?.modified))
+    }
+
+    /// Whether it is in the archive, because its time in the trash is a long one.
+    pub fn is_archived(&self) -> bool {
+        let undo_time = self.run.expires_at.duration_since(self.sweep.deleted_at);
+        undo_time.as_secs_f64() / SECONDS_A_DAY > LONGEST_TRASH_DAYS
     }
 
     pub fn is_restorable(&self) -> bool {
