@@ -17,17 +17,18 @@ pub const SIDE_FOLDERS: [&str; 7] =
 pub const RECORDS: &str = "claude-code-sessions";
 /// The folder of a data dir that holds Cowork's records, each with a folder beside it.
 pub const COWORK: &str = "local-agent-mode-sessions";
-/// It lies among Cowork's accounts, and is none.
+/// A folder that lies among Cowork's account folders, but is not an account.
 pub const SKILLS_PLUGIN: &str = "skills-plugin";
-/// In a Cowork run's folder: a Claude folder of its own, which holds its transcripts.
+/// The Claude folder inside a Cowork run's folder. It holds that run's transcripts.
 pub const COWORK_CLAUDE_FOLDER: &str = ".claude";
-/// In a Cowork run's folder: what it has made for its user.
+/// The folder in which a Cowork run leaves what it has made for its user.
 pub const OUTPUTS: &str = "outputs";
 /// The app's list of tasks, which lies beside the records.
 pub const TASK_LIST: &str = "scheduled-tasks.json";
 pub const RECORD_PREFIX: &str = "local_";
-/// In a session's folder.
+/// The folder, inside a session's folder, that holds the transcripts of its subagents.
 pub const SUBAGENTS: &str = "subagents";
+/// The ending of the side file in which the app notes that a session was deleted or archived.
 pub const RELEASE_MARKER: &str = "desktop-released.json";
 
 /// Whether a transcript's or a registry entry's `entrypoint` is the desktop app.
@@ -35,7 +36,8 @@ pub fn is_desktop(entrypoint: &str) -> bool {
     matches!(entrypoint, "claude-desktop" | "claude-desktop-3p")
 }
 
-/// `memory` is a project's shared folder, in any case where the file system ignores case.
+/// Whether this can be a session's id. `memory` cannot, as it is a project's shared folder. Its
+/// case is ignored, because some file systems ignore it.
 pub fn is_id(id: &str) -> bool {
     !id.is_empty() && id.chars().all(is_id_character) && !id.eq_ignore_ascii_case("memory")
 }
@@ -44,7 +46,7 @@ fn is_id_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '-' || character == '_'
 }
 
-/// The owner of an entry of `projects/<slug>/`.
+/// Returns the id of the session that owns an entry of `projects/<slug>/`, and the entry's kind.
 pub fn in_project(name: &str) -> Option<(&str, FileKind)> {
     let (id, kind) = match name.split_once('.') {
         None => (name, FileKind::Side),
@@ -61,12 +63,13 @@ pub fn in_project(name: &str) -> Option<(&str, FileKind)> {
     is_id(id).then_some((id, kind))
 }
 
-/// The id of `<id>.jsonl`; `None` for an orphaned or superseded transcript.
+/// Returns the id in `<id>.jsonl`. An orphaned or superseded transcript gives `None`.
 pub fn current_transcript_id(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()?.strip_suffix(".jsonl").filter(|id| is_id(id))
 }
 
-/// The owner of an entry of one of the [`SIDE_FOLDERS`].
+/// Returns the id of the session that owns an entry of one of the [`SIDE_FOLDERS`], and the entry's
+/// kind.
 pub fn in_side_folder<'a>(folder: &str, name: &'a str) -> Option<(&'a str, FileKind)> {
     let id = match folder {
         "debug" => name.strip_suffix(".txt")?,
@@ -76,7 +79,8 @@ pub fn in_side_folder<'a>(folder: &str, name: &'a str) -> Option<(&'a str, FileK
     (SIDE_FOLDERS.contains(&folder) && is_id(id)).then_some((id, FileKind::Side))
 }
 
-/// The owner of an entry of `<account>/<org>/` in the app's data dir.
+/// Returns the id of the record that owns an entry of `<account>/<org>/` in a data dir, and the
+/// entry's kind.
 pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
     let (id, kind) = match name.split_once('.')? {
         (id, "json") => (id, FileKind::Record),
@@ -86,7 +90,8 @@ pub fn in_org(name: &str) -> Option<(&str, FileKind)> {
     (id.starts_with(RECORD_PREFIX) && is_id(id)).then_some((id, kind))
 }
 
-/// The names that the folder of this Cowork record can have. It may be cut to eight digits.
+/// Lists the names that the folder of this Cowork record can have. The id in the name may be cut to
+/// eight hex digits.
 pub fn cowork_folder_names(record_id: &str) -> Vec<String> {
     let mut names = vec![record_id.to_owned()];
     if let Some(short) = short_id(record_id) {
@@ -96,6 +101,7 @@ pub fn cowork_folder_names(record_id: &str) -> Vec<String> {
     names
 }
 
+/// Returns the eight hex digits that follow the prefix of a record's id.
 pub fn short_id(record_id: &str) -> Option<&str> {
     record_id
         .strip_prefix(RECORD_PREFIX)?
@@ -103,8 +109,8 @@ pub fn short_id(record_id: &str) -> Option<&str> {
         .filter(|short| short.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// The id of the transcript or record of which this is a sync tool's copy, such as
-/// `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` or iCloud's placeholder
+/// Recognises a sync tool's copy of a transcript or record, and returns the original's id. Examples
+/// are `<id> (conflicted copy).jsonl`, `<id>-LAPTOP.jsonl` and iCloud's placeholder
 /// `.<id>.jsonl.icloud`. Such a copy belongs to no run, and so is never moved.
 pub fn copy_of(name: &str) -> Option<&str> {
     let name_part = name.strip_prefix('.').filter(|_| name.ends_with(".icloud")).unwrap_or(name);
@@ -115,14 +121,14 @@ pub fn copy_of(name: &str) -> Option<&str> {
     (!is_own_name && is_id(id) && name.contains(extension)).then_some(id)
 }
 
-/// The same for a folder, such as `<id> 2`.
+/// Recognises a sync tool's copy of a session's folder, such as `<id> 2`, and returns the id.
 pub fn copy_of_folder(name: &str) -> Option<&str> {
     leading_uuid(name).filter(|id| *id != name)
 }
 
 pub const UUID_LENGTH: usize = 36;
 
-/// With [`RECORD_PREFIX`], if that comes before it.
+/// Returns the UUID with which a name begins, including any [`RECORD_PREFIX`] before it.
 fn leading_uuid(name: &str) -> Option<&str> {
     let start = if name.starts_with(RECORD_PREFIX) { RECORD_PREFIX.len() } else { 0 };
     let groups = name.get(start..start + UUID_LENGTH)?.split('-');
@@ -131,8 +137,9 @@ fn leading_uuid(name: &str) -> Option<&str> {
     is_uuid.then(|| &name[..start + UUID_LENGTH])
 }
 
-/// For a file among a session's subagents. Some sync tools put their mark after `.jsonl`, and macOS
-/// keeps a file's attributes in a `._` file on other file systems.
+/// Whether a file in a session's [`SUBAGENTS`] folder is a transcript. A sync tool's conflict copy
+/// counts, even with its suffix after `.jsonl`. A `._` file does not: macOS keeps a file's
+/// attributes in one on other file systems.
 pub fn is_subagent_transcript(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     let text = name.to_string_lossy();

@@ -1,4 +1,4 @@
-//! The time. It is passed in wherever it is needed, so that a test can live through months.
+//! The clock. It is passed in wherever the time is needed, so that a test can simulate months.
 #![allow(clippy::disallowed_methods)]
 
 use std::fmt::Debug;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-/// For ages, which take no notice of summer time.
+/// The length of a day in an age. Ages take no notice of summer time.
 pub const SECONDS_A_DAY: f64 = 86_400.0;
 
 pub trait Clock: Debug + Send + Sync {

@@ -11,20 +11,21 @@ use anyhow::{Context, Result, ensure};
 
 use super::files;
 
-/// Ends the name of a copy that is not complete yet.
+/// The suffix of a copy that is not complete yet.
 const PARTIAL: &str = ".sweeper-partial";
 
-/// Every change passes through here, so that tests can interrupt each one.
+/// Makes one change to the disk. Changes pass through here so that tests can interrupt each one.
 fn change<T>(action: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     #[cfg(test)]
     crate::tests::before_change()?;
     action()
 }
 
-/// Every sync passes through here, so that tests can see that none is missing.
+/// Syncs an open file or folder. Every sync passes through here, so that tests can see that none is
+/// missing.
 fn sync(file: &File, _path: &Path) -> io::Result<()> {
     match file.sync_all() {
-        // On macOS that asks the drive to flush its cache, which SMB does not offer.
+        // On macOS, `sync_all` asks the drive to flush its cache, which SMB does not offer.
         #[cfg(target_os = "macos")]
         Err(error) if error.raw_os_error() == Some(rustix::io::Errno::NOTSUP.raw_os_error()) => {
             rustix::fs::fsync(file)?
@@ -36,8 +37,8 @@ fn sync(file: &File, _path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A change that waits for a second or so if its file is held. On Windows, a virus scanner or an
-/// indexer can hold a file for a moment, and with it its folder.
+/// Makes a change, and retries for a second or so if its file is held. On Windows, a virus scanner
+/// or an indexer can hold a file for a moment, and with it its folder.
 fn change_patiently<T>(action: impl Fn() -> io::Result<T>) -> io::Result<T> {
     const ACCESS_DENIED_OR_IN_USE: [i32; 2] = [5, 32];
     let is_held = |error: &io::Error| {
@@ -55,7 +56,7 @@ fn change_patiently<T>(action: impl Fn() -> io::Result<T>) -> io::Result<T> {
     })
 }
 
-/// With its parents, all open to the owner only.
+/// Creates a folder and any missing parents, all open to the owner only.
 pub fn make_folder(path: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
@@ -64,13 +65,13 @@ pub fn make_folder(path: &Path) -> Result<()> {
         .with_context(|| format!("cannot create {}", path.display()))
 }
 
-/// Fails if it exists.
+/// Creates a folder and any missing parents. It fails if the folder exists.
 pub fn make_new_folder(path: &Path) -> Result<()> {
     make_folder(parent(path))?;
     change(|| fs::create_dir(path)).with_context(|| format!("cannot create {}", path.display()))
 }
 
-/// Replaces a file at once and durably, keeping its mode and owner.
+/// Creates or replaces a file, atomically and durably. A replaced file keeps its mode and owner.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let write = || -> io::Result<()> {
         let temporary = change(|| tempfile::NamedTempFile::new_in(parent(path)))?;
@@ -81,7 +82,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             copy_access(&old, temporary.as_file())?;
         }
         sync(temporary.as_file(), path)?;
-        // Not `persist`, which on Windows fails while anyone is reading the old file.
+        // `persist` is not used, as it fails on Windows while anyone is reading the old file.
         let (_, written) = temporary.keep()?;
         change_patiently(|| fs::rename(&written, path))
             .inspect_err(|_| drop(fs::remove_file(&written)))?;
@@ -90,13 +91,13 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// For a folder of our own, within its parent.
+/// Renames a folder of our own within its parent.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     change_patiently(|| fs::rename(from, to))
         .with_context(|| format!("cannot rename {}", from.display()))
 }
 
-/// A file or link. One that is gone already is no error.
+/// Removes a file or link. One that is gone already is no error.
 pub fn remove_file(path: &Path) -> Result<()> {
     match change_patiently(|| fs::remove_file(path)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -104,7 +105,8 @@ pub fn remove_file(path: &Path) -> Result<()> {
     }
 }
 
-/// Removes a folder that holds only litter and incomplete copies. Returns false if it holds more.
+/// Removes a folder that holds only a file manager's litter and incomplete copies. Returns false,
+/// and removes nothing, if it holds more.
 pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
     let remove = || match change_patiently(|| fs::remove_dir(path)) {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
@@ -125,14 +127,14 @@ pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
     remove().with_context(|| format!("cannot remove {}", path.display()))
 }
 
-/// For a file or folder in the trash. Links are not followed.
+/// Removes a file or folder in the trash, with all that it holds. Links are not followed.
 pub fn remove_tree(path: &Path) -> Result<()> {
     if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
         return remove_file(path);
     }
     let remove = || match change_patiently(|| fs::remove_dir_all(path)) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            open_up(path)?;
+            make_folders_writable(path)?;
             change_patiently(|| fs::remove_dir_all(path))
         }
         result => result,
@@ -173,7 +175,7 @@ pub fn merge(from: &Path, to: &Path) -> Result<()> {
     }
 }
 
-/// Removes `from`, and what a crash may have left of copying it to `to`.
+/// Removes `from`, and any incomplete copy of it that a crash has left beside `to`.
 pub fn drop_in_favour_of(from: &Path, to: &Path) -> Result<()> {
     remove_file(&with_suffix(to, PARTIAL))?;
     remove_file(from)
@@ -190,7 +192,8 @@ fn merge_folder(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A rename would replace a file that has just appeared at `to`, and a hard link does not.
+/// Renames `from` to a name that should be free. For a file it uses a hard link where it can,
+/// because a plain rename would replace a file that has just appeared at `to`.
 fn rename_to_new(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     if source.is_file() {
         match change(|| fs::hard_link(from, to)) {
@@ -203,7 +206,8 @@ fn rename_to_new(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     change_patiently(|| fs::rename(from, to))
 }
 
-/// Copies, syncs, and only then removes.
+/// Moves a file or link to another file system. It removes the original only after the copy has
+/// been synced.
 fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     if source.is_symlink() {
         change(|| link(&fs::read_link(from)?, to))?;
@@ -236,7 +240,8 @@ fn move_across(from: &Path, to: &Path, source: &Metadata) -> io::Result<()> {
     Ok(())
 }
 
-/// Returns false, and leaves `original`, if it has changed in any way but by growing at its end.
+/// Removes `original`, unless it has changed in any way but by growing at its end. Returns whether
+/// it did.
 fn remove_unless_rewritten(original: &Path, copy: &Path, before: &Metadata) -> io::Result<bool> {
     let now = files::stamp(original)?;
     let has_only_grown = now.len > before.len() && begins_with(original, copy)?;
@@ -270,10 +275,12 @@ pub fn begins_with(whole: &Path, start: &Path) -> io::Result<bool> {
     }
 }
 
-/// Creates the file if need be, and leaves its content alone. Only its owner can read it.
+/// Opens a file for appending, and creates it if need be. It leaves the content alone, and lets
+/// only the owner read it.
 pub fn open_to_append(path: &Path) -> Result<File> {
     let open = || {
-        // A pipe would stall us, but `--log /dev/stdout` is what it says.
+        // A pipe is refused, since it would block. Paths in `/dev` are let through, so that `--log
+        // /dev/stdout` works.
         let is_device = path.starts_with("/dev");
         if let Ok(metadata) = path.metadata()
             && !is_device
@@ -291,7 +298,7 @@ pub fn open_to_append(path: &Path) -> Result<File> {
     open().with_context(|| format!("cannot open {}", path.display()))
 }
 
-/// Durably, and on a line of their own even if a crash has cut the last one short.
+/// Appends lines durably. They begin on a new line even if a crash has cut the last one short.
 pub fn append_lines(path: &Path, lines: &str) -> Result<()> {
     let mut file = open_to_append(path)?;
     let mut append = || {
@@ -307,12 +314,12 @@ pub fn append_lines(path: &Path, lines: &str) -> Result<()> {
     append().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Whether a file could be written in this folder. It leaves nothing behind.
+/// Checks that a file could be written in this folder. It leaves nothing behind.
 pub fn try_writing_in(folder: &Path) -> io::Result<()> {
     tempfile::tempfile_in(folder)?.write_all(&[0; 4096])
 }
 
-/// Whether a file that exists could be appended to. It changes nothing.
+/// Checks that an existing file could be appended to. It changes nothing.
 pub fn try_appending_to(path: &Path) -> io::Result<()> {
     files::must_be_regular(&path.metadata()?)?;
     File::options().read(true).append(true).open(path).map(drop)
@@ -341,6 +348,7 @@ fn copy_attributes(source: &Metadata, target: &File) -> io::Result<()> {
     copy_access(source, target)
 }
 
+/// Gives `target` the owner and the permissions of `source`.
 fn copy_access(source: &Metadata, target: &File) -> io::Result<()> {
     #[cfg(unix)]
     {
@@ -380,14 +388,15 @@ fn open_folder(path: &Path) -> io::Result<File> {
     options.read(true).open(path)
 }
 
-/// Tools leave read-only folders behind, whose entries cannot be removed.
-fn open_up(folder: &Path) -> io::Result<()> {
+/// Makes a folder and all folders in it writable. Tools leave read-only folders behind, whose
+/// entries cannot be removed.
+fn make_folders_writable(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry.file_type()?.is_dir() {
-            open_up(&entry.path())?;
+            make_folders_writable(&entry.path())?;
         }
     }
     Ok(())

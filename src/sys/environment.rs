@@ -34,7 +34,8 @@ pub struct Environment {
     pub vars: HashMap<OsString, OsString>,
     pub clock: Arc<dyn Clock>,
     pub is_root: bool,
-    /// This program. If it was started through a link, as package managers install them, that link.
+    /// The path of this program. If it was started through a link, as package managers install
+    /// them, this is the path of that link.
     pub program: PathBuf,
 }
 
@@ -61,6 +62,7 @@ impl Environment {
         Ok(environment)
     }
 
+    /// Finds the path by which this program was started, without resolving links.
     fn started_as(&self) -> Option<PathBuf> {
         let name = PathBuf::from(std::env::args_os().next()?);
         if name.components().count() == 1 {
@@ -70,12 +72,12 @@ impl Environment {
         }
     }
 
-    /// An empty variable counts as unset.
+    /// Returns a variable's value. An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<&OsStr> {
         self.vars.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
-    /// The folder that `variable` names, or else `fallback` under the home folder.
+    /// Returns the folder that `variable` names, or else `fallback` under the home folder.
     pub fn folder(&self, variable: &str, fallback: &str) -> PathBuf {
         self.var(variable).map_or_else(|| self.home.join(fallback), PathBuf::from)
     }
@@ -88,12 +90,13 @@ impl Environment {
         self.home.join(".claude")
     }
 
-    /// A config file, a quoted argument and `cmd.exe` all leave `~` as it is.
+    /// Replaces a leading `~` with the home folder. No shell does that for a path in a config file,
+    /// in a quoted argument or under `cmd.exe`.
     pub fn expand_home(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
     }
 
-    /// Looks in `PATH` only, where the system would also try its own folders.
+    /// Finds a program in `PATH`. Unlike the system's own search, it tries no other folder.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
         std::env::split_paths(self.var("PATH")?)

@@ -13,15 +13,17 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// Returns the code that an error carries, or `Failed` if it carries none.
     pub fn of(error: &anyhow::Error) -> Exit {
         error.downcast_ref::<Stop>().map_or(Exit::Failed, |stop| stop.exit)
     }
 
-    /// An error that ends the program with this code.
+    /// Makes an error that ends the program with this code.
     pub fn because(self, cause: impl fmt::Display) -> anyhow::Error {
         Stop { exit: self, message: format!("{cause:#}") }.into()
     }
 
+    /// Turns `Done` into `Failed` if `failed` is true. Any other code stays.
     pub fn or_failed(self, failed: bool) -> Exit {
         if failed && self == Exit::Done { Exit::Failed } else { self }
     }

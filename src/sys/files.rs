@@ -1,4 +1,4 @@
-//! Reading files and folders, where "absent" must never be confused with "unreadable".
+//! Reads files and folders, and tells one that is absent from one that cannot be read.
 
 use std::ffi::OsStr;
 use std::fmt;
@@ -42,7 +42,8 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// A time that cannot be told counts as recent.
+    /// The stamp of a file whose metadata cannot be read. Its time is the latest possible, so that
+    /// the file counts as recent.
     pub const UNKNOWN: Stamp = Stamp { len: 0, modified: Timestamp::MAX };
 }
 
@@ -56,7 +57,8 @@ impl From<&Metadata> for Stamp {
     }
 }
 
-/// The metadata of the entry itself, not of a link's target. `None` if there is no such entry.
+/// Reads the metadata of the entry itself, not of a link's target. Returns `None` if there is no
+/// such entry.
 pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
     match fs::symlink_metadata(path) {
         Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
@@ -64,7 +66,7 @@ pub fn look(path: &Path) -> io::Result<Option<Metadata>> {
     }
 }
 
-/// False also where that cannot be told.
+/// Whether nothing is at this path for certain. It is false if that cannot be told.
 pub fn is_absent(path: &Path) -> bool {
     matches!(look(path), Ok(None))
 }
@@ -73,12 +75,13 @@ pub fn stamp(path: &Path) -> io::Result<Stamp> {
     Ok(Stamp::from(&fs::symlink_metadata(path)?))
 }
 
-/// The stamp of what the path leads to, if anything.
+/// Reads the stamp of what the path leads to, following links. Returns `None` on any error.
 pub fn target_stamp(path: &Path) -> Option<Stamp> {
     path.metadata().ok().as_ref().map(Stamp::from)
 }
 
-/// A folder's entries; none if it is absent. A dangling link is an error.
+/// Lists a folder's entries. There are none if it is absent or is a regular file. A dangling link
+/// is an error.
 pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntry>> + use<>> {
     let entries = match fs::read_dir(folder) {
         Err(_) if look(folder)?.is_none_or(|entry| entry.is_file()) => None,
@@ -87,7 +90,8 @@ pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = io::Result<DirEntr
     Ok(entries.into_iter().flatten())
 }
 
-/// Opens only a regular file: opening a pipe would wait for a writer, for ever.
+/// Opens a regular file, and refuses anything else. Opening a pipe could wait for a writer for
+/// ever.
 pub fn open(path: &Path) -> io::Result<File> {
     must_be_regular(&fs::metadata(path)?)?;
     File::open(path)
@@ -97,7 +101,7 @@ pub fn must_be_regular(metadata: &Metadata) -> io::Result<()> {
     if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
-/// A whole file; `None` if it is absent. A dangling link is an error.
+/// Reads a whole file. Returns `None` if it is absent. A dangling link is an error.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let read = || {
         let metadata = fs::metadata(path)?;
@@ -112,7 +116,8 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     unless_absent(path, read())
 }
 
-/// Looks after the failure and not before, since another process can remove a file at any step.
+/// Turns a failed read into `None` if the file is absent. It checks after the failure and not
+/// before, since another process can remove a file at any step.
 pub fn unless_absent<T>(path: &Path, read: io::Result<T>) -> io::Result<Option<T>> {
     match read {
         Err(_) if is_absent(path) => Ok(None),
@@ -120,12 +125,13 @@ pub fn unless_absent<T>(path: &Path, read: io::Result<T>) -> io::Result<Option<T
     }
 }
 
-/// A file that holds one JSON object; `None` if it is absent.
+/// Reads a file that holds one JSON object. Returns `None` if it is absent.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<Option<T>> {
     read(path)?.map(|bytes| parse_object(&bytes)).transpose()
 }
 
-/// The error gives a place only: serde's own message can quote a value, and so a secret.
+/// Parses one JSON object. An error gives only the line and column, because serde's own message can
+/// quote a value, which may be a secret.
 pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     // serde would fill a struct from an array too.
@@ -141,7 +147,7 @@ pub fn parse_object<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {
 /// What a folder holds at any depth. Links are not followed.
 #[derive(Default)]
 pub struct Tree {
-    /// Everything but folders.
+    /// Every entry that is not a folder.
     pub files: Vec<(PathBuf, Stamp)>,
     pub unreadable: Vec<Problem>,
 }
@@ -151,7 +157,8 @@ impl Tree {
         Tree::of_branch(folder, folder)
     }
 
-    /// Like [`Tree::of`], but enters only the folders on the way to `branch`, and those inside it.
+    /// Lists part of `folder`. It enters only the folders on the way to `branch`, and those inside
+    /// it.
     pub fn of_branch(folder: &Path, branch: &Path) -> Tree {
         let mut tree = Tree::default();
         let mut folders = vec![folder.to_owned()];
@@ -184,13 +191,13 @@ impl Tree {
     }
 }
 
-/// The bytes in a file or folder. What cannot be read counts as nothing.
+/// Adds up the bytes in a file or folder. What cannot be read counts as nothing.
 pub fn disk_use(path: &Path) -> u64 {
     let Ok(metadata) = path.symlink_metadata() else { return 0 };
     if metadata.is_dir() { Tree::of(path).bytes() } else { metadata.len() }
 }
 
-/// The path with its links resolved, or as it is where that fails.
+/// Resolves the links in a path. If that fails, it returns the path as it is.
 pub fn real_path(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
@@ -200,7 +207,7 @@ pub fn same_place(a: &Path, b: &Path) -> bool {
     matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
-/// The numeric owner, on systems that have one.
+/// Returns the user id of a file's owner, on systems that have one.
 pub fn owner(path: &Path) -> Option<u32> {
     let _metadata = fs::metadata(path).ok()?;
     #[cfg(unix)]

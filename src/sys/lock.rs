@@ -1,4 +1,4 @@
-//! One sweep, restore or purge at a time in each Claude folder.
+//! File locks. The main one allows one sweep, restore or purge at a time in each Claude folder.
 //!
 //! The system frees a lock when its holder dies. The files are never removed: a second process
 //! could then lock a new file of the same name.
@@ -11,18 +11,20 @@ use anyhow::{Context, Result};
 use super::disk;
 use super::own_dir::OwnDir;
 
-/// Whatever changes the trash takes one of these.
+/// The main lock, held until it is dropped. Whatever changes the trash needs it.
 pub struct Lock {
     _file: File,
 }
 
 impl Lock {
-    /// `None` if another process holds it.
+    /// Takes the lock without waiting. Returns `None` if another process holds it.
     pub fn take(own: &OwnDir) -> Result<Option<Lock>> {
         Ok(try_lock(own, &own.lock())?.map(|_file| Lock { _file }))
     }
 }
 
+/// Locks a file in our own folder, creating both if need be. Returns `None` if another process
+/// holds the lock.
 pub fn try_lock(own: &OwnDir, path: &Path) -> Result<Option<File>> {
     disk::make_folder(&own.0)?;
     let file = disk::open_to_append(path)?;

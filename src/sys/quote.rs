@@ -1,4 +1,4 @@
-//! Keeps text as text in a command line or in XML.
+//! Quotes text, so that a command line or XML takes it literally.
 
 use super::environment::Os;
 
@@ -6,6 +6,7 @@ pub fn for_shell(os: Os, word: &str) -> String {
     if os == Os::Windows { windows(word) } else { posix(word) }
 }
 
+/// Whether a word needs no quotes, as it has only ASCII letters, digits and characters of `also`.
 fn is_plain(word: &str, also: &str) -> bool {
     !word.is_empty()
         && word
@@ -21,7 +22,7 @@ pub fn posix(word: &str) -> String {
     }
 }
 
-/// As `CommandLineToArgvW` reads it: backslashes are doubled only before a quote.
+/// Quotes a word for `CommandLineToArgvW`, which wants backslashes doubled only before a quote.
 pub fn windows(word: &str) -> String {
     if is_plain(word, r"-_./:\") {
         return word.to_owned();

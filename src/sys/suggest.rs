@@ -1,11 +1,11 @@
-//! "Did you mean …?"
+//! Suggests the name that someone probably meant to type.
 
 use std::collections::BTreeSet;
 
-/// Comparing costs the product of two lengths.
+/// The longest candidate that is compared, in bytes. A comparison costs the product of two lengths.
 const LONGEST: usize = 256;
 
-/// The candidate that `typed` most likely misspells, if any is close.
+/// Returns the candidate that `typed` most likely misspells, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let distinct: BTreeSet<_> = candidates.filter(|name| name.len() <= LONGEST).collect();
@@ -15,7 +15,8 @@ pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Op
     close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
-/// A sentence to append, with a space before it; empty if nothing is close.
+/// Returns a "Did you mean …?" to append to a message, with a space before it. It is empty if no
+/// candidate is close.
 pub fn did_you_mean<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> String {
     nearest(typed, candidates).map(|name| format!(" Did you mean \"{name}\"?")).unwrap_or_default()
 }
