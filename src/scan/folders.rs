@@ -1,4 +1,5 @@
-//! Where to look: the Claude folder, and the desktop app's data dirs on each system.
+//! Finds the folders that a command works on: the Claude folder, and the desktop app's data dirs on
+//! each system.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -28,11 +29,11 @@ pub struct Folders {
 
 /// The data dirs that someone has named. All paths are absolute.
 pub struct NamedDataDirs<'a> {
-    /// With `--desktop-dir`, which replaces the config's.
+    /// Those given with `--desktop-dir`. They replace the config's.
     pub by_flag: &'a [PathBuf],
-    /// In the config, which replaces the usual ones.
+    /// Those in the config. They replace the usual ones.
     pub in_config: &'a [PathBuf],
-    /// For the installed job. They are read besides the others, so that every command sees the
+    /// Those of the installed job. They are read besides the others, so that every command sees the
     /// pins that the job sees.
     pub for_job: &'a [PathBuf],
 }
@@ -55,7 +56,7 @@ impl Folders {
         }
     }
 
-    /// The Claude folder, then each data dir.
+    /// Lists the Claude folder, then each data dir.
     pub fn all(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&*self.claude).chain(self.data_dirs.iter().map(|dir| &*dir.path))
     }
@@ -70,7 +71,7 @@ impl Folders {
 
     /// Whether the Claude folder is `~/.claude`.
     pub fn is_default(&self) -> bool {
-        // Someone who uses only Cowork may not have one yet.
+        // The paths are compared too, as someone who uses only Cowork may have no such folder yet.
         let default = self.environment.default_claude_dir();
         self.claude == default || files::same_place(&self.claude, &default)
     }

@@ -1,5 +1,5 @@
-//! Gathers what belongs together: the files that share an id, joined wherever a record lists
-//! several ids.
+//! Groups files and records into sessions. Files that share an id belong together, and a record
+//! that lists several ids joins their groups.
 
 use std::collections::HashMap;
 
@@ -7,27 +7,30 @@ use super::desktop::record::Record;
 use super::listing::{Found, has_transcript};
 use crate::model::run::Source;
 
+/// The files and records of one session.
 pub struct SessionFiles<'a> {
     pub source: Source,
-    /// Sorted.
+    /// All of the session's ids, sorted.
     pub ids: Vec<String>,
     pub files: Vec<Found>,
     pub records: Vec<&'a Record>,
 }
 
 impl SessionFiles<'_> {
-    /// The scheduled task that its records name.
+    /// Returns the scheduled task that its records name.
     pub fn task(&self) -> Option<&String> {
         self.records.iter().find_map(|record| record.task.as_ref())
     }
 
-    /// The transcript that its records point at now.
+    /// Returns the id of the transcript that its records point at now.
     pub fn current_transcript_id(&self) -> Option<&str> {
         let record = self.records.iter().find(|record| record.has_current_transcript)?;
         Some(&record.transcript_ids[0])
     }
 }
 
+/// Groups the files, which are keyed by id, with the records. Side files that have neither a
+/// transcript nor a record are left out.
 pub fn gather(mut files: HashMap<String, Vec<Found>>, records: &[Record]) -> Vec<SessionFiles<'_>> {
     let mut claims: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, record) in records.iter().enumerate() {

@@ -1,4 +1,5 @@
-//! Whether a session is a routine's run. Only runs are planned, so no flag reaches past this.
+//! Decides whether a session is a routine's run. Only runs are planned, so no flag can make a sweep
+//! take any other session.
 
 /// What a session's transcripts and records say about how it began.
 #[derive(Debug)]
@@ -20,7 +21,8 @@ pub fn is_run(beginning: &Beginning) -> bool {
     if beginning.has_kickoff {
         return !beginning.has_own_prompt;
     }
-    // The app's word is enough to list it. If it has a transcript, the missing kickoff keeps it.
+    // A record that names a task is enough to list the session as a run. If it has a transcript,
+    // the missing kickoff is a reason to keep it.
     beginning.has_task_record
 }
 

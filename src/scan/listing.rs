@@ -11,6 +11,7 @@ use crate::model::layout::{self, PROJECTS, SIDE_FOLDERS};
 use crate::model::run::FileKind;
 use crate::sys::files::{self, Problem};
 
+/// A file or folder that belongs to a session.
 pub struct Found {
     pub path: Arc<Path>,
     pub kind: FileKind,
@@ -45,7 +46,7 @@ impl Listing {
 pub struct Entries {
     pub owned: Vec<(String, Found)>,
     pub sync_copies: Vec<(String, Arc<Path>)>,
-    /// The ids that the app has marked as deleted.
+    /// The ids that the app has marked as deleted, each with a `deleted_<id>` entry.
     pub tombstones: Vec<String>,
 }
 
@@ -81,10 +82,10 @@ pub fn list(claude_dir: &Path) -> Listing {
     listing
 }
 
-/// `owner` gives the session that a name belongs to.
+/// Lists one folder, and sorts its entries by what they are. `owner` gives the session that a name
+/// belongs to.
 pub fn owned_entries(
     folder: &Path,
-
     owner: impl Fn(&str) -> Option<(&str, FileKind)>,
 ) -> Result<Entries, Problem> {
     let list = || -> io::Result<_> {
@@ -110,8 +111,8 @@ pub fn owned_entries(
     list().map_err(|error| Problem::new(folder, error))
 }
 
-/// The folders in `parent`, links to folders included. Aliases count once, under the real name
-/// where that is among them.
+/// Lists the folders in `parent`, including links to folders. A folder with several names is listed
+/// once, under its real name if that is among them.
 pub fn subfolders(parent: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let list = || -> io::Result<Vec<_>> {
         let entries = files::list(parent)?;

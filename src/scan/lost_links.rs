@@ -1,5 +1,7 @@
-//! The app can lose the link from a record to its transcript. The record's marks must still protect
-//! that transcript, which is found by its task and by when it began.
+//! Protects a transcript whose record no longer names it.
+//!
+//! The app can lose that link. A pin or another sign in the record must still protect the
+//! transcript, which is found by its task and by when it began.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -7,9 +9,10 @@ use super::group::SessionFiles;
 use crate::model::evidence::{Evidence, Meaning};
 use crate::model::run::Run;
 
+/// How far apart a record's creation and a run's beginning may be, for the two to be matched.
 const MARGIN: SignedDuration = SignedDuration::from_mins(10);
 
-/// A task's record that has no kickoff of its own, with what protects it.
+/// A record that names a task but no transcript with a kickoff, and the evidence that protects it.
 pub struct LostLink {
     task: String,
     created_at: Timestamp,
@@ -19,7 +22,8 @@ pub struct LostLink {
 }
 
 impl LostLink {
-    /// `run` is what was made of the group.
+    /// Collects the evidence of `run`, which was built from `group`. Returns `None` if the records
+    /// have no task or no time.
     pub fn of(group: &SessionFiles, run: &Run) -> Option<LostLink> {
         let protecting =
             run.evidence.iter().filter(|evidence| evidence.sign.meaning() != Meaning::Background);
@@ -46,6 +50,8 @@ impl LostLink {
     }
 }
 
+/// Gives each run that has no record the evidence, ids and last activity of the links that match
+/// it.
 pub fn protect_unclaimed_runs(runs: &mut [Run], mut links: Vec<LostLink>) {
     links.sort_by(|a, b| (&a.task, a.created_at).cmp(&(&b.task, b.created_at)));
     for run in runs.iter_mut().filter(|run| run.desktop_id.is_none()) {

@@ -1,5 +1,5 @@
-//! The client's registry of running sessions, `sessions/*.json`. The `.key` files beside the
-//! entries hold secrets and are never opened.
+//! Claude Code's registry of open sessions, `sessions/*.json`. The `.key` files beside the entries
+//! hold secrets and are never opened.
 
 use std::collections::HashMap;
 use std::io;
@@ -18,15 +18,17 @@ use crate::sys::environment::Os;
 use crate::sys::files::{self, Problem, Stamp};
 use crate::sys::processes;
 
-/// How long an entry from another machine or container is believed.
+/// How long an entry from another machine or container counts as live.
 const FOREIGN_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// How long an entry shows that the app is open. Its workers can linger for days.
+/// How long an entry of the app's shows that the app is open. The processes that it starts for
+/// sessions can outlive it by days.
 const APP_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub path: Arc<Path>,
     pub pid: Option<u32>,
+    /// Whether its session may still be open. An entry that is not live is stale.
     pub live: bool,
     is_local: bool,
     stamp: Stamp,
@@ -44,6 +46,7 @@ struct Fields {
     pid_domain: Option<String>,
 }
 
+/// A whole number, which the JSON may also give as a string.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "serde_json::Value")]
 struct Number(i64);
@@ -58,19 +61,21 @@ impl TryFrom<serde_json::Value> for Number {
 }
 
 impl Entry {
-    /// `None` if the entry has gone since it was listed.
+    /// Reads an entry, which counts as live until it is judged. Returns `None` if it has gone since
+    /// it was listed.
     fn read(path: Arc<Path>, stamp: Stamp) -> Option<Self> {
         let fields = files::read_json::<Fields>(&path).transpose()?.map_err(|e| e.to_string());
         let pid = match &fields {
             Ok(fields) => fields.pid.map(|Number(pid)| pid),
             Err(_) => path.file_stem().and_then(|stem| stem.to_str()?.parse().ok()),
         };
-        // No process has a pid out of range, and none of a client's is 0.
+        // A pid out of range becomes 0, which no process of Claude Code's has.
         let pid = pid.map(|pid| i32::try_from(pid).unwrap_or(0).max(0) as u32);
         Some(Entry { path, pid, live: true, is_local: true, stamp, fields })
     }
 
-    /// Whether it is stale, and its file still says what it said: a new client may reuse the pid.
+    /// Whether the entry is stale and its file is unchanged. A new Claude Code process may have
+    /// reused the pid, and with it the file.
     pub fn is_still_stale(&self) -> bool {
         !self.live
             && files::stamp(&self.path).is_ok_and(|stamp| stamp == self.stamp)
@@ -88,7 +93,7 @@ impl Entry {
     fn is_foreign(&self, host: &Host) -> bool {
         let Ok(Fields { pid_domain: Some(domain), .. }) = &self.fields else { return false };
         let system = domain.split(':').next().unwrap_or_default();
-        // Only on Linux is it known exactly how the client spells this machine.
+        // Only on Linux is it known exactly how Claude Code names this machine.
         match host.os {
             Os::Linux => *domain != host.pid_domain,
             Os::Mac => matches!(system, "linux" | "win32"),
@@ -96,6 +101,8 @@ impl Entry {
         }
     }
 
+    /// Whether the entry's session may still be open. `started` is when the process with its pid
+    /// began, if there is one. `ticks` gives that time as Linux counts it.
     fn is_live(
         &self,
         host: &Host,
@@ -117,6 +124,7 @@ impl Entry {
     }
 }
 
+/// What is needed of this machine to judge an entry.
 struct Host {
     os: Os,
     now: Timestamp,
@@ -133,7 +141,7 @@ pub struct Registry {
     unlisted: Option<Problem>,
     entries: Vec<Entry>,
     by_id: HashMap<String, Vec<usize>>,
-    /// Live entries that do not say whose they are.
+    /// Live entries that cannot be read, and so may be any session's.
     unreadable: Vec<Problem>,
 }
 
@@ -153,7 +161,7 @@ impl Registry {
         Ok(registry)
     }
 
-    /// Reads again what has changed. A stale entry stays stale until its file changes.
+    /// Reads the registry again. A stale entry stays stale until its file changes.
     pub fn refresh(&mut self) -> Result<()> {
         self.folder_stamp = files::target_stamp(&self.folder);
         let listed = self.list();
@@ -178,7 +186,8 @@ impl Registry {
         Ok(())
     }
 
-    /// Cheap enough to call before every run: a client that starts adds a file to the folder.
+    /// Refreshes only if the folder has changed, as it does when a starting Claude Code adds its
+    /// entry. This is cheap enough to call before each run is moved.
     pub fn refresh_if_folder_changed(&mut self) -> Result<()> {
         if self.folder_stamp == files::target_stamp(&self.folder) { Ok(()) } else { self.refresh() }
     }
@@ -232,12 +241,12 @@ impl Registry {
         ids.filter_map(|id| self.by_id.get(id)).flatten().map(|&index| &self.entries[index])
     }
 
-    /// What might belong to any session, and so holds back every run.
+    /// Lists what cannot be read. It might belong to any session, and so keeps every run.
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
         self.unlisted.iter().chain(&self.unreadable)
     }
 
-    /// A live session of the desktop app, recent enough to show that the app is open.
+    /// Finds a live session of the desktop app that is recent enough to show that the app is open.
     pub fn app_worker(&self) -> Option<&Entry> {
         let now = self.clock.now();
         self.entries.iter().find(|entry| {

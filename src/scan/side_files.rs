@@ -60,7 +60,7 @@ impl SideFiles {
     }
 }
 
-/// Why the app has let go of a session: `delete` or `archive`.
+/// Reads from a [`RELEASE_MARKER`] why the app has let go of a session: `delete` or `archive`.
 pub fn release_reason(marker: &Path) -> Option<String> {
     #[derive(serde::Deserialize)]
     struct Marker {
@@ -86,7 +86,8 @@ fn read_subagents(
     reader.read_all(found.subagents, Speaker::Subagent)
 }
 
-/// Whatever is in `uploads/` counts, unless it is plainly a folder with nothing in it.
+/// Whether this side file shows that a person has uploaded something. Every entry of `uploads/`
+/// does, except a folder that is known to be empty but for a file manager's litter.
 fn is_upload(path: &Path) -> bool {
     let is_litter = |entry: std::io::Result<std::fs::DirEntry>| {
         entry.is_ok_and(|entry| files::is_litter(&entry.file_name()))

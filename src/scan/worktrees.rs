@@ -8,7 +8,8 @@ use super::group::SessionFiles;
 use super::transcript_file::Transcript;
 use crate::model::run::Source;
 
-/// Which record holds which worktree. The app pools them, and may lend a run's to a conversation.
+/// Which record holds which worktree. The app pools them, and may lend a run's worktree to an
+/// ordinary session.
 #[derive(Default)]
 pub struct Leases {
     by_record: HashMap<String, Vec<PathBuf>>,
@@ -21,12 +22,14 @@ impl Leases {
         self.by_record.entry(record_id).or_default().push(worktree);
     }
 
-    /// Whether a session with none of these ids holds it.
+    /// Whether a session with none of these ids holds the worktree.
     pub fn is_anothers(&self, worktree: &Path, ids: &[String]) -> bool {
         self.holders.get(worktree).is_some_and(|holder| !ids.contains(holder))
     }
 }
 
+/// Lists the worktrees that a run has held or worked in, except those that another session holds
+/// now.
 pub fn of(group: &SessionFiles, transcripts: &[Transcript], leases: &Leases) -> Vec<PathBuf> {
     // Nothing of a Cowork record may be printed but its ids, its task and its times.
     if group.source == Source::Cowork {

@@ -9,7 +9,8 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use super::settings::PERIOD_KEY;
 use crate::sys::files;
 
-/// The file's text with the period set, and every other byte as it was.
+/// Returns the file's text with the cleanup period set, and every other byte as it was. It writes
+/// nothing.
 pub fn with_period(path: &Path, days: u32) -> Result<String> {
     let edit = || -> Result<String> {
         let text = String::from_utf8(files::read(path)?.unwrap_or_default())?;
@@ -18,7 +19,7 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
         if json.trim().is_empty() {
             return Ok(format!("{bom}{{\n  \"{PERIOD_KEY}\": {days}\n}}\n"));
         }
-        // As strict as the client, which would ignore the whole file.
+        // Accept only strict JSON, since Claude Code would otherwise ignore the whole file.
         files::parse_object::<serde::de::IgnoredAny>(json.as_bytes())?;
         let root = CstRootNode::parse(json, &ParseOptions::default())?;
         let object = root.object_value_or_set();

@@ -1,4 +1,5 @@
-//! A model of Claude Code's own cleanup. It feeds warnings, and never decides what a sweep takes.
+//! Predicts what Claude Code's own cleanup will delete, and edits the setting that controls it. The
+//! prediction feeds warnings, and never decides what a sweep takes.
 
 pub mod edit;
 pub mod expiry;

@@ -1,4 +1,4 @@
-//! The client's settings files, as far as they decide how long it keeps transcripts.
+//! Reads Claude Code's settings files, as far as they decide how long it keeps transcripts.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -16,6 +16,7 @@ use crate::sys::files::{self, Problem};
 pub const PERIOD_KEY: &str = "cleanupPeriodDays";
 const DEFAULT_DAYS: u32 = 30;
 
+/// The kind of settings file that a period comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Layer {
@@ -26,6 +27,7 @@ pub enum Layer {
     Default,
 }
 
+/// How long Claude Code keeps transcripts, and where that is set.
 #[derive(Clone, Debug)]
 pub struct Period {
     pub days: u32,
@@ -33,15 +35,16 @@ pub struct Period {
     pub file: Option<PathBuf>,
 }
 
-/// What each layer says.
+/// What each layer of settings says about the period.
 #[derive(Default)]
 pub struct Layers {
     managed: Option<Period>,
     user: Option<Period>,
-    /// The winner of each project that sets one.
+    /// The period of each project that sets one. A project's local file beats its shared one.
     projects: Vec<Period>,
     desktop_days: Option<u32>,
-    /// The client deletes nothing while it cannot read its settings, unless the period is managed.
+    /// Whether the cleanup is paused. Claude Code deletes nothing while it cannot read its
+    /// settings, unless the period is managed.
     pub paused: bool,
     pub problems: Vec<Problem>,
 }
@@ -64,13 +67,14 @@ fn managed_dir(os: Os) -> &'static Path {
 }
 
 impl Layers {
-    /// The managed and the user's settings. `user_days` stands in for the user's own period.
+    /// Reads the managed and the user's settings. `user_days` stands in for the user's own period.
     pub fn read(folders: &Folders, user_days: Option<u32>) -> Layers {
         Layers::read_with(folders, managed_dir(folders.environment.os), user_days)
     }
 
-    /// All layers, those of every project that the client or the scan knows included. Not for a job
-    /// or a monitor: on macOS, opening a file in a project can hang it on a privacy prompt.
+    /// Reads all layers, including those of every project that Claude Code or the scan knows. A job
+    /// or a monitor must not call this: on macOS, opening a file in a project can hang it on a
+    /// privacy prompt.
     pub fn read_with_projects(folders: &Folders, scan: &Scan) -> Layers {
         Layers::read(folders, None).with_projects(folders, &scan.working_dirs)
     }
@@ -86,7 +90,7 @@ impl Layers {
         // Strongest first: the drop-ins from last to first, then the base file.
         managed.sort_by(|a, b| b.cmp(a));
         managed.push(managed_dir.join("managed-settings.json"));
-        // If the server has sent any setting, the client ignores the machine's.
+        // If the server has sent any setting, Claude Code ignores the machine's managed ones.
         let from_server = folders.claude.join("remote-settings.json");
         let keys = files::read_json::<BTreeMap<String, IgnoredAny>>(&from_server);
         if keys.is_ok_and(|keys| keys.is_some_and(|keys| !keys.is_empty())) {
@@ -102,12 +106,12 @@ impl Layers {
         layers
     }
 
-    /// Adds the settings of the client's known projects, and of those in `working_dirs`.
+    /// Adds the settings of the projects that Claude Code knows, and of those in `working_dirs`.
     pub fn with_projects(mut self, folders: &Folders, working_dirs: &BTreeSet<String>) -> Layers {
         for project in known_projects(folders, working_dirs) {
             let folder = project.join(".claude");
             let local = self.read_file(folder.join("settings.local.json"), Layer::Local, None);
-            // Started in the home folder, the client finds the user's file as the project's.
+            // Started in the home folder, Claude Code finds the user's file as the project's.
             let shared = (!files::same_place(&folder, &folders.claude))
                 .then(|| self.read_file(folder.join("settings.json"), Layer::Project, None));
             self.projects.extend(local.or(shared.flatten()));
@@ -129,8 +133,8 @@ impl Layers {
         Some(Period { days: values.days?, layer, file: Some(file) })
     }
 
-    /// The client sweeps every project with the period of the one that it was started in, so the
-    /// shortest is the one that counts.
+    /// Returns the period in force, which is the managed one or else the shortest. Claude Code
+    /// cleans up every project with the period of the one that it was started in.
     pub fn period(&self) -> Period {
         let default = Period { days: DEFAULT_DAYS, layer: Layer::Default, file: None };
         let everywhere = std::iter::once(self.user.as_ref().unwrap_or(&default));
@@ -138,7 +142,8 @@ impl Layers {
         self.managed.as_ref().or(shortest).unwrap_or(&default).clone()
     }
 
-    /// After how many days a desktop session goes; `None` if they are exempt for good.
+    /// Returns the days after which Claude Code deletes a desktop session, or `None` if it never
+    /// does.
     pub fn desktop_days(&self) -> Option<u32> {
         let days = self.period().days;
         let cap = self.desktop_days.filter(|&cap| cap > 0).map(|cap| cap.max(days));
@@ -146,11 +151,12 @@ impl Layers {
     }
 }
 
-/// `days` stands in for the file's own period, as if it had been set.
+/// Reads both periods from one file. `days` stands in for the file's own period, as if it had been
+/// set.
 fn read_values(file: &Path, days: Option<u32>) -> io::Result<Values> {
     let will_be_filled = |bytes: &Vec<u8>| days.is_some() && bytes.trim_ascii().is_empty();
     let bytes = files::read(file)?.filter(|bytes| !will_be_filled(bytes));
-    // A map, so that of two equal keys the last counts, as it does for the client.
+    // In a map the last of two equal keys counts, as it does for Claude Code.
     let keys: BTreeMap<String, Box<RawValue>> =
         files::parse_object(bytes.as_deref().unwrap_or(b"{}"))?;
     let whole_days = |key: &str, least: f64| {
@@ -166,7 +172,7 @@ fn read_values(file: &Path, days: Option<u32>) -> io::Result<Values> {
     })
 }
 
-/// Those in the client's own list, and those in which a session was started.
+/// Lists the projects in Claude Code's own list, and those in which a session was started.
 fn known_projects(folders: &Folders, working_dirs: &BTreeSet<String>) -> BTreeSet<PathBuf> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -188,7 +194,8 @@ mod tests {
     use super::*;
     use crate::sys::environment::Environment;
 
-    /// The managed folder is the machine's, so only here can a test stand in for it.
+    /// This is a unit test because the managed folder has a fixed path, which only `read_with` lets
+    /// a test replace.
     #[test]
     #[allow(clippy::disallowed_methods)]
     fn the_last_managed_drop_in_beats_every_layer_and_ends_the_exemption() {

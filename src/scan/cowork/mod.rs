@@ -1,4 +1,4 @@
-//! Cowork's scheduled runs: each a record in the app's data dir, with a folder beside it. They are
+//! Finds Cowork's scheduled runs. Each is a record in a data dir, with a folder beside it. They are
 //! gathered here, and then judged like any other run.
 
 pub mod pile;
@@ -24,22 +24,23 @@ use crate::model::layout::{self, COWORK, OUTPUTS, SKILLS_PLUGIN, TASK_LIST, UPLO
 use crate::model::run::{FileKind, Root, RunFile, Source};
 use crate::sys::files::{self, Problem, Tree};
 
-/// A record can be 7 MB, and is read whole.
+/// How many records are read in parallel. A record can be 7 MB, and is read whole.
 const RECORDS_AT_ONCE: usize = 4;
 
 #[derive(Default)]
 pub struct Cowork {
     records: Vec<Record>,
-    /// How many records could own each short name, by the folder that they are in.
+    /// The ids of the records that share each short id, keyed by their folder and that short id.
     short_names: HashMap<(PathBuf, String), BTreeSet<String>>,
     pub tasks: Tasks,
     pub problems: Vec<Problem>,
-    /// A list or a folder that cannot be read, and may protect any of these runs.
+    /// Evidence of a list or a folder that cannot be read, and so may protect any of these runs.
     holds_all: Option<Evidence>,
 }
 
 impl Cowork {
-    /// What Cowork's files say about other sessions goes into `desktop`.
+    /// Reads Cowork's records and task lists in every data dir. What they say about other sessions
+    /// goes into `desktop`.
     pub fn read(
         folders: &Folders,
         desktop: &mut Desktop,
@@ -93,7 +94,7 @@ impl Cowork {
         }
     }
 
-    /// One for each scheduled run, with every copy of its record.
+    /// Returns one group for each scheduled run, with every copy of its record.
     pub fn groups(&self) -> Vec<SessionFiles<'_>> {
         let mut copies: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
         self.records
@@ -112,14 +113,15 @@ impl Cowork {
         groups.filter(|group| group.task().is_some()).collect()
     }
 
-    /// The transcripts in a run's folders, and the folders themselves.
+    /// Reads a run's folders. Returns the transcripts in them, and the folders themselves as side
+    /// files.
     pub fn read_folders(
         &self,
         group: &SessionFiles,
         desktop: &Desktop,
         reader: &mut TranscriptReader,
     ) -> (Vec<Transcript>, SideFiles) {
-        let mut parts = Vec::new();
+        let mut transcripts = Vec::new();
         let mut sides =
             SideFiles { evidence: Vec::from_iter(self.holds_all.clone()), ..SideFiles::default() };
         let mut seen = BTreeSet::new();
@@ -134,14 +136,16 @@ impl Cowork {
                     continue;
                 }
                 let is_ours = desktop.data_dirs[record.data_dir].ours;
-                let file = read_folder(&folder, &record.file.root, reader, &mut parts, &mut sides);
+                let file =
+                    read_folder(&folder, &record.file.root, reader, &mut transcripts, &mut sides);
                 sides.files.extend(file.filter(|_| is_ours));
             }
         }
         sides.evidence.extend(sides.subagents.iter().flat_map(Transcript::evidence));
-        (parts, sides)
+        (transcripts, sides)
     }
 
+    /// Whether the folder is named by a short id that fits another record too.
     fn could_be_anothers(&self, record: &Record, folder_name: &str) -> bool {
         let short = layout::short_id(&record.id)
             .filter(|short| folder_name.trim_start_matches(layout::RECORD_PREFIX) == *short);
@@ -150,18 +154,21 @@ impl Cowork {
     }
 }
 
+/// Reads one folder of a run into `transcripts` and `sides`. Returns it as a file to move,
+/// or `None` if it is not a real folder.
 fn read_folder(
     folder: &Path,
     root: &Root,
     reader: &mut TranscriptReader,
-    parts: &mut Vec<Transcript>,
+    transcripts: &mut Vec<Transcript>,
     sides: &mut SideFiles,
 ) -> Option<RunFile> {
     let Some(metadata) = folder.symlink_metadata().ok().filter(|metadata| metadata.is_dir()) else {
         sides.evidence.push(Evidence::new(Sign::NotAFile, &folder.into()));
         return None;
     };
-    // Stamped before they are listed, so that a file that arrives later shows.
+    // These two folders are stamped before they are listed, so that a file that arrives later shows
+    // as a change.
     let stamp = |name: &str| {
         Some((
             PathBuf::from(name),
@@ -184,10 +191,10 @@ fn read_folder(
     sides.evidence.extend(tree.unreadable.first().map(Evidence::unreadable));
     reader.problems.append(&mut tree.unreadable);
 
-    let transcripts = reader.read_all(found.own, Speaker::Session);
+    let own = reader.read_all(found.own, Speaker::Session);
     let subagents = reader.read_all(found.subagents, Speaker::Subagent);
-    inner.extend(transcripts.iter().chain(&subagents).filter_map(|part| part.inside(folder)));
-    parts.extend(transcripts);
+    inner.extend(own.iter().chain(&subagents).filter_map(|transcript| transcript.inside(folder)));
+    transcripts.extend(own);
     sides.subagents.extend(subagents);
     let file =
         RunFile::new(folder.into(), root.clone(), FileKind::CoworkFolder, (&metadata).into());
@@ -200,6 +207,7 @@ fn has_file_in(tree: &Tree, folder: &Path) -> bool {
     inside.any(|(path, _)| !path.file_name().is_some_and(files::is_litter))
 }
 
+/// Lists Cowork's `<account>/<org>` folders in a data dir.
 fn orgs(data_dir: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let mut orgs = desktop::orgs(&data_dir.join(COWORK), problems);
     orgs.retain(|org| !org.parent().is_some_and(|account| account.ends_with(SKILLS_PLUGIN)));
@@ -211,7 +219,7 @@ fn a_few_at_once<T: Send>(records: Vec<T>) -> impl ParallelIterator<Item = T> {
     records.into_par_iter().with_min_len(share)
 }
 
-/// The ids and display names in Cowork's task lists. No record is opened for them.
+/// Reads the ids and display names in Cowork's task lists. It opens no record.
 pub fn task_names(data_dir: &Path) -> Vec<String> {
     let lists = orgs(data_dir, &mut Vec::new())
         .into_iter()

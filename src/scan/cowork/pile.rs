@@ -1,4 +1,5 @@
-//! How much Cowork's scheduled runs take up, for those who have not asked to sweep them.
+//! Measures how much space Cowork's scheduled runs take up, to tell those who have not asked to
+//! sweep them.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,6 +14,7 @@ use crate::scan::desktop::record::SCHEDULED;
 use crate::scan::listing::owned_entries;
 use crate::sys::files;
 
+/// A number of Cowork runs, with their total size.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pile {
     pub runs: usize,
@@ -26,7 +28,7 @@ impl Pile {
 }
 
 impl FromIterator<u64> for Pile {
-    /// From the disk use of each run.
+    /// Makes a pile from the size in bytes of each run.
     fn from_iter<Sizes: IntoIterator<Item = u64>>(sizes: Sizes) -> Pile {
         sizes.into_iter().fold(Pile::default(), |pile, bytes| pile.plus(Pile { runs: 1, bytes }))
     }
@@ -38,7 +40,8 @@ struct Record {
     session_type: Option<String>,
 }
 
-/// Cowork's runs in each data dir of the scan. Unless the scan has read them, this reads their records.
+/// Measures Cowork's runs in each data dir of the scan. It reads their records, unless the scan has
+/// done so.
 pub fn in_each_data_dir(scan: &Scan) -> Vec<Pile> {
     let pile = |data_dir: &Path| {
         if !scan.has_cowork {
@@ -53,8 +56,8 @@ pub fn in_each_data_dir(scan: &Scan) -> Vec<Pile> {
     scan.data_dirs.iter().map(|data_dir| pile(&data_dir.path)).collect()
 }
 
-/// The runs that including Cowork would add to a sweep's plan. `piles` is from [`in_each_data_dir`],
-/// and `not_included` are the runs that were read and not planned.
+/// Measures the runs that including Cowork would add to a sweep's plan. `piles` is from
+/// [`in_each_data_dir`], and `not_included` are the runs that were read and not planned.
 pub fn left_alone(scan: &Scan, piles: &[Pile], not_included: &[&Run]) -> Pile {
     if scan.has_cowork {
         return not_included.iter().map(|run| run.bytes).collect();

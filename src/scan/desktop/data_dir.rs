@@ -1,4 +1,4 @@
-//! Whose records a data dir holds.
+//! Works out whether a data dir's records belong to this Claude folder.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -16,16 +16,17 @@ pub struct ScannedDataDir {
     /// Whether its records may be removed. Otherwise they only protect, so that trying the tool on
     /// a copy of the Claude folder cannot empty the real app.
     pub ours: bool,
-    /// Its routines' records, with copies counted once.
+    /// The number of its routines' records, with copies counted once.
     pub rows: usize,
-    /// Likewise for Cowork, if that was read.
+    /// The number of its records of Cowork runs. It is 0 unless those were read.
     pub cowork_rows: usize,
-    /// Pin or task lists that cannot be read. They hold back its runs.
+    /// Its lists of pins or tasks that cannot be read. They keep all of its runs.
     pub unreadable_lists: Vec<Problem>,
-    /// Something shows that its transcripts are kept in this Claude folder.
-    anchored: bool,
-    /// Set if it also serves another Claude folder that exists: the tasks known to be ours.
-    shared_except: Option<HashSet<String>>,
+    /// Whether a task or a record shows that its transcripts are kept in this Claude folder.
+    has_transcripts_here: bool,
+    /// The tasks that are known to be this Claude folder's. It is `None` unless the data dir also
+    /// serves another Claude folder that exists.
+    our_tasks_if_shared: Option<HashSet<String>>,
 }
 
 impl ScannedDataDir {
@@ -52,23 +53,26 @@ impl ScannedDataDir {
         let rows = records.iter().filter(|record| record.task.is_some()).map(Record::session_id);
         ScannedDataDir {
             path: data_dir.path.clone(),
-            // The config's word is not enough: a copy of the Claude folder has a copy of it.
+            // Being named in the config is not enough, since a copy of the Claude folder has a copy
+            // of the config.
             ours: !here.is_empty() || is_default_and_alone || data_dir.named_by_flag,
             rows: rows.collect::<HashSet<_>>().len(),
             cowork_rows: 0,
             unreadable_lists,
-            anchored: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),
-            shared_except: is_shared
+            has_transcripts_here: !here.is_empty() || claimed.any(|id| listing.has_transcript(id)),
+            our_tasks_if_shared: is_shared
                 .then(|| here.iter().filter_map(|&(id, _)| id.clone()).collect()),
         }
     }
 
     /// Whether a transcript of this task would be in this Claude folder, if it existed.
     pub fn keeps_transcripts_here(&self, task: &str) -> bool {
-        self.anchored && self.shared_except.as_ref().is_none_or(|ours| ours.contains(task))
+        self.has_transcripts_here
+            && self.our_tasks_if_shared.as_ref().is_none_or(|ours| ours.contains(task))
     }
 }
 
+/// Returns the Claude folder whose `scheduled-tasks/` holds this file, or else the path as it is.
 fn claude_folder_of(task_file: &Path) -> &Path {
     let tasks = task_file.ancestors().find(|folder| folder.ends_with("scheduled-tasks"));
     tasks.and_then(Path::parent).unwrap_or(task_file)

@@ -1,4 +1,5 @@
-//! One file of the app's record of a session: a row in its Runs list.
+//! Reads a record: the file behind a row in the desktop app's list. A draft is the `.json.tmp` file
+//! that the app writes while it saves one.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,9 @@ use crate::model::run::{FileKind, Root, RunFile};
 use crate::scan::listing::Found;
 use crate::sys::files::{self, Problem, Stamp};
 
+/// A draft that cannot be parsed and is younger than this is taken to be half written.
 const SAVING_TIME: SignedDuration = SignedDuration::from_mins(1);
+/// The app ignores a draft that is older than this.
 const DRAFT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// The `sessionType` of a Cowork run.
@@ -24,16 +27,17 @@ pub struct Record {
     pub file: RunFile,
     /// The index of the data dir that holds it.
     pub data_dir: usize,
-    /// From the file's name.
+    /// The id in the file's name.
     pub id: String,
     /// The id inside the file, where it differs.
     pub inner_id: Option<String>,
-    /// The current one first, if `has_current_transcript`.
+    /// The ids of its transcripts. The current one is first, if `has_current_transcript`.
     pub transcript_ids: Vec<String>,
     pub has_current_transcript: bool,
     pub task: Option<String>,
-    /// Only Cowork's records say so.
+    /// Whether its `sessionType` is [`SCHEDULED`], which only Cowork's records have.
     pub is_scheduled: bool,
+    /// The signs that its fields show by themselves, such as a pin.
     pub marks: Vec<Sign>,
     pub continued: bool,
     pub completed_turns: Option<f64>,
@@ -45,12 +49,13 @@ pub struct Record {
     pub worktree: Option<PathBuf>,
 }
 
+/// Why a file gave no [`Record`].
 pub enum NotRead {
-    /// Since it was listed.
+    /// The file has gone since it was listed.
     Gone,
-    /// A draft that the app is writing just now.
+    /// The file is a draft that the app is writing just now.
     BeingSaved { id: String, path: Arc<Path> },
-    /// With every word in it that could be a session's id.
+    /// The file cannot be read. `ids` has every word in it that could be a session's id.
     Unreadable { problem: Problem, ids: Vec<String> },
 }
 
@@ -75,15 +80,15 @@ struct Fields {
     forked_from_session_id: Option<String>,
     dispatch_parent_id: Option<String>,
     spawned_from: Option<SpawnedFrom>,
-    is_starred: Set,
-    kept_dirty_worktree: Set,
-    color: Set,
-    auto_archive_exempt: Set,
-    steered_by_remote_client: Set,
-    scheduled_run_continued: Set,
-    ssh_config: Set,
-    wsl_config: Set,
-    moved_to_cloud: Set,
+    is_starred: IsSet,
+    kept_dirty_worktree: IsSet,
+    color: IsSet,
+    auto_archive_exempt: IsSet,
+    steered_by_remote_client: IsSet,
+    scheduled_run_continued: IsSet,
+    ssh_config: IsSet,
+    wsl_config: IsSet,
+    moved_to_cloud: IsSet,
 }
 
 #[derive(Deserialize)]
@@ -92,14 +97,15 @@ struct SpawnedFrom {
     session_id: Option<String>,
 }
 
-/// A mark counts whatever its type, so that a change of format cannot drop it.
+/// Whether a field is set, to anything but `null`, `false` or `""`. Any type counts, so that a
+/// change of format cannot drop a sign.
 #[derive(Default)]
-struct Set(bool);
+struct IsSet(bool);
 
-impl<'de> Deserialize<'de> for Set {
+impl<'de> Deserialize<'de> for IsSet {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = <&RawValue>::deserialize(deserializer)?;
-        Ok(Set(!matches!(value.get(), "null" | "false" | "\"\"")))
+        Ok(IsSet(!matches!(value.get(), "null" | "false" | "\"\"")))
     }
 }
 
@@ -136,7 +142,7 @@ impl Record {
             Err(_) if age < SAVING_TIME => {
                 return Err(NotRead::BeingSaved { id, path: found.path });
             }
-            // A draft with nothing in it hides no mark, and the app ignores an old one.
+            // A draft with nothing in it hides no sign, and the app ignores an old one.
             Err(_) if bytes.iter().all(|&byte| byte == 0) || age > DRAFT_LIFE => Fields::default(),
             Err(error) => return Err(unreadable(error, &bytes)),
         };
@@ -160,7 +166,7 @@ impl Record {
         let marks = [
             (fields.is_starred.0, Sign::Pinned),
             (fields.kept_dirty_worktree.0, Sign::DirtyWorktree),
-            // Runs can rename themselves.
+            // Only a title from the user counts, since runs can rename themselves.
             (fields.title_source.as_deref() == Some("user"), Sign::Renamed),
             (fields.forked_from_session_id.as_ref().is_some_and(|id| !id.is_empty()), Sign::Fork),
             (fields.color.0, Sign::Coloured),
@@ -196,7 +202,7 @@ impl Record {
         }
     }
 
-    /// The id that the app knows it by. Files that share it are copies of one record.
+    /// Returns the id that the app knows it by. Files that share it are copies of one record.
     pub fn session_id(&self) -> &str {
         self.inner_id.as_ref().unwrap_or(&self.id)
     }
@@ -210,14 +216,14 @@ impl Record {
     }
 }
 
-/// Whether the file names a current transcript; `None` if it cannot be read. The app clears the
-/// name when someone opens a row whose transcript is gone.
+/// Whether a record's file names a current transcript. Returns `None` if it cannot be read. The app
+/// clears the name when someone opens a row whose transcript is gone.
 pub fn names_transcript(path: &Path) -> Option<bool> {
     let fields = files::read_json::<Fields>(path).ok()??;
     Some(fields.cli_session_id.is_some_and(|id| !id.is_empty()))
 }
 
-/// Every word that could be a session's id.
+/// Lists every distinct word that could be a session's id.
 pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = String> {
     let words = bytes.split(|byte| !(byte.is_ascii_alphanumeric() || b"-_".contains(byte)));
     let distinct: std::collections::HashSet<_> = words.collect();
