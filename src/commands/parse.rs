@@ -1,7 +1,8 @@
 //! Parses the command line.
 //!
-//! `--desktop-dir` is not one of clap's global flags: of those, a value after the subcommand drops
-//! the values before it, and with a data dir would go its pins.
+//! `--desktop-dir` is added to each subcommand, and is not one of clap's global flags. With those,
+//! a value after the subcommand drops the values before it, and a dropped data dir's pins would go
+//! unseen.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -1,5 +1,5 @@
-//! `<Claude folder>/routine-sweeper.json`. Whatever is not understood is an error, since ignoring
-//! it could drop a protection.
+//! Reads the config, `<Claude folder>/routine-sweeper.json`. Whatever is not understood is an
+//! error, since ignoring it could drop a protection.
 
 pub mod edit;
 mod near_name;
@@ -27,6 +27,8 @@ pub struct Config {
     pub bytes: Option<Vec<u8>>,
     settings: Settings,
     sections: Vec<(String, Settings)>,
+    /// The entries of `routines` whose keys look like comments. One counts as a section only if a
+    /// routine has exactly that name.
     possible_sections: Vec<(String, Result<Settings, String>)>,
     pub desktop_dirs: Vec<PathBuf>,
     pub history: Option<bool>,
@@ -36,12 +38,13 @@ pub struct Config {
 #[derive(Debug)]
 pub struct BadConfig {
     pub message: String,
-    /// Whether the text has the key `history`. Whoever wrote that most likely wants none.
+    /// Whether the text has the key `history`. Whoever wrote that most likely wants no history
+    /// kept.
     pub mentions_history: bool,
 }
 
 impl Config {
-    /// The rules that follow from this config and a command's flags.
+    /// Combines this config with a command's flags.
     pub fn rules(&self, flags: &Settings, routines: &[String]) -> Rules {
         Rules {
             flags: flags.clone(),
@@ -109,6 +112,7 @@ pub fn parse(bytes: &[u8]) -> Result<Config> {
     Ok(config)
 }
 
+/// Calls `take` for each key that is not a comment. A key that appears twice is an error.
 fn for_each_key(object: &Object, mut take: impl FnMut(&str, &Value) -> Result<()>) -> Result<()> {
     let mut seen = HashSet::new();
     for property in &object.properties {
@@ -151,6 +155,8 @@ fn section(value: &Value) -> Result<Settings> {
     Ok(settings)
 }
 
+/// Stores one key's value in `settings`. `other_keys` are valid here too, and serve only for the
+/// message about an unknown key.
 fn set(settings: &mut Settings, key: &str, value: &Value, other_keys: &[&str]) -> Result<()> {
     if key == WHITELIST {
         settings.whitelist = texts(value)?;

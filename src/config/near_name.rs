@@ -1,12 +1,13 @@
-//! What editors, sync tools and habit make of the config's name. Ignoring such a file would drop
-//! its protections.
+//! Finds a config that an editor, a sync tool or habit has given a slightly wrong name. Ignoring
+//! such a file would drop its protections.
 
 use std::path::{Path, PathBuf};
 
 use crate::sys::files;
 use crate::sys::own_dir::OwnDir;
 
-/// `icloud` ends the placeholder of a file that is not downloaded.
+/// The extensions that a misnamed config may have. `icloud` ends the placeholder of a file that is
+/// not downloaded.
 const ENDINGS: [&str; 12] = [
     "json", "jsonc", "json5", "txt", "rtf", "toml", "yaml", "yml", "config", "conf", "cfg",
     "icloud",

@@ -1,10 +1,11 @@
-//! Whether a name or pattern that matches nothing was probably meant for this routine.
+//! Decides whether a name or pattern that matches nothing was probably meant for a given routine.
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::pattern::{Piece, pieces};
 
-/// Comparing costs the product of two lengths, and nobody types a longer name.
+/// The longest name that is compared, in bytes. A comparison costs the product of two lengths, and
+/// nobody types a longer name.
 const LONGEST: usize = 512;
 
 pub fn is_near(typed: &str, name: &str) -> bool {
@@ -31,7 +32,8 @@ pub fn is_near(typed: &str, name: &str) -> bool {
     })
 }
 
-/// Without differences of case, Unicode form, quotes around it, or kind of space or dash.
+/// Normalises a name, removing differences of case, Unicode form, quotes around it, and kind of
+/// space or dash.
 pub fn plain(text: &str) -> String {
     let is_invisible = |character| matches!(character, '\u{200b}'..='\u{200f}' | '\u{feff}');
     let is_separator = |character: char| {
@@ -52,7 +54,8 @@ pub fn plain(text: &str) -> String {
     characters.into_iter().collect()
 }
 
-/// The fewest characters that must be added, dropped, changed or swapped for the pattern to match.
+/// Counts the fewest characters that must be added, dropped, changed or swapped for the pattern to
+/// match.
 fn slips(pattern: &[Piece], name: &[char]) -> usize {
     // costs[p][n] is for the first p pieces and the first n characters.
     let mut costs = vec![Vec::from_iter(0..=name.len())];

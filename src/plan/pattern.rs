@@ -10,12 +10,12 @@ use globset::{GlobBuilder, GlobSet};
 
 pub struct Pattern {
     pub text: String,
-    /// `None` if it has no wildcard.
+    /// The compiled pattern, or `None` if it has no wildcard.
     glob: Option<(GlobSet, Alphabet)>,
 }
 
 impl Pattern {
-    /// Fails only for a pattern too large to compile.
+    /// Compiles a pattern. It fails only for one that is too large.
     pub fn new(text: &str) -> Result<Self, globset::Error> {
         let pieces = pieces(text);
         if pieces.iter().all(|piece| matches!(piece, Piece::Character(_))) {
@@ -28,7 +28,8 @@ impl Pattern {
         Ok(Pattern { text: text.to_owned(), glob: Some((GlobSet::new([glob])?, alphabet)) })
     }
 
-    /// A name with a bracket in it also matches itself.
+    /// Whether the name matches. A name that equals the pattern's text always does, even with a
+    /// bracket in it.
     pub fn matches(&self, name: &str) -> bool {
         name == self.text
             || self
@@ -38,11 +39,12 @@ impl Pattern {
     }
 }
 
+/// One element of a pattern.
 pub enum Piece {
     Character(char),
-    /// `*`
+    /// A `*`, which matches any text.
     Anything,
-    /// `[abc]`, `[!a-c]`, or `?`, which is a negated class with no members.
+    /// A class such as `[abc]` or `[!a-c]`. A `?` is a negated class with no members.
     Class {
         is_negated: bool,
         members: Vec<char>,
@@ -87,6 +89,7 @@ fn class(text: &[char]) -> Option<(Piece, &[char])> {
     Some((Piece::Class { is_negated, members: text[..end].to_vec() }, &text[end + 1..]))
 }
 
+/// Whether a class's members, which may include ranges such as `a-c`, have this character.
 fn contains(mut members: &[char], character: char) -> bool {
     loop {
         members = match *members {
@@ -99,8 +102,8 @@ fn contains(mut members: &[char], character: char) -> bool {
     }
 }
 
-/// A pattern's own characters, and one more for each range between them. The pattern cannot tell
-/// the characters of such a range apart, so one of them stands for all.
+/// The characters that a pattern can tell apart: its own, and one for each range between them. All
+/// characters of such a range are alike to the pattern, so one of them stands for all.
 struct Alphabet(BTreeSet<char>);
 
 impl Alphabet {
@@ -108,17 +111,20 @@ impl Alphabet {
         Alphabet(pattern.chars().flat_map(|own| (own..=char::MAX).take(2)).chain(['\0']).collect())
     }
 
+    /// Rewrites a name in this alphabet, replacing each character with the one that stands for it.
     fn spell(&self, name: &str) -> String {
         let letters = name.chars().filter_map(|character| self.0.range(..=character).next_back());
         letters.map(|&letter| if letter == '\\' { BACKSLASH } else { letter }).collect()
     }
 }
 
-/// globset reads a backslash in a name as a slash on Windows, so another character stands in.
+/// The character that stands in for a backslash, which globset reads as a slash in a name on
+/// Windows.
 const BACKSLASH: char = '\u{f005c}';
-/// Stands for a class that no name can match, as globset drops an empty choice.
+/// A character that no name has. It is added to every class, as globset drops an empty choice.
 const NOTHING: char = char::MAX;
 
+/// Writes a piece in globset's syntax.
 fn translate(piece: &Piece, alphabet: &Alphabet) -> String {
     match piece {
         Piece::Character(character) => escaped(*character),

@@ -30,7 +30,8 @@ macro_rules! settings {
             }
         }
 
-        /// All but the whitelist, whose entries add up where other settings replace each other.
+        /// Every setting but the whitelist. That is apart because its entries add up, where the
+        /// values of other settings replace each other.
         pub const SETTINGS: &[Setting] = &[$(Setting {
             key: stringify!($key),
             flag: $flag,
@@ -80,14 +81,15 @@ settings! {
 
 pub const WHITELIST: &str = "whitelist";
 
+/// One row of the table of settings.
 pub struct Setting {
-    /// In the config.
+    /// Its key in the config.
     pub key: &'static str,
-    /// On the command line, without its dashes.
+    /// Its flag on the command line, without the leading dashes.
     pub flag: &'static str,
     pub unit: Unit,
     pub help: &'static str,
-    /// It is listed by `--help`, and not by `-h`.
+    /// Whether only `--help` lists it, and `-h` does not.
     pub is_rare: bool,
     pub default: fn() -> Value,
     pub in_force: fn(&Policy) -> Value,
@@ -131,7 +133,7 @@ impl std::fmt::Display for Value {
 pub(super) trait Stored: Copy {
     fn into_value(self) -> Value;
     fn from_value(value: Value) -> Option<Self>;
-    /// Of two values, the one that keeps more runs.
+    /// Returns whichever of two values keeps more runs.
     fn more_cautious(self, other: Self) -> Self;
 }
 
@@ -178,13 +180,15 @@ impl Stored for bool {
     }
 }
 
-/// NaN, infinity and negative numbers would switch guards off.
+/// Parses a finite number that is 0 or more. NaN, infinity and negative numbers would switch
+/// protections off.
 pub fn parse_amount(text: &str) -> Option<f64> {
     let number: f64 = text.trim().parse().ok()?;
     (number.is_finite() && number >= 0.0).then_some(number.abs())
 }
 
-/// A number of days, or a number with a unit. `m` is none, as it could be minutes or months.
+/// Parses a number of days, or a number with a unit, into days. `m` is not a unit, as it could mean
+/// minutes or months.
 pub fn parse_days(text: &str) -> Option<f64> {
     let text = text.trim().to_ascii_lowercase();
     let units = [('h', 1.0, 24.0), ('d', 1.0, 1.0), ('w', 7.0, 1.0), ('y', 365.0, 1.0)];

@@ -7,14 +7,14 @@ use crate::scan::desktop::ReadLists;
 use crate::scan::folders::Folders;
 use crate::scan::registry::Registry;
 
-/// What the look before the scan found.
+/// Whether the app was running before the scan, which decides what the sweep may do.
 pub enum AppGuard {
-    /// The sweep may go ahead, and keeps looking for the app while it does.
+    /// The app was closed. The sweep may go ahead, and keeps looking for the app while it does.
     Closed(Workers),
-    /// Nothing is swept, even if the app quits during the scan: it may have changed its pins after
-    /// they were read.
+    /// The app was running. Nothing is swept, even if it quits during the scan: it may have changed
+    /// its pins after they were read.
     Running(Sighting),
-    /// `--force`: nobody looks.
+    /// `--force` was given, so the sweep does not look for the app.
     Forced,
 }
 
@@ -26,7 +26,7 @@ impl AppGuard {
         Ok(app::look_now(folders, workers)?.map_or(AppGuard::Closed(workers), AppGuard::Running))
     }
 
-    /// The app, if it is in the way now.
+    /// Looks for the app during a sweep. Returns what shows it, if the sweep has to stop.
     pub(super) fn look_again(
         &self,
         folders: &Folders,
@@ -35,7 +35,8 @@ impl AppGuard {
     ) -> Result<Option<Sighting>> {
         match self {
             AppGuard::Closed(workers) => {
-                // The app can start, take a pin and quit between two looks.
+                // The app can start, pin a run and quit between two looks, so a changed list counts
+                // too.
                 let wrote =
                     || lists.first_changed().map(|file| Sighting::Wrote { file: file.to_owned() });
                 Ok(app::look(folders, registry, *workers)?.or_else(wrote))

@@ -19,6 +19,7 @@ pub struct Manifest<Runs = Vec<TrashedRun>> {
     pub runs: Runs,
 }
 
+/// One run in a manifest.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct TrashedRun {
     pub session_id: String,
@@ -27,31 +28,33 @@ pub struct TrashedRun {
     pub routine: String,
     pub bytes: u64,
     pub expires_at: Timestamp,
-    /// 0.2.0 wrote neither this nor the outcome, which a ghost lacks too.
+    /// When it ran. Release 0.2.0 did not write this.
     pub ran_at: Option<Timestamp>,
+    /// How it ended. A ghost has no outcome, and release 0.2.0 wrote none.
     pub outcome: Option<Outcome>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub worktrees: Vec<PathBuf>,
-    /// In the order in which they were moved.
+    /// Its files, in the order in which they are moved.
     pub files: Vec<TrashedFile>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct TrashedFile {
-    /// With forward slashes. Relative to `data_dir`, or else to the Claude folder, which may have
-    /// moved since.
+    /// Where the file was, with forward slashes. It is relative to `data_dir`, or else to the
+    /// Claude folder, which may have moved since.
     pub path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data_dir: Option<PathBuf>,
-    /// For a Cowork run's folder, that of the transcripts in it.
+    /// Its size in bytes. For a Cowork run's folder, this is the size of the transcripts in it.
     pub size: u64,
-    /// Follows from `path`, and is set by [`TrashedRun::checked`].
+    /// What kind of file it is. This follows from `path`, and is set by [`TrashedRun::checked`].
     #[serde(skip)]
     pub kind: FileKind,
 }
 
 impl TrashedRun {
-    /// `None` if a path is not valid Unicode, and so cannot be written down.
+    /// Describes a run for the manifest. Returns `None` if a path is not valid Unicode, and so
+    /// cannot be written down, or if [`TrashedRun::checked`] refuses it.
     pub fn of(run: &Run, claude_dir: &Path, expires_at: Timestamp) -> Option<Self> {
         let files = run.files.iter().map(|file| TrashedFile::of(file, claude_dir));
         let trashed = TrashedRun {
@@ -81,7 +84,8 @@ impl TrashedRun {
         if self.files.iter().any(TrashedFile::is_coworks) { Source::Cowork } else { Source::Code }
     }
 
-    /// `None` unless every path is one that a scan could have found for this run's ids.
+    /// Checks that every path is one that a scan could have found for this run's ids, and sets each
+    /// file's kind. Returns `None` if any path is not.
     pub fn checked(mut self) -> Option<Self> {
         let ids: HashSet<_> = self.other_ids.iter().map(String::as_str).collect();
         // A Cowork run's records come first, and say which folders can be its own.
@@ -130,6 +134,7 @@ impl TrashedFile {
         self.data_dir.is_some() && self.path.starts_with(COWORK)
     }
 
+    /// Returns the id of the session that owns this path, and the file's kind.
     fn owner(&self) -> Option<(&str, FileKind)> {
         let names: Vec<_> = self.path.split('/').collect();
         match (&self.data_dir, &names[..]) {
@@ -146,7 +151,7 @@ impl TrashedFile {
         }
     }
 
-    /// Where it was, and goes back to.
+    /// Returns the path where the file was, and to which a restore moves it back.
     pub fn place(&self, claude_dir: &Path) -> PathBuf {
         let mut path = self.data_dir.as_deref().unwrap_or(claude_dir).to_owned();
         path.extend(self.path.split('/'));
@@ -158,7 +163,8 @@ impl TrashedFile {
     }
 }
 
-/// Not `..`, a drive, or several names joined in this system's way.
+/// Whether this is one plain file name, and not `..`, a drive, or several names joined by this
+/// system's separator.
 fn is_one_name(name: &str) -> bool {
     Path::new(name).components().eq([Component::Normal(name.as_ref())])
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-/// Control characters, and those that reorder or break a line.
+/// Whether this is a control character, or one that reorders or breaks a line.
 fn is_unsafe(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}')
@@ -25,8 +25,9 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
-/// Takes serde_json's output, in which only the characters below a space are escaped, and escapes
-/// the other unsafe ones. They can occur only in strings, which it writes in whole characters.
+/// A writer that escapes the unsafe characters in serde_json's output, which itself escapes only
+/// those below a space. The others can occur only in strings, which serde_json writes in whole
+/// characters.
 pub struct EscapedJson<W>(pub W);
 
 impl<W: Write> Write for EscapedJson<W> {

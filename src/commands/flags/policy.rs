@@ -70,7 +70,7 @@ impl FromArgMatches for Settings {
     }
 }
 
-/// The arguments that give these settings again, for a suggested command.
+/// Turns settings back into arguments, for a suggested command.
 pub fn to_arguments(settings: &Settings) -> Vec<String> {
     let mut arguments = Vec::new();
     for setting in SETTINGS {
