@@ -14,10 +14,13 @@ pub const SWEEP: &str = "sweep --yes --keep 0";
 const RUNS: [&str; 2] = ["one", "two"];
 
 thread_local! {
- /// Whether the interruption being checked was a kill, or an error after which the program went on.
- static IS_KILL: Cell<bool> = const { Cell::new(false) };
+    /// Whether the interruption being checked was a kill, and not an error that the program
+    /// outlived.
+    static IS_KILL: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Adds the runs `one` and `two` to a home, with their records. `one` also has side files and a
+/// draft of its record.
 pub fn filled(home: Home) -> Home {
     home.tasks(json!({}));
     for (age, id) in [1.0, 2.0].into_iter().zip(RUNS) {
@@ -31,15 +34,18 @@ pub fn filled(home: Home) -> Home {
     home
 }
 
-fn homes() -> Vec<fn() -> Home> {
+/// A kind of home: its name for messages, and a function that makes one.
+type HomeKind = (&'static str, fn() -> Home);
+
+fn homes() -> Vec<HomeKind> {
     vec![
-        || filled(Home::new()),
+        ("one file system", || filled(Home::new())),
         #[cfg(target_os = "linux")]
-        || filled(Home::across_file_systems()),
+        ("two file systems", || filled(Home::across_file_systems())),
     ]
 }
 
-/// `two` is a Cowork run.
+/// Adds the runs `one` and `two` to a home. `two` is a Cowork run, and the config includes those.
 fn with_cowork(home: Home) -> Home {
     home.config(r#"{"include_cowork": true}"#);
     home.run("one", "r", HOUR);
@@ -48,11 +54,11 @@ fn with_cowork(home: Home) -> Home {
     home
 }
 
-fn homes_of_both_kinds() -> Vec<fn() -> Home> {
+fn homes_with_and_without_cowork() -> Vec<HomeKind> {
     let mut all = homes();
-    all.push(|| with_cowork(Home::new()));
+    all.push(("Cowork on one file system", || with_cowork(Home::new())));
     #[cfg(target_os = "linux")]
-    all.push(|| with_cowork(Home::across_file_systems()));
+    all.push(("Cowork on two file systems", || with_cowork(Home::across_file_systems())));
     all
 }
 
@@ -62,22 +68,26 @@ fn files_of(tree: &Tree, id: &str) -> Tree {
     tree
 }
 
-fn restorable(home: &Home) -> Vec<String> {
+/// Lists the ids of the runs in the trash.
+fn restorable(home: &Home, case: &str) -> Vec<String> {
     let (exit, output) = run(home, "trash --json");
-    assert_eq!(exit, Exit::Done, "{output}");
+    assert_eq!(exit, Exit::Done, "{case}: {output}");
     let rows = serde_json::from_str::<Value>(&output).unwrap()["runs"].take();
     rows.as_array().unwrap().iter().map(|row| row["session_id"].as_str().unwrap().into()).collect()
 }
 
 /// Runs `arguments` once for each change that it makes and each way to interrupt that change, and
-/// gives `check` the home and its tree from before `prepare`.
-fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tree)) {
-    for new_home in homes_of_both_kinds() {
+/// gives `check` the home, its tree from before `prepare`, and the name of the case.
+fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tree, &str)) {
+    for (home_name, new_home) in homes_with_and_without_cowork() {
         for is_kill in [true, false] {
             for at in 0.. {
+                let case = format!("`{arguments}`, {home_name}, change {at}, kill: {is_kill}");
                 let home = new_home();
                 let original = home.tree();
-                prepare.iter().for_each(|command| assert_eq!(run(&home, command).0, Exit::Done));
+                for command in prepare {
+                    assert_eq!(run(&home, command).0, Exit::Done, "{case}: `{command}`");
+                }
                 // After a kill nothing more happens; after an error the program goes on.
                 let kind = [ErrorKind::StorageFull, ErrorKind::PermissionDenied][at % 2];
                 let fail = move |change| {
@@ -85,79 +95,81 @@ fn at_every_change(prepare: &[&str], arguments: &str, check: impl Fn(&Home, &Tre
                 };
                 let (.., changes) = run_hooked(&home, arguments, fail);
                 if changes <= at {
-                    assert!(at > 5, "the hook saw only {at} changes");
+                    assert!(at > 5, "{case}: the hook saw only {at} changes");
                     break;
                 }
-                println!("change {at}, kill: {is_kill}");
+                println!("{case}");
                 IS_KILL.set(is_kill);
-                check(&home, &original);
+                check(&home, &original, &case);
             }
         }
     }
 }
 
-fn assert_each_run_is_whole_or_restorable(home: &Home, original: &Tree) {
+fn assert_each_run_is_whole_or_restorable(home: &Home, original: &Tree, case: &str) {
     let before = home.whole_tree();
-    let listed = restorable(home);
+    let listed = restorable(home, case);
     for id in RUNS {
         assert!(
             listed.iter().any(|listed| listed == id)
                 || files_of(&home.tree(), id) == files_of(original, id),
-            "{id}"
+            "{case}: {id}"
         );
     }
     run(home, "status");
-    assert_eq!(home.whole_tree(), before, "reading changed something");
+    assert_eq!(home.whole_tree(), before, "{case}: reading changed something");
 }
 
-fn assert_restores_to(home: &Home, original: &Tree) {
+fn assert_restores_to(home: &Home, original: &Tree, case: &str) {
     run(home, "restore --routine r");
-    assert_eq!(&home.tree(), original);
-    assert_eq!(restorable(home), [""; 0]);
+    assert_eq!(&home.tree(), original, "{case}");
+    assert_eq!(restorable(home, case), [""; 0], "{case}");
 }
 
 #[test]
 fn an_interrupted_sweep_can_be_undone() {
-    at_every_change(&[], SWEEP, |home, original| {
-        assert_each_run_is_whole_or_restorable(home, original);
-        assert_restores_to(home, original);
+    at_every_change(&[], SWEEP, |home, original, case| {
+        assert_each_run_is_whole_or_restorable(home, original, case);
+        assert_restores_to(home, original, case);
     });
 }
 
 #[test]
 fn an_interrupted_sweep_is_finished_by_the_next() {
-    at_every_change(&[], SWEEP, |home, original| {
-        assert_eq!(run(home, SWEEP).0, Exit::Done);
-        assert!(RUNS.iter().all(|id| files_of(&home.tree(), id).is_empty()));
-        assert_restores_to(home, original);
+    at_every_change(&[], SWEEP, |home, original, case| {
+        assert_eq!(run(home, SWEEP).0, Exit::Done, "{case}");
+        for id in RUNS {
+            assert!(files_of(&home.tree(), id).is_empty(), "{case}: {id}");
+        }
+        assert_restores_to(home, original, case);
     });
 }
 
 #[test]
 fn a_half_moved_run_is_never_purged() {
-    at_every_change(&[], SWEEP, |home, original| {
+    at_every_change(&[], SWEEP, |home, original, case| {
         let trashed = |index| home.own().join(format!("trash/sweep-1/run-{index}")).exists();
         let unswept: Vec<_> =
             RUNS.iter().enumerate().filter(|(index, _)| !trashed(*index)).collect();
         run(home, "trash --empty --yes");
         run(home, "sweep --yes");
         for (_, id) in unswept {
-            assert_eq!(files_of(&home.tree(), id), files_of(original, id));
+            assert_eq!(files_of(&home.tree(), id), files_of(original, id), "{case}: {id}");
         }
     });
 }
 
 #[test]
 fn an_interrupted_restore_is_carried_on() {
-    at_every_change(&[SWEEP], "restore --last", |home, original| {
-        assert_each_run_is_whole_or_restorable(home, original);
+    at_every_change(&[SWEEP], "restore --last", |home, original, case| {
+        assert_each_run_is_whole_or_restorable(home, original, case);
         let begun: Vec<_> =
             RUNS.iter().filter(|id| !files_of(&home.tree(), id).is_empty()).collect();
-        assert_eq!(run(home, SWEEP).0, Exit::Done);
+        assert_eq!(run(home, SWEEP).0, Exit::Done, "{case}");
         for id in begun {
-            assert_eq!(files_of(&home.tree(), id), files_of(original, id));
+            assert_eq!(files_of(&home.tree(), id), files_of(original, id), "{case}: {id}");
         }
-        assert_restores_to(home, original);
+        assert_restores_to(home, original, case);
     });
 }
 
@@ -166,11 +178,11 @@ fn an_interrupted_purge_leaves_each_run_whole_or_gone() {
     let cases =
         [(&[SWEEP][..], "trash --empty --yes"), (&[], "sweep --yes --keep 0 --undo-days 0")];
     for (prepare, arguments) in cases {
-        at_every_change(prepare, arguments, |home, original| {
+        at_every_change(prepare, arguments, |home, original, case| {
             run(home, "restore --routine r");
             for id in RUNS {
                 let files = files_of(&home.tree(), id);
-                assert!(files.is_empty() || files == files_of(original, id), "{id}");
+                assert!(files.is_empty() || files == files_of(original, id), "{case}: {id}");
             }
             let known =
                 serde_json::from_str::<Value>(&run(home, "runs --json").1).unwrap()["runs"].take();
@@ -181,8 +193,9 @@ fn an_interrupted_purge_leaves_each_run_whole_or_gone() {
                 .map(|run| run["session_id"].as_str().unwrap())
                 .collect();
             // A history that cannot be written stops no purge, but a kill must cost no line.
-            assert!(known == RUNS || (known.is_empty() && !IS_KILL.get()), "{known:?}");
-            assert_eq!(std::fs::read_dir(home.own().join("trash")).map_or(0, Iterator::count), 0);
+            assert!(known == RUNS || (known.is_empty() && !IS_KILL.get()), "{case}: {known:?}");
+            let left = std::fs::read_dir(home.own().join("trash")).map_or(0, Iterator::count);
+            assert_eq!(left, 0, "{case}");
         });
     }
 }
@@ -206,14 +219,17 @@ fn a_run_that_fails_does_not_stop_the_rest() {
     assert_eq!(files_of(&home.tree(), "one"), files_of(&original, "one"));
 }
 
-/// Does `meanwhile` just before each change in turn, as long as the run `two` is not swept yet.
+/// Sweeps again and again, doing `meanwhile` just before each change in turn, as long as `two` is
+/// in place and no run is confirmed. `check` gets the home, the exit code, the output and the name
+/// of the case.
 fn during_the_sweep(
     arguments: &str,
     meanwhile: fn(&Home) -> Box<dyn FnMut()>,
-    check: fn(&Home, Exit, &str),
+    check: fn(&Home, Exit, &str, &str),
 ) {
-    for new_home in homes() {
+    for (home_name, new_home) in homes() {
         for at in 0.. {
+            let case = format!("{home_name}, change {at}");
             let home = new_home();
             let mut act = meanwhile(&home);
             let committed = home.own().join("trash/sweep-1/run-0");
@@ -229,11 +245,11 @@ fn during_the_sweep(
             };
             let (exit, output, _) = run_hooked(&home, arguments, hook);
             if !acted.get() {
-                assert!(at > 10, "the hook acted only {at} times");
+                assert!(at > 10, "{case}: the hook acted only {at} times");
                 break;
             }
-            println!("change {at}\n{output}");
-            check(&home, exit, &output);
+            println!("{case}\n{output}");
+            check(&home, exit, &output, &case);
         }
     }
 }
@@ -244,10 +260,13 @@ fn a_reply_during_the_sweep_keeps_its_run_even_with_no_undo() {
         let path = home.transcript("two");
         Box::new(move || append(&path, user("keep this")))
     };
-    during_the_sweep("sweep --yes --keep 0 --undo-days 0", reply, |home, exit, _| {
+    during_the_sweep("sweep --yes --keep 0 --undo-days 0", reply, |home, exit, _, case| {
         let expected = format!("{}\n{}\n{}\n", user(kickoff("r")), answer(), user("keep this"));
-        assert_eq!(std::fs::read_to_string(home.transcript("two")).unwrap(), expected);
-        assert!(exit == Exit::Done && home.org("account").join("local_two.json").exists());
+        assert_eq!(std::fs::read_to_string(home.transcript("two")).unwrap(), expected, "{case}");
+        assert!(
+            exit == Exit::Done && home.org("account").join("local_two.json").exists(),
+            "{case}"
+        );
     });
 }
 
@@ -259,8 +278,11 @@ fn an_edit_during_the_sweep_keeps_its_run_even_if_the_size_stays() {
             write(&path, std::fs::read_to_string(&path).unwrap().replace("Done", "Mine"))
         })
     };
-    during_the_sweep("sweep --yes --keep 0 --undo-days 0", edit, |home, _, _| {
-        assert!(std::fs::read_to_string(home.transcript("two")).unwrap().contains("Mine"));
+    during_the_sweep("sweep --yes --keep 0 --undo-days 0", edit, |home, _, _, case| {
+        assert!(
+            std::fs::read_to_string(home.transcript("two")).unwrap().contains("Mine"),
+            "{case}"
+        );
     });
 }
 
@@ -292,9 +314,9 @@ fn a_refusal_to_a_subagent_during_the_sweep_keeps_its_run() {
 #[test]
 fn a_reply_or_a_deliverable_in_a_cowork_run_before_its_turn_keeps_it() {
     let files = [".claude/projects/-sessions/two.jsonl", "outputs/report.md", "uploads/mine.png"];
-    for file in files {
+    for name in files {
         let home = with_cowork(Home::new());
-        let file = home.cowork_org().join("local_two").join(file);
+        let file = home.cowork_org().join("local_two").join(name);
         let written = file.clone();
         let trash = home.own().join("trash");
         let mut has_acted = false;
@@ -306,7 +328,7 @@ fn a_reply_or_a_deliverable_in_a_cowork_run_before_its_turn_keeps_it() {
             Ok(())
         };
         let (_, output, _) = run_hooked(&home, "sweep --yes --keep 0 --undo-days 0", hook);
-        assert!(output.contains("skipped two") && written.exists(), "{output}");
+        assert!(output.contains("skipped two") && written.exists(), "{name}: {output}");
     }
 }
 
@@ -323,7 +345,7 @@ fn a_reply_just_after_the_move_loses_neither_the_reply_nor_the_run() {
     let (exit, output, _) = run_hooked(&home, "sweep --yes --keep 0 --undo-days 0", reply);
     assert!(exit == Exit::Failed && !output.contains("deleted one"), "{output}");
     assert!(std::fs::read_to_string(home.transcript("one")).unwrap().contains("keep this"));
-    assert_eq!(restorable(&home), ["one"]);
+    assert_eq!(restorable(&home, "after the reply"), ["one"]);
 }
 
 #[test]
@@ -332,8 +354,8 @@ fn a_run_that_is_opened_during_the_sweep_stays() {
         let entry = home.claude.join("sessions/1.json");
         Box::new(move || write(&entry, r#"{"pid":null,"sessionId":"two"}"#))
     };
-    during_the_sweep(SWEEP, open, |home, _, output| {
-        assert!(home.transcript("two").exists() && !output.contains("deleted two"));
+    during_the_sweep(SWEEP, open, |home, _, output, case| {
+        assert!(home.transcript("two").exists() && !output.contains("deleted two"), "{case}");
     });
 }
 
@@ -343,10 +365,11 @@ fn the_app_starting_during_the_sweep_sends_back_what_it_may_have_seen() {
         let entry = home.claude.join("sessions/1.json");
         Box::new(move || write(&entry, r#"{"pid":null,"entrypoint":"claude-desktop"}"#))
     };
-    during_the_sweep(SWEEP, start, |home, exit, output| {
-        assert!(exit == Exit::AppRunning && output.contains("refusing"));
+    during_the_sweep(SWEEP, start, |home, exit, output, case| {
+        assert!(exit == Exit::AppRunning && output.contains("refusing"), "{case}");
         assert!(
-            home.transcript("two").exists() && home.org("account").join("local_two.json").exists()
+            home.transcript("two").exists() && home.org("account").join("local_two.json").exists(),
+            "{case}"
         );
     });
 }
@@ -358,8 +381,8 @@ fn a_pin_from_an_app_that_came_and_went_between_two_looks_counts() {
         let pins = json!({"preferences": {"epitaxyPrefs": {"starred-local-code-sessions": ["local_two"]}}});
         Box::new(move || write(&list, pins.to_string()))
     };
-    during_the_sweep(SWEEP, pin, |home, _, output| {
-        assert!(home.transcript("two").exists() && !output.contains("deleted two"));
+    during_the_sweep(SWEEP, pin, |home, _, output, case| {
+        assert!(home.transcript("two").exists() && !output.contains("deleted two"), "{case}");
     });
 }
 
@@ -435,31 +458,31 @@ fn an_app_that_was_running_when_the_scan_began_counts() {
 
 #[test]
 fn a_run_that_changed_or_was_opened_before_its_turn_does_not_even_move() {
-    for (file, text) in
+    for (name, text) in
         [("projects/p/two.jsonl", "{}"), ("sessions/1.json", r#"{"sessionId":"two"}"#)]
     {
         let home = filled(Home::new());
-        let file = home.claude.join(file);
+        let file = home.claude.join(name);
         let first = home.transcript("one");
         let second = home.transcript("two");
         let trash = home.own().join("trash");
         let mut has_acted = false;
-        let hook = move |_| {
+        let hook = move |change| {
             if trash.exists() && first.exists() && !std::mem::replace(&mut has_acted, true) {
                 write(&file, text);
             }
-            assert!(second.exists());
+            assert!(second.exists(), "{name}, change {change}");
             Ok(())
         };
         let (_, output, _) = run_hooked(&home, SWEEP, hook);
-        assert!(output.contains("skipped two"), "{output}");
+        assert!(output.contains("skipped two"), "{name}: {output}");
     }
 }
 
 #[test]
 fn a_transcript_that_appears_during_a_restore_is_not_overwritten() {
-    for (new_home, at) in
-        homes().into_iter().flat_map(|new_home| (0..9).map(move |at| (new_home, at)))
+    for ((home_name, new_home), at) in
+        homes().into_iter().flat_map(|kind| (0..9).map(move |at| (kind, at)))
     {
         let home = new_home();
         run(&home, SWEEP);
@@ -473,7 +496,7 @@ fn a_transcript_that_appears_during_a_restore_is_not_overwritten() {
         run_hooked(&home, "restore one", appear);
         assert!(
             std::fs::read_to_string(home.transcript("one")).unwrap().ends_with("new\n"),
-            "{at}"
+            "{home_name}, change {at}"
         );
     }
 }

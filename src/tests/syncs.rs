@@ -1,4 +1,4 @@
-//! A power cut must not lose a file: whatever makes its removal safe is synced first.
+//! Checks that a power cut cannot lose a file: whatever makes its removal safe is synced first.
 
 use std::path::{Path, PathBuf};
 
@@ -15,9 +15,11 @@ fn times_synced(path: &Path) -> usize {
 fn assert_synced_before_removal(home: &Home, first: Vec<PathBuf>, then: PathBuf) {
     SYNCED.take();
     let removed = then.clone();
-    let check = move |_| {
+    let check = move |change| {
         if removed.symlink_metadata().is_err() {
-            first.iter().for_each(|path| assert!(times_synced(path) > 0, "{path:?}"));
+            first.iter().for_each(|path| {
+                assert!(times_synced(path) > 0, "{path:?} is not synced at change {change}")
+            });
         }
         Ok(())
     };
@@ -77,9 +79,11 @@ fn the_history_is_synced_before_a_purge_deletes_anything() {
     super::run(&home, SWEEP);
     SYNCED.take();
     let own = home.own();
-    let check = move |_| {
+    let check = move |change| {
         if !own.join("trash/sweep-1/run-0").exists() {
-            assert!(times_synced(&own.join("history.jsonl")) > 0 && times_synced(&own) > 0);
+            for path in [&own.join("history.jsonl"), &own] {
+                assert!(times_synced(path) > 0, "{path:?} is not synced at change {change}");
+            }
         }
         Ok(())
     };
