@@ -7,19 +7,24 @@ use jiff::ZonedDateTime;
 
 use super::Invocation;
 use super::invocation::must_be_folder;
-use crate::config::{self, BadConfig, Config};
+use crate::config::{self, BadConfig, Config, noted_names};
 use crate::job::health::Health;
 use crate::job::installed::{self, InstalledJob};
+use crate::plan::names::NotedNames;
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::unmatched::Unexplained;
 use crate::plan::{self, Plan};
 use crate::scan::folders::{Folders, NamedDataDirs};
-use crate::scan::{Detail, Options, Scan, cowork};
+use crate::scan::task_names::{self, ListedName};
+use crate::scan::{Detail, Options, Scan};
 use crate::sys::exit::Exit;
 use crate::sys::files::Problem;
 use crate::sys::lock::Lock;
 use crate::sys::own_dir::OwnDir;
-use crate::trash::{LockedTrash, contents, history};
+use crate::sys::user_files;
+use crate::trash::archive::ArchiveRules;
+use crate::trash::contents::{self, Trash};
+use crate::trash::{LockedTrash, history};
 use crate::ui::console::Console;
 
 /// What a command works with. A sweep that waits reads a new one for each attempt.
@@ -30,6 +35,8 @@ pub struct Context<'a> {
     config: Result<Config, BadConfig>,
     /// A data dir that the config names, and that is not there.
     missing_data_dir: Option<PathBuf>,
+    /// The content of `names.json`. While that cannot be read, every run is held back.
+    noted: Result<NotedNames, Problem>,
     /// The content of `job.json`.
     pub job: Result<Option<InstalledJob>, Problem>,
 }
@@ -55,7 +62,14 @@ impl<'a> Context<'a> {
             for_job: job.iter().flatten().next().map_or(&[], |job| &job.desktop_dirs),
         };
         let folders = Folders::new(environment.clone(), claude_dir.clone(), &named);
-        Ok(Context { console: invocation.console, folders, config, missing_data_dir, job })
+        Ok(Context {
+            console: invocation.console,
+            folders,
+            config,
+            missing_data_dir,
+            noted: noted_names::read(&invocation.own()),
+            job,
+        })
     }
 
     pub fn own(&self) -> OwnDir {
@@ -82,7 +96,55 @@ impl<'a> Context<'a> {
         if let Some(missing) = &self.missing_data_dir {
             must_be_folder("desktop_dirs in the config", missing)?;
         }
-        Ok(config.rules(flags, routines))
+        Ok(self.rules_of(config, flags, routines))
+    }
+
+    /// The rules of any config, such as one that has just been edited.
+    pub fn rules_of(&self, config: &Config, flags: &Settings, routines: &[String]) -> Rules {
+        config.rules(flags, routines, self.noted.clone().unwrap_or_default())
+    }
+
+    pub fn archive_rules(&self, config: &Config) -> ArchiveRules {
+        ArchiveRules::new(
+            self.rules_of(config, &Settings::default(), &[]),
+            &self.folders,
+            self.noted.is_ok(),
+        )
+    }
+
+    /// Reads the trash. The runs have the expiries that the next purge will give them, as far as the
+    /// config can be used.
+    pub fn trash(&self) -> Trash {
+        let mut trash = contents::read(&self.own());
+        if let Ok(config) = self.config()
+            && !trash.entries.is_empty()
+        {
+            // A config that fails here stops every purge too, and the command that purges says why.
+            let _ = self.archive_rules(config).apply(&mut trash);
+        }
+        trash
+    }
+
+    /// Notes the names in a scan. A file of names that cannot be read is left for a person to mend.
+    pub fn note_names(&self, lock: &Lock, scan: &Scan) -> Result<()> {
+        match &self.noted {
+            Ok(before) => noted_names::add(lock, &self.own(), before, scan, self.folders.now()),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// Saves an edit of the config. First it notes the routines' names, and what the old config
+    /// has put into the archive, since the edit may rely on the one and must not undo the other.
+    pub fn save_config(&self, lock: &Lock, scan: &Scan, text: &str) -> Result<()> {
+        let old = self.config()?;
+        let locked = self.locked_trash(lock);
+        let record_archive = |config| {
+            self.archive_rules(config).record(&locked, &mut contents::read(&self.own()))?
+        };
+        self.note_names(lock, scan)?;
+        record_archive(old)?;
+        user_files::save_edit(&config::path(&self.folders.claude), old.bytes.as_deref(), text)?;
+        record_archive(&config::parse(text.as_bytes())?)
     }
 
     /// How to scan for a plan with these rules.
@@ -98,11 +160,16 @@ impl<'a> Context<'a> {
     /// How to scan for a command that plans nothing, and so has to work with a bad config too.
     pub fn options_without_rules(&self, flags: &Settings) -> Options<'static> {
         let defaults = Config::default();
-        Context::options_for(&self.config().unwrap_or(&defaults).rules(flags, &[]))
+        Context::options_for(&self.config().unwrap_or(&defaults).rules(
+            flags,
+            &[],
+            NotedNames::default(),
+        ))
     }
 
     pub fn scan(&self, options: &Options) -> Result<Scan> {
-        let own_evidence = crate::trash::evidence::read(&self.own());
+        let mut own_evidence = crate::trash::evidence::read(&self.own());
+        own_evidence.problems.extend(self.noted.as_ref().err().cloned());
         self.console.with_progress("Reading sessions", |progress| {
             crate::scan::scan(&self.folders, own_evidence, options, progress)
         })
@@ -123,9 +190,10 @@ impl<'a> Context<'a> {
 
     /// A name in the rules is no slip if it is that of a Cowork task, or of a run that was swept.
     fn explain_by_other_names(&self, unexplained: &mut Unexplained) {
-        for data_dir in &self.folders.data_dirs {
-            cowork::task_names(&data_dir.path).iter().for_each(|name| unexplained.know_name(name));
-        }
+        task_names::read(&self.folders)
+            .iter()
+            .flat_map(ListedName::names)
+            .for_each(|name| unexplained.know_name(name));
         for entry in contents::read(&self.own()).entries {
             unexplained.know_name(&entry.run.routine);
             entry.run.ids().for_each(|id| unexplained.know_id(id));

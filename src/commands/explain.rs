@@ -17,7 +17,6 @@ use crate::runs::ids::Found;
 use crate::runs::index::Index;
 use crate::scan::{Detail, closing};
 use crate::sys::exit::Exit;
-use crate::trash::contents;
 use crate::trash::contents::Entry;
 use crate::ui::console::Console;
 use crate::ui::page::Page;
@@ -41,7 +40,7 @@ pub fn run(invocation: &Invocation, args: &ExplainArgs) -> Result<Exit> {
     let rules = context.rules(&args.policy, &[])?;
     let scan = context.scan_for(&rules)?;
     let plan = context.plan(&scan, &rules)?;
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
 
     let explanation = match index.ids().find(&args.id)? {
@@ -153,6 +152,7 @@ impl Explanation {
 
     fn of_trashed(console: &Console, entry: &Entry) -> Self {
         let swept = console.minute(entry.sweep.deleted_at);
+        let place = run_words::part_of_trash(entry);
         let fate = run_words::fate(console, entry);
         Explanation {
             session_id: entry.run.session_id.clone(),
@@ -161,7 +161,9 @@ impl Explanation {
             ran_at: entry.ran_at(),
             summary: entry.transcript_path().as_deref().and_then(closing::summary),
             bucket: IN_TRASH,
-            verdict: format!("It was swept on {swept}, and can be restored {fate}."),
+            verdict: format!(
+                "It was swept on {swept}, and can be restored from the {place} {fate}."
+            ),
             files: entry.files().rev().map(|(_, stored)| words::path(&stored)).collect(),
             ..Explanation::default()
         }

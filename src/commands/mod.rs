@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has one file, or one folder, with its flags, its steps, its
 //! text and its JSON. `invocation.rs` and `context.rs` hold what they all start from.
 
+mod cleanup_threat;
 mod context;
 mod explain;
 mod flags;
@@ -72,7 +73,7 @@ pub enum Command {
     Stats(stats::StatsArgs),
     /// Show or change what is kept of each routine
     Policy(policy::PolicyArgs),
-    /// Keep these runs for good, by adding them to the whitelist
+    /// Keep single runs for good, list those, or let them go again
     Keep(keep::KeepArgs),
     /// Bring swept runs back from the trash
     Restore(restore::RestoreArgs),
@@ -121,7 +122,7 @@ impl Command {
             Command::Schedule(command) => command.is_for_real(),
             Command::Stats(args) => args.export_usage.is_some(),
             Command::Policy(args) => args.is_for_real(),
-            Command::Keep(_) => true,
+            Command::Keep(args) => !args.ids.is_empty(),
             Command::Restore(args) => !args.dry_run,
             Command::Trash(args) => args.yes,
             Command::Retention(args) => args.yes,

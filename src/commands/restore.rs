@@ -3,25 +3,22 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args};
 
 use super::Invocation;
 use super::context::Context;
+use super::flags::trashed::TrashedArgs;
 use crate::model::run::FileKind;
-use crate::plan::policy::Settings;
-use crate::runs::index::Index;
-use crate::scan::Detail;
 use crate::scan::cleanup::expiry::{self, WARNING_DAYS};
 use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
 use crate::sys::lock::Lock;
 use crate::trash::NotDone;
 use crate::trash::choice::{self, Choice, EMPTY_TRASH, Wanted};
-use crate::trash::contents::Entry;
-use crate::trash::contents::{self, Trash};
+use crate::trash::contents::{self, Entry, Trash};
 use crate::trash::purge::{self, Purge};
 use crate::trash::restore::{self, App, Keep, RecordWaits, Returned};
+use crate::ui::console::Console;
 use crate::ui::findings::{self, Findings};
 use crate::ui::json::{Json, Lazy};
 use crate::ui::page::Page;
@@ -34,12 +31,8 @@ const MANY: usize = 5;
 #[derive(Args)]
 #[command(group = ArgGroup::new("which").required(true).args(["ids", "routine", "last"]))]
 pub struct RestoreArgs {
-    /// Session ids, or the start of each
-    #[arg(value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
-    pub ids: Vec<String>,
-    /// Every run of this routine (repeatable)
-    #[arg(long, value_name = "NAME")]
-    pub routine: Vec<String>,
+    #[command(flatten)]
+    runs: TrashedArgs,
     /// Every run of the latest sweep
     #[arg(long)]
     pub last: bool,
@@ -60,41 +53,21 @@ pub fn run(invocation: &Invocation, args: &RestoreArgs) -> Result<Exit> {
     findings.warn_of_problems(context.console);
 
     let mut failed = Vec::new();
-    let choice = wanted(&context, args, &trash, &mut failed)
-        .and_then(|wanted| choice::choose(&trash, &wanted));
+    let choice = if args.last {
+        choice::choose(&trash, &Wanted::LatestSweep)
+    } else {
+        args.runs.choose(&context, &trash, &mut failed)
+    };
     let has_failed = match lock {
         None => preview(&context, &trash, &choice?, failed),
-        Some(lock) => restore(&context, &lock, args, trash, choice, failed)?,
+        Some(lock) => {
+            let keep = if args.no_keep { Keep::No } else { Keep::Yes };
+            let restored = Restored::bring_back(&context, &lock, trash, choice, keep, failed)?;
+            restored.show(context.console, keep);
+            restored.needs_mending()
+        }
     };
     Ok(findings.exit_of_reading().or_failed(has_failed))
-}
-
-/// What the arguments ask for. An id of no run in the trash is added to `failed`.
-fn wanted<'a>(
-    context: &Context,
-    args: &'a RestoreArgs,
-    trash: &Trash,
-    failed: &mut Vec<NotDone>,
-) -> Result<Wanted<'a>> {
-    if args.last {
-        return Ok(Wanted::LatestSweep);
-    }
-    if !args.routine.is_empty() {
-        return Ok(Wanted::Routines(&args.routine));
-    }
-    let scan = context.scan(&context.options_without_rules(&Settings::default()))?;
-    let index = Index::read(&context.own(), &scan, trash, Detail::Evidence);
-    let ids = index.ids();
-    let reason =
-        format!("it is not in the trash; {} lists what is", context.console.command("trash"));
-    let mut in_trash = Vec::new();
-    for typed in &args.ids {
-        match ids.find(typed)?.trashed {
-            Some(entry) => in_trash.push(entry.run.session_id.clone()),
-            None => failed.push(NotDone::new(typed, &reason)),
-        }
-    }
-    Ok(Wanted::Ids(in_trash))
 }
 
 /// Prints what would come back. Returns whether anything would fail.
@@ -118,48 +91,70 @@ page.say(format_args!("This was a dry run. Without --dry-run, {} would come back
     !failed.is_empty()
 }
 
-/// Restores the chosen runs and prints them. Returns whether anything needs mending.
-fn restore(
-    context: &Context,
-    lock: &Lock,
-    args: &RestoreArgs,
-    mut trash: Trash,
-    choice: Result<Choice>,
-    mut failed: Vec<NotDone>,
-) -> Result<bool> {
-    let console = context.console;
-    let locked = context.locked_trash(lock);
-    let keep = if args.no_keep { Keep::No } else { Keep::Yes };
-    let is_chosen = |entry: &mut _| choice.as_ref().is_ok_and(|choice| choice.includes(entry));
-    let chosen = trash.entries.extract_if(.., is_chosen).collect();
+/// What a restore did, and what there is to say about it.
+pub struct Restored {
+    returned: Returned,
+    pub failed: Vec<NotDone>,
+    pub notes: Vec<String>,
+}
 
-    // What an interruption has left is finished even if nothing could be chosen.
-    let recovered = restore::recover(&locked, &mut trash);
-    let returned = console
-        .with_progress("Restoring", |progress| restore::restore(&locked, chosen, keep, progress));
-    let purged = console.with_progress("Purging", |progress| {
-        purge::purge(&locked, &mut trash, Purge::OnlyBegun, progress)
-    });
-    console.print(|page| notes::put_back(&recovered).iter().for_each(|note| page.say(note)));
-    let returned = returned?;
-    failed
-        .splice(..0, returned.failed.iter().cloned().chain(recovered.failed).chain(purged.failed));
-    findings::warn_of_not_done(console, "cannot restore", &failed);
-    choice?;
+impl Restored {
+    /// Restores the chosen runs. `failed` are those that could not even be found.
+    pub fn bring_back(
+        context: &Context,
+        lock: &Lock,
+        mut trash: Trash,
+        choice: Result<Choice>,
+        keep: Keep,
+        mut failed: Vec<NotDone>,
+    ) -> Result<Restored> {
+        let console = context.console;
+        let locked = context.locked_trash(lock);
+        let is_chosen = |entry: &mut _| choice.as_ref().is_ok_and(|choice| choice.includes(entry));
+        let chosen = trash.entries.extract_if(.., is_chosen).collect();
 
-    let mut notes = outlast_cleanup(context, &returned, keep);
-    notes.extend(notes::strays(&contents::strays(&context.own())));
-    notes.extend(about_records(&returned));
-    let entries = distinct(returned.entries.iter().map(|(entry, _)| entry));
-    console.emit(
-        |json| add_to_json(json, false, &entries, &failed, &notes),
-        |page| {
-            list(page, "restored", &entries);
-            show_summary(page, &entries, keep);
-            notes.iter().for_each(|note| page.say(note));
-        },
-    );
-    Ok(!failed.is_empty() || returned.has_record_that_needs_mending())
+        // What an interruption has left is finished even if nothing could be chosen.
+        let recovered = restore::recover(&locked, &mut trash);
+        let returned = console.with_progress("Restoring", |progress| {
+            restore::restore(&locked, chosen, keep, progress)
+        });
+        let purged = console.with_progress("Purging", |progress| {
+            purge::purge(&locked, &mut trash, Purge::OnlyBegun, progress)
+        });
+        console.print(|page| notes::put_back(&recovered).iter().for_each(|note| page.say(note)));
+        let returned = returned?;
+        failed.splice(
+            ..0,
+            returned.failed.iter().cloned().chain(recovered.failed).chain(purged.failed),
+        );
+        findings::warn_of_not_done(console, "cannot restore", &failed);
+        choice?;
+
+        let mut notes = outlast_cleanup(context, &returned, keep);
+        notes.extend(notes::strays(&contents::strays(&context.own())));
+        notes.extend(about_records(&returned));
+        Ok(Restored { returned, failed, notes })
+    }
+
+    pub fn entries(&self) -> Vec<&Entry> {
+        distinct(self.returned.entries.iter().map(|(entry, _)| entry))
+    }
+
+    pub fn needs_mending(&self) -> bool {
+        !self.failed.is_empty() || self.returned.has_record_that_needs_mending()
+    }
+
+    fn show(&self, console: &Console, keep: Keep) {
+        let entries = self.entries();
+        console.emit(
+            |json| add_to_json(json, false, &entries, &self.failed, &self.notes),
+            |page| {
+                list(page, "restored", &entries);
+                show_summary(page, &entries, keep);
+                self.notes.iter().for_each(|note| page.say(note));
+            },
+        );
+    }
 }
 
 /// Gives a restored transcript a new date if, with its old one, Claude Code's own cleanup would
@@ -254,10 +249,8 @@ fn show_summary(page: &mut Page, entries: &[&Entry], keep: Keep) {
             "Restored {runs}. The next sweep goes by your policy, and may take them again."
         ));
     }
-    page.say(format_args!(
-        "Restored {runs}. Sweeps leave restored runs alone unless given --include-restored."
-    ));
+    page.say(format_args!("Restored {runs}. Sweeps leave a restored run alone until you let it go with keep --remove ID."));
     if entries.len() >= MANY {
-        page.say("If you only mean to mend the policy and sweep again, give that sweep --include-restored. Next time, restore --no-keep puts runs back without protecting them.");
+        page.say("If you only mean to mend the policy and sweep again, give that sweep --include-restored, which also applies to every run that you restored before. Next time, restore --no-keep puts runs back without protecting them.");
     }
 }

@@ -69,9 +69,10 @@ fn show(context: &Context, scan: &Scan, layers: &Layers) -> Exit {
 fn set(context: &Context, scan: &Scan, before: &Period, days: u32, yes: bool) -> Result<Exit> {
     let console = context.console;
     let file = settings::user_file(&context.folders.claude);
-    let text = edit::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
+    let (as_read, text) =
+        edit::with_period(&file, days).map_err(|error| Exit::Usage.because(error))?;
     if yes {
-        user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
+        user_files::save_edit(&file, as_read.as_deref(), &text)?;
     }
 
     let layers = Layers::read(&context.folders, Some(days))

@@ -12,7 +12,6 @@ use crate::scan::cowork::pile;
 use crate::scan::desktop::tasks::TaskState;
 use crate::scan::{Detail, Scan};
 use crate::sys::exit::Exit;
-use crate::trash::contents;
 use crate::ui::findings::Findings;
 use crate::ui::json::Json;
 use crate::ui::page::Page;
@@ -27,7 +26,7 @@ pub fn run(invocation: &Invocation, args: &PlanArgs) -> Result<Exit> {
     let plan = context.plan(&scan, &rules)?;
 
     let mut preview = Preview::of(&context, &scan, &plan);
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
     preview.findings.failing = failing::find(&index, &rules, plan.now);
     preview.findings.notes.extend(notes::history_not_read(&index));

@@ -3,6 +3,7 @@
 
 pub mod edit;
 mod near_name;
+pub mod noted_names;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
+use crate::plan::names::NotedNames;
 use crate::plan::policy::Rules;
 use crate::plan::setting::{self, SETTINGS, Settings, Unit, WHITELIST, parse_amount, parse_days};
 use crate::sys::files;
@@ -44,14 +46,15 @@ pub struct BadConfig {
 }
 
 impl Config {
-    /// Combines this config with a command's flags.
-    pub fn rules(&self, flags: &Settings, routines: &[String]) -> Rules {
+    /// The rules that follow from this config and a command's flags.
+    pub fn rules(&self, flags: &Settings, routines: &[String], noted: NotedNames) -> Rules {
         Rules {
             flags: flags.clone(),
             config: self.settings.clone(),
             sections: self.sections.clone(),
             possible_sections: self.possible_sections.clone(),
             routines: routines.to_vec(),
+            noted,
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use super::installed::InstalledJob;
 use super::last_sweep::FailedSweep;
+use crate::model::evidence::{Evidence, Sign};
+use crate::model::run::Source;
 use crate::plan::unmatched::UnmatchedName;
 use crate::sys::files::Problem;
 
@@ -47,6 +49,12 @@ pub enum Fault {
     NoDataDir {
         runs: usize,
     },
+    /// All the newest runs of a routine are held back by this evidence or the like, so its pile only grows.
+    PileStuck {
+        routine: String,
+        source: Source,
+        evidence: Evidence,
+    },
 }
 
 /// What a person can do about a fault.
@@ -64,6 +72,8 @@ pub enum Fix<'a> {
     Upgrade,
     CorrectName,
     NameDataDir,
+    /// Deal with what this sign shows.
+    LiftDoubt(Sign),
 }
 
 impl Fault {
@@ -83,6 +93,7 @@ impl Fault {
             Fault::KickoffsNotRecognised | Fault::UnknownTag(_) => "format".into(),
             Fault::NearMiss(name) => format!("near-miss {}", name.text),
             Fault::NoDataDir { .. } => "no-data-dir".into(),
+            Fault::PileStuck { routine, source, .. } => format!("pile-stuck {source:?} {routine}"),
         }
     }
 
@@ -100,6 +111,7 @@ impl Fault {
             Fault::KickoffsNotRecognised | Fault::UnknownTag(_) => Fix::Upgrade,
             Fault::NearMiss(_) => Fix::CorrectName,
             Fault::NoDataDir { .. } => Fix::NameDataDir,
+            Fault::PileStuck { evidence, .. } => Fix::LiftDoubt(evidence.sign),
         }
     }
 }

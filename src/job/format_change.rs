@@ -13,7 +13,7 @@ use crate::plan::{Bucket, Plan, Verdict};
 /// Fewer in a row could be a person who pastes kickoffs, or who likes tags.
 pub const IN_A_ROW: usize = 5;
 /// A routine that has not run for this long makes no pile, whatever its last runs looked like.
-const DORMANT: SignedDuration = SignedDuration::from_hours(30 * 24);
+pub(super) const DORMANT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// A session that has a kickoff's marker, or a record that names a task.
 struct Marked<'a> {
@@ -56,8 +56,7 @@ fn change_in(newest_first: &[Marked]) -> Option<Fault> {
 
 fn marked_run<'a>(verdict: &Verdict<'a>) -> Marked<'a> {
     let run = verdict.run;
-    let is_kept_as_engaged =
-        verdict.reasons.iter().any(|reason| reason.bucket() == Bucket::Engaged);
+    let is_kept_as_engaged = verdict.has(Bucket::Engaged);
     Marked {
         at: run.figures.ran_at,
         is_recognised: !run

@@ -11,4 +11,5 @@ pub mod notifications;
 pub mod notifier;
 pub mod plan_faults;
 pub mod scheduler;
+pub mod stuck_pile;
 pub mod waiter;

@@ -32,6 +32,11 @@ impl Notice {
         (!is_over).then(|| Notice { subject: fault.subject(), streak_began: None, text })
     }
 
+    /// A notice that Claude Code's own cleanup is about to take runs that a person chose to keep.
+    pub fn of_cleanup(text: String) -> Notice {
+        Notice { subject: "cleanup".to_owned(), streak_began: None, text }
+    }
+
     pub fn of_failing(failing: &Failing, text: String) -> Notice {
         let subject = format!("{FAILING} {:?} {}", failing.source, failing.routine);
         Notice { subject, streak_began: Some(failing.since), text }

@@ -1,7 +1,7 @@
 //! The faults that show in a plan: whatever holds runs back until a person acts.
 
 use super::fault::Fault;
-use super::format_change;
+use super::{format_change, stuck_pile};
 use crate::model::evidence::{Evidence, Sign};
 use crate::plan::{Plan, Verdict};
 use crate::scan::Scan;
@@ -17,7 +17,12 @@ pub fn find(scan: &Scan, plan: &Plan) -> Vec<Fault> {
 
     // With `--routine`, the plan lacks the other routines' runs, which may be newer than these.
     let conversations = if plan.rules.routines.is_empty() { &scan.ordinary[..] } else { &[] };
-    faults.extend(format_change::find(plan, conversations));
+    match format_change::find(plan, conversations) {
+        Some(change) => faults.push(change),
+        // A change of format is the better explanation for a pile that cannot shrink.
+        None => faults
+            .extend(plan.routines.iter().filter_map(|routine| stuck_pile::find(routine, plan.now))),
+    }
     faults
 }
 

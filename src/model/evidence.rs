@@ -61,6 +61,8 @@ pub enum Sign {
     Reply,
     /// Such a prompt was queued, and never arrived. Recorded.
     QueuedReply,
+    /// The app holds a message for it in `waiting-input/`. Described.
+    UnsentReply,
     /// A tool's result has a person's `answers`, or `holdsPersonsWords`. Recorded.
     Answer,
     /// A tool's result says that the user rejected it. Recorded.
@@ -87,6 +89,8 @@ pub enum Sign {
     ForkParent,
     /// The record has `isStarred`, or the app's list of pins names it. Described.
     Pinned,
+    /// The app's preferences put it into a group of the sidebar. Described.
+    Grouped,
     /// A task's `notifySessionId` names it. Described.
     NotifyTarget,
     /// The record has `keptDirtyWorktree`. Described.
@@ -163,11 +167,10 @@ impl Sign {
             | UnansweredPrompt => Meaning::Background,
             OwnPrompt | MarkerInOwnPrompt | PlainRecord => Meaning::Ordinary,
             Process => Meaning::Live,
-            Reply | QueuedReply | Answer | Refusal | EditedChange | Action | Upload | Renamed
-            | Coloured | ArchiveExempt | Continued | Steered | Fork | ForkParent => {
-                Meaning::Engaged
-            }
-            Pinned | NotifyTarget | DirtyWorktree => Meaning::Pinned,
+            Reply | QueuedReply | UnsentReply | Answer | Refusal | EditedChange | Action
+            | Upload | Renamed | Coloured | ArchiveExempt | Continued | Steered | Fork
+            | ForkParent => Meaning::Engaged,
+            Pinned | Grouped | NotifyTarget | DirtyWorktree => Meaning::Pinned,
             NoKickoff | MissingTranscript | Remote | TwoRoutines | Undated | ProjectsUnlisted
             | TranscriptsElsewhere | HalfMoved | SyncCopy | SharedFolder => Meaning::Unverified,
             NoDataDir | GhostWithTurns => Meaning::Unlinked,

@@ -126,6 +126,11 @@ pub fn copy_of_folder(name: &str) -> Option<&str> {
     leading_uuid(name).filter(|id| *id != name)
 }
 
+/// Whether this is a whole id of the kind that Claude gives a session or a record.
+pub fn is_uuid(text: &str) -> bool {
+    leading_uuid(text) == Some(text)
+}
+
 pub const UUID_LENGTH: usize = 36;
 
 /// Returns the UUID with which a name begins, including any [`RECORD_PREFIX`] before it.

@@ -96,7 +96,7 @@ impl Run {
     }
 
     /// Every name by which a whitelist or a section can mean its routine.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         std::iter::once(&self.routine)
             .chain(&self.task)
             .chain(&*self.display_names)

@@ -1,6 +1,9 @@
 //! Runs, rules and the time go in; a verdict for each run comes out. No I/O and no clock.
 
-mod near;
+mod counts;
+pub mod lasting;
+pub mod names;
+pub mod near;
 mod pattern;
 pub mod policy;
 mod reason;
@@ -16,14 +19,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 
+use self::names::NotedNames;
 use self::pattern::Pattern;
-use self::policy::{Policy, Rules};
+use self::policy::{Policy, Rules, Sections};
 pub use self::reason::{Bucket, Reason};
 use self::unmatched::{Unexplained, UnmatchedName};
 use crate::model::evidence::Evidence;
 use crate::model::run::{Run, Source};
 use crate::scan::Scan;
-use crate::sys::exit::Exit;
 
 /// Whether one run stays, and why.
 pub struct Verdict<'a> {
@@ -59,6 +62,11 @@ pub struct Plan<'a> {
 impl Verdict<'_> {
     pub fn sweeps(&self) -> bool {
         self.reasons.is_empty()
+    }
+
+    /// Whether any of its reasons is of this kind.
+    pub fn has(&self, bucket: Bucket) -> bool {
+        self.reasons.iter().any(|reason| reason.bucket() == bucket)
     }
 
     /// The evidence that leaves the run in doubt, if that is the first reason to keep it.
@@ -114,12 +122,8 @@ pub fn of_scan<'a>(
     explain_further: impl FnOnce(&mut Unexplained),
     now: &ZonedDateTime,
 ) -> Result<Plan<'a>> {
-    let too_long = |error: globset::Error| {
-        Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
-    };
-    let rules = rules.with_sections_named_by(&scan.runs)?;
-
-    let mut unexplained = Unexplained::of(&rules, &scan.runs).map_err(too_long)?;
+    let rules = rules.with_sections_for(scan.runs.iter().flat_map(Run::names))?;
+    let mut unexplained = Unexplained::of(&rules, &scan.runs)?;
     for (id, task) in scan.tasks.iter().chain(&scan.cowork_tasks) {
         task.display_names.iter().chain([id]).for_each(|name| unexplained.know_name(name));
     }
@@ -127,7 +131,7 @@ pub fn of_scan<'a>(
     if !unexplained.is_empty() {
         explain_further(&mut unexplained);
     }
-    plan(&scan.runs, &rules, unexplained.into_unmatched(&scan.runs), now).map_err(too_long)
+    plan(&scan.runs, &rules, unexplained.into_unmatched(&scan.runs), now)
 }
 
 /// Gives each run its verdict. It fails only for a pattern that is too large to compile.
@@ -136,12 +140,12 @@ fn plan<'a>(
     rules: &Rules,
     unmatched: Vec<UnmatchedName>,
     now: &ZonedDateTime,
-) -> Result<Plan<'a>, globset::Error> {
+) -> Result<Plan<'a>> {
     let mut by_routine: BTreeMap<(&str, Source), Vec<&Run>> = BTreeMap::new();
     for run in runs.iter().filter(|run| rules.asks_for(&run.routine)) {
         by_routine.entry((&run.routine, run.source)).or_default().push(run);
     }
-    let section_patterns = compile(rules.sections.iter().map(|(name, _)| name))?;
+    let all_sections = Sections::of(rules)?;
     // One-off tasks make for thousands of routines, and few distinct whitelists.
     let mut whitelists = HashMap::new();
     let mut routines = Vec::new();
@@ -151,19 +155,16 @@ fn plan<'a>(
             (Reverse((run.last_message, run.modified)), run.files.last().map(|file| &file.path))
         });
         let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
-        let applies =
-            |&index: &usize| names.iter().any(|name| section_patterns[index].matches(name));
-        let sections: Vec<_> = (0..section_patterns.len()).filter(applies).collect();
-        let policy = rules.resolve(&sections);
+        let (policy, sections) = all_sections.policy_for(source, name, &Vec::from_iter(names));
         if source == Source::Cowork && !policy.include_cowork {
             left_alone.append(&mut runs);
             continue;
         }
         if !whitelists.contains_key(&sections) {
-            whitelists.insert(sections.clone(), compile(policy.whitelist.iter())?);
+            whitelists.insert(sections.clone(), pattern::compile(&policy.whitelist)?);
         }
         let miss = unmatched.iter().find(|miss| miss.near.contains(name));
-        let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, now);
+        let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, &rules.noted, now);
         routines.push(Routine { name, source, policy, sections, verdicts });
     }
     Ok(Plan { routines, left_alone, unmatched, rules: rules.clone(), now: now.timestamp() })
@@ -175,13 +176,18 @@ fn verdicts<'a>(
     policy: &Policy,
     whitelist: &[Pattern],
     miss: Option<&UnmatchedName>,
+    noted: &NotedNames,
     now: &ZonedDateTime,
 ) -> Vec<Verdict<'a>> {
-    let by_counts = reason::by_counts(&runs, policy, now);
+    let by_counts = counts::reasons(&runs, policy, noted, now);
+    let former_names = runs.first().into_iter().flat_map(|run| noted.of(run.source, &run.routine));
+    let by_former_name =
+        whitelist.iter().find(|entry| former_names.clone().any(|name| entry.matches(name)));
     let verdict = |(run, mut reasons): (&'a Run, Vec<Reason>)| {
         reasons.extend(reason::by_age(run, policy, now));
         reasons.extend(reason::by_evidence(run, policy));
-        let entry = whitelist.iter().find(|entry| whitelist::protects(entry, run));
+        let entry =
+            whitelist.iter().find(|entry| whitelist::protects(entry, run)).or(by_former_name);
         reasons.extend(entry.map(|entry| Reason::Whitelist { pattern: entry.text.clone() }));
         reasons.extend(miss.map(|miss| Reason::NearMiss { text: miss.text.clone() }));
         reasons.sort_by_key(Reason::bucket);
@@ -190,8 +196,4 @@ fn verdicts<'a>(
         Verdict { run, reasons }
     };
     runs.into_iter().zip(by_counts).map(verdict).collect()
-}
-
-fn compile<'a>(texts: impl Iterator<Item = &'a String>) -> Result<Vec<Pattern>, globset::Error> {
-    texts.map(|text| Pattern::new(text)).collect()
 }

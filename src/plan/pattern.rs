@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSet};
 
+use crate::sys::exit::Exit;
+
 pub struct Pattern {
     pub text: String,
     /// The compiled pattern, or `None` if it has no wildcard.
@@ -37,6 +39,14 @@ impl Pattern {
                 .as_ref()
                 .is_some_and(|(glob, alphabet)| glob.is_match(alphabet.spell(name)))
     }
+}
+
+/// Compiles the patterns of a config or a flag.
+pub fn compile<'a>(texts: impl IntoIterator<Item = &'a String>) -> anyhow::Result<Vec<Pattern>> {
+    let too_long = |error: globset::Error| {
+        Exit::Usage.because(format!("a pattern is too long: {}", error.kind()))
+    };
+    texts.into_iter().map(|text| Pattern::new(text).map_err(too_long)).collect()
 }
 
 /// One element of a pattern.

@@ -1,7 +1,5 @@
-//! Every rule that keeps a run. A run for which none of them holds is swept.
-
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+//! The reasons to keep a run. A run that has none is swept. Those that follow from counting runs
+//! are given in `counts.rs`.
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
@@ -11,6 +9,7 @@ use crate::model::evidence::{Evidence, Meaning};
 use crate::model::run::Run;
 use crate::sys::clock::SECONDS_A_DAY;
 
+/// Why a run is kept.
 #[derive(Clone, Debug)]
 pub enum Reason {
     Newest {
@@ -48,6 +47,8 @@ pub enum Reason {
     Monthly {
         day: Date,
     },
+    /// It is the latest run that finished, and failures have pushed it out of the newest.
+    LastGood,
 }
 
 /// The kinds of reason. Of those that keep a run, the first in this order names its bucket.
@@ -68,6 +69,7 @@ pub enum Bucket {
     Failed,
     Weekly,
     Monthly,
+    LastGood,
 }
 
 impl Reason {
@@ -88,6 +90,7 @@ impl Reason {
             Reason::Failed { .. } => Bucket::Failed,
             Reason::Weekly { .. } => Bucket::Weekly,
             Reason::Monthly { .. } => Bucket::Monthly,
+            Reason::LastGood => Bucket::LastGood,
         }
     }
 }
@@ -100,7 +103,8 @@ pub fn by_evidence(run: &Run, policy: &Policy) -> Vec<Reason> {
     all.into_iter().filter_map(|evidence| protection(evidence, policy)).collect()
 }
 
-/// The match has no catch-all, so a new meaning does not compile until it is decided here.
+/// The reason that a piece of evidence gives to keep its run, unless the policy lifts it. The match
+/// has no catch-all, so a new meaning does not compile until it is decided here.
 fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
     let evidence = evidence.clone();
     match evidence.sign.meaning() {
@@ -118,7 +122,8 @@ fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
     }
 }
 
-/// A time in the future gives a negative age, and so counts as recent.
+/// The reasons that a run's age gives. A time in the future gives a negative age, and so counts as
+/// recent.
 pub fn by_age(run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
     let seconds_since = |time| now.timestamp().duration_since(time).as_secs_f64();
     let mut reasons = Vec::new();
@@ -131,48 +136,4 @@ pub fn by_age(run: &Run, policy: &Policy, now: &ZonedDateTime) -> Vec<Reason> {
         reasons.push(Reason::Young { days });
     }
     reasons
-}
-
-/// What the counts keep of each of a routine's runs, which come newest first. Each rule counts by
-/// itself, whatever else keeps a run, so that no rule can take a run away from another.
-pub fn by_counts(runs: &[&Run], policy: &Policy, now: &ZonedDateTime) -> Vec<Vec<Reason>> {
-    let mut reasons = vec![Vec::new(); runs.len()];
-    let mut counted: Vec<_> =
-        runs.iter().zip(&mut reasons).filter(|(run, _)| is_counted(run, policy, now)).collect();
-    for (_, reasons) in counted.iter_mut().take(policy.keep) {
-        reasons.push(Reason::Newest { keep: policy.keep });
-    }
-    for (_, reasons) in counted.iter_mut().filter(|(run, _)| run.failed()).take(policy.keep_failed)
-    {
-        reasons.push(Reason::Failed { keep: policy.keep_failed });
-    }
-
-    // A late reply makes a run the newest, but must not give it the place of a later day's run.
-    counted.sort_by_key(|(run, _)| Reverse(run.figures.ran_at));
-    let mut days = BTreeSet::new();
-    let mut weeks = BTreeSet::new();
-    let mut months = BTreeSet::new();
-    for (run, reasons) in counted {
-        let day = now.time_zone().to_datetime(run.figures.ran_at).date();
-        if days.len() < policy.keep_daily && days.insert(day) {
-            reasons.push(Reason::Daily { day });
-        }
-        let week = day.iso_week_date();
-        if weeks.len() < policy.keep_weekly && weeks.insert((week.year(), week.week())) {
-            reasons.push(Reason::Weekly { day });
-        }
-        if months.len() < policy.keep_monthly && months.insert((day.year(), day.month())) {
-            reasons.push(Reason::Monthly { day });
-        }
-    }
-    reasons
-}
-
-/// A record with nothing to read must not take the place of a run that has something, and a run
-/// with a wrong date must not take that of the real newest.
-fn is_counted(run: &Run, policy: &Policy, now: &ZonedDateTime) -> bool {
-    let age = now.timestamp().duration_since(run.modified).as_secs_f64();
-    let has_outlived_its_task =
-        run.is_task_finished && age >= policy.finished_tasks_days * SECONDS_A_DAY;
-    run.has_content() && run.last_message <= now.timestamp() && !has_outlived_its_task
 }

@@ -28,6 +28,15 @@ macro_rules! settings {
                     whitelist: layers.whitelist(),
                 }
             }
+
+            /// Takes each setting from the policy that keeps more runs by it. The whitelist is
+            /// that of `wider`, to which more sections apply.
+            pub(super) fn more_cautious(self, wider: Policy) -> Policy {
+                Policy {
+                    $($key: self.$key.more_cautious(wider.$key),)*
+                    whitelist: wider.whitelist,
+                }
+            }
         }
 
         /// Every setting but the whitelist. That is apart because its entries add up, where the

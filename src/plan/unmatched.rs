@@ -3,8 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
+
 use super::near::{is_near, plain};
-use super::pattern::Pattern;
+use super::pattern::{self, Pattern};
 use super::policy::Rules;
 use super::{Plan, Routine, whitelist};
 use crate::model::run::Run;
@@ -45,16 +47,16 @@ struct Candidate {
 }
 
 impl Unexplained {
-    pub fn of(rules: &Rules, runs: &[Run]) -> Result<Self, globset::Error> {
+    pub fn of(rules: &Rules, runs: &[Run]) -> Result<Self> {
         let sections = rules.sections.iter().map(|(_, settings)| settings);
         let entries =
             sections.chain([&rules.flags, &rules.config]).flat_map(|settings| &settings.whitelist);
         let mut texts: BTreeSet<_> = entries.map(|entry| (Place::Whitelist, entry)).collect();
         texts.extend(rules.sections.iter().map(|(name, _)| (Place::Section, name)));
-        let candidates = texts.into_iter().map(|(place, text)| {
-            Ok(Candidate { place, pattern: Pattern::new(text)?, fits_an_id: false })
-        });
-        let mut unmatched = Unexplained(candidates.collect::<Result<_, _>>()?);
+        let patterns = pattern::compile(texts.iter().map(|&(_, text)| text))?;
+        let candidate = |(&(place, _), pattern)| Candidate { place, pattern, fits_an_id: false };
+        let mut unmatched = Unexplained(texts.iter().zip(patterns).map(candidate).collect());
+        rules.noted.all().for_each(|name| unmatched.know_name(name));
         for run in runs {
             run.names().for_each(|name| unmatched.know_name(name));
             run.ids().for_each(|id| unmatched.know_id(id));

@@ -23,6 +23,7 @@ pub mod registry;
 pub mod run_files;
 mod sessions;
 mod side_files;
+pub mod task_names;
 mod transcript;
 pub mod transcript_file;
 mod worktrees;
@@ -143,6 +144,7 @@ pub fn scan(
 
     problems.extend(listing.unlisted_projects);
     problems.extend(desktop.unreadable);
+    problems.extend(desktop.unreadable_messages);
     problems.extend(desktop.data_dirs.iter().flat_map(|dir| dir.unreadable_lists.clone()));
     problems.extend(cowork.problems);
     problems.extend(sessions.problems);

@@ -90,7 +90,7 @@ fn read_subagents(
 /// does, except a folder that is known to be empty but for a file manager's litter.
 fn is_upload(path: &Path) -> bool {
     let is_litter = |entry: std::io::Result<std::fs::DirEntry>| {
-        entry.is_ok_and(|entry| files::is_litter(&entry.file_name()))
+        entry.is_ok_and(|entry| files::is_litter_file(&entry))
     };
     let is_empty = || path.read_dir().is_ok_and(|mut entries| entries.all(is_litter));
     path.parent().is_some_and(|folder| folder.ends_with(UPLOADS)) && !is_empty()

@@ -73,8 +73,18 @@ pub fn make_new_folder(path: &Path) -> Result<()> {
 
 /// Creates or replaces a file, atomically and durably. A replaced file keeps its mode and owner.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    write_if(path, fill, || Ok(()))
+}
+
+/// Like [`write`]. `may_replace` is asked at the last moment, and its error leaves the old file.
+pub fn write_if(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    may_replace: impl Fn() -> io::Result<()>,
+) -> Result<()> {
     let write = || -> io::Result<()> {
-        let temporary = change(|| tempfile::NamedTempFile::new_in(parent(path)))?;
+        let temporary =
+            change(|| tempfile::Builder::new().suffix(PARTIAL).tempfile_in(parent(path)))?;
         let mut writer = BufWriter::new(temporary.as_file());
         change(|| fill(&mut writer).and_then(|()| writer.flush()))?;
         drop(writer);
@@ -84,7 +94,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
         sync(temporary.as_file(), path)?;
         // `persist` is not used, as it fails on Windows while anyone is reading the old file.
         let (_, written) = temporary.keep()?;
-        change_patiently(|| fs::rename(&written, path))
+        change_patiently(|| may_replace().and_then(|()| fs::rename(&written, path)))
             .inspect_err(|_| drop(fs::remove_file(&written)))?;
         sync_folder(parent(path))
     };
@@ -111,9 +121,7 @@ pub fn remove_emptied_folder(path: &Path) -> Result<bool> {
     let remove = || match change_patiently(|| fs::remove_dir(path)) {
         Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {
             let entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
-            let is_worthless = |entry: &fs::DirEntry| {
-                is_partial(&entry.path()) || files::is_litter(&entry.file_name())
-            };
+
             if !entries.iter().all(is_worthless) {
                 return Ok(false);
             }
@@ -184,7 +192,7 @@ pub fn drop_in_favour_of(from: &Path, to: &Path) -> Result<()> {
 fn merge_folder(from: &Path, to: &Path) -> Result<()> {
     let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     for entry in entries.with_context(|| format!("cannot list {}", from.display()))? {
-        if !is_partial(&entry.path()) {
+        if !is_partial(&entry) {
             merge(&entry.path(), &to.join(entry.file_name()))?;
         }
     }
@@ -369,8 +377,14 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-fn is_partial(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(PARTIAL.as_bytes())
+/// Whether this entry of a folder is litter, or a file that we did not finish writing.
+pub fn is_worthless(entry: &fs::DirEntry) -> bool {
+    is_partial(entry) || files::is_litter_file(entry)
+}
+
+fn is_partial(entry: &fs::DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().ends_with(PARTIAL.as_bytes())
+        && entry.file_type().is_ok_and(|kind| kind.is_file())
 }
 
 #[cfg(unix)]

@@ -224,6 +224,11 @@ pub fn is_litter(name: &OsStr) -> bool {
         || [".ds_store", ".localized", ".directory", "thumbs.db", "desktop.ini"].contains(&&*name)
 }
 
+/// Whether this entry of a folder is litter. A folder with such a name is somebody's own.
+pub fn is_litter_file(entry: &DirEntry) -> bool {
+    is_litter(&entry.file_name()) && entry.file_type().is_ok_and(|kind| kind.is_file())
+}
+
 #[test]
 fn a_failure_to_read_is_absence_only_if_the_file_is_gone() {
     let present = std::env::current_exe().unwrap();

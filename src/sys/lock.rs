@@ -13,13 +13,20 @@ use super::own_dir::OwnDir;
 
 /// The main lock, held until it is dropped. Whatever changes the trash needs it.
 pub struct Lock {
-    _file: File,
+    file: File,
+}
+
+impl Drop for Lock {
+    /// Closing the file is not enough while a child that has just been forked still has a copy of it.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
 }
 
 impl Lock {
     /// Takes the lock without waiting. Returns `None` if another process holds it.
     pub fn take(own: &OwnDir) -> Result<Option<Lock>> {
-        Ok(try_lock(own, &own.lock())?.map(|_file| Lock { _file }))
+        Ok(try_lock(own, &own.lock())?.map(|file| Lock { file }))
     }
 }
 

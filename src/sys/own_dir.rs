@@ -33,6 +33,10 @@ impl OwnDir {
         self.0.join("last-sweep.json")
     }
 
+    pub fn names(&self) -> PathBuf {
+        self.0.join("names.json")
+    }
+
     pub fn clock(&self) -> PathBuf {
         self.0.join("clock.json")
     }

@@ -500,3 +500,52 @@ fn a_transcript_that_appears_during_a_restore_is_not_overwritten() {
         );
     }
 }
+
+/// Each time that a waiting sweep sleeps, the app quits.
+#[derive(Debug)]
+struct AppQuitsMeanwhile(std::path::PathBuf);
+
+impl crate::sys::clock::Clock for AppQuitsMeanwhile {
+    fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now()
+    }
+
+    fn zone(&self) -> jiff::tz::TimeZone {
+        jiff::tz::TimeZone::UTC
+    }
+
+    fn sleep(&self, _: std::time::Duration) {
+        let _ = std::fs::remove_file(&self.0);
+    }
+}
+
+#[test]
+fn restore_last_undoes_every_gap_of_one_command_and_no_other() {
+    let home = Home::new();
+    home.run("earlier", "r", DAY);
+    run(&home, SWEEP);
+    let home = filled(home);
+    let app = home.claude.join("sessions/1.json");
+    let clock = std::sync::Arc::new(AppQuitsMeanwhile(app.clone()));
+    let trash = home.own().join("trash");
+    let first = home.claude.join("debug/one.txt");
+    let mut has_returned = false;
+    // The app returns once, after the first batch, which the pause limits to one run.
+    super::HOOK.set(Some(Box::new(move || {
+        if trash.join("sweep-2/run-0").exists() {
+            if !std::mem::replace(&mut has_returned, true) {
+                write(&app, r#"{"pid":null,"entrypoint":"claude-desktop"}"#);
+            }
+        } else if !first.exists() {
+            std::thread::sleep(std::time::Duration::from_millis(60));
+        }
+        Ok(())
+    })));
+    let environment = crate::sys::environment::Environment { clock, ..super::environment(&home) };
+    let (exit, output) = super::run_in(environment, &format!("{SWEEP} --wait 1h"), |_| {});
+    super::HOOK.set(None);
+    assert!(exit == Exit::Done && home.own().join("trash/sweep-3").exists(), "{output}");
+
+    run(&home, "restore --last");
+    assert_eq!(restorable(&home), ["earlier"]);
+}

@@ -3,7 +3,11 @@
 //! `tests/cli`.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod archive;
+mod cleanup_threats;
 mod clock_jumps;
+mod config_saves;
+mod finished_tasks;
 #[allow(dead_code)]
 #[path = "../../tests/cli/home.rs"]
 mod home;
@@ -87,6 +91,28 @@ fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (E
 
 fn run(home: &Home, arguments: &str) -> (Exit, String) {
     run_in(environment(home), arguments, |_| {})
+}
+
+/// Runs a command so many days from now, with only stand-ins in `PATH`.
+fn days_later(home: &Home, days: i64, arguments: &str) -> (Exit, String) {
+    let clock = std::sync::Arc::new(Stopped(
+        Timestamp::now() + jiff::SignedDuration::from_hours(24 * days),
+    ));
+    let bin = home.path.join("bin");
+    let environment =
+        Environment::fake(Os::CURRENT, &home.path, &[("PATH", bin.to_str().unwrap())]);
+    run_in(Environment { clock, ..environment }, arguments, |_| {})
+}
+
+/// Each run's id and place, as `a:trash b:gone`, sorted.
+fn places(home: &Home) -> String {
+    let document: serde_json::Value = serde_json::from_str(&run(home, "runs --json").1).unwrap();
+    let place = |run: &serde_json::Value| {
+        format!("{}:{}", run["session_id"], run["place"]).replace('"', "")
+    };
+    let mut places: Vec<_> = document["runs"].as_array().unwrap().iter().map(place).collect();
+    places.sort();
+    places.join(" ")
 }
 
 /// `hook` gets the number of each change, from 0. Also returns how many there were.

@@ -1,15 +1,17 @@
-//! Which runs a `restore` brings back.
+//! Which runs in the trash a command is about.
 
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
 
-use super::contents::{Entry, Trash};
+use super::contents::{Entry, Sweep, Trash};
 use crate::sys::suggest::did_you_mean;
 
 pub const EMPTY_TRASH: &str = "there is nothing to restore: the trash is empty";
 
+/// What a command asks for.
 pub enum Wanted<'a> {
+    /// All that the latest command to sweep has taken.
     LatestSweep,
     Routines(&'a [String]),
     /// Whole ids, each of a run in the trash.
@@ -33,15 +35,19 @@ pub fn choose(trash: &Trash, wanted: &Wanted) -> Result<Choice> {
 
     match *wanted {
         Wanted::LatestSweep => {
-            let latest = trash.restorable().next().map(|entry| entry.sweep.number);
-            if trash.latest_unreadable > latest {
+            let latest = trash.restorable().next().map(|entry| &entry.sweep);
+            if trash.latest_unreadable > latest.map(|sweep| sweep.number) {
                 bail!(
                     "the latest sweep cannot be read; restore the runs of an older one by id or \
                      --routine"
                 );
             }
             let latest = latest.context(EMPTY_TRASH)?;
-            chosen.extend(trash.restorable().filter(|entry| entry.sweep.number == latest));
+            let is_of_same_command = |sweep: &Sweep| {
+                sweep.number == latest.number
+                    || (latest.command_id.is_some() && sweep.command_id == latest.command_id)
+            };
+            chosen.extend(trash.restorable().filter(|entry| is_of_same_command(&entry.sweep)));
         }
         Wanted::Routines(names) => {
             chosen.extend(trash.restorable().filter(|entry| names.contains(&entry.run.routine)));

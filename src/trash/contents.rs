@@ -2,6 +2,7 @@
 //! how far it has got, so that one rename takes it from stage to stage.
 
 use std::ffi::OsStr;
+use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::plan::policy::LONGEST_TRASH_DAYS;
 use crate::scan::run_files::{Transcripts, transcripts_in};
 use crate::scan::{TranscriptReader, figures};
 use crate::sys::clock::SECONDS_A_DAY;
+use crate::sys::disk;
 use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{self, OwnDir};
 
@@ -58,6 +60,8 @@ pub struct Sweep {
     pub number: u64,
     pub folder: PathBuf,
     pub deleted_at: Timestamp,
+    /// It is shared by the sweeps that one command made, each in another gap of the app's.
+    pub command_id: Option<String>,
 }
 
 /// One run in the trash.
@@ -250,29 +254,23 @@ fn sweep_number(name: &OsStr) -> Option<u64> {
     (*name == *format!("sweep-{number}")).then_some(number)
 }
 
-/// Whether a sweep's folder can go with this in it: it is the manifest, what a kill left of writing
-/// that, or litter.
-pub fn is_disposable(name: &OsStr) -> bool {
-    // tempfile's names have six random letters or digits.
-    let random = name.as_encoded_bytes().strip_prefix(b".tmp").unwrap_or_default();
-    let is_temporary = random.len() == 6 && random.iter().all(u8::is_ascii_alphanumeric);
-    name == manifest::FILE_NAME || is_temporary || files::is_litter(name)
+/// Whether this entry of a sweep's folder can go with the folder, once no run is left in it.
+pub fn is_disposable(entry: &DirEntry) -> bool {
+    entry.file_name() == manifest::FILE_NAME || disk::is_worthless(entry)
 }
 
 /// What someone else has put into the trash. It is left alone.
 pub fn strays(own: &OwnDir) -> Vec<PathBuf> {
     let entries = |folder: &Path| files::list(folder).into_iter().flatten().flatten();
     let mut strays = Vec::new();
-    for entry in entries(&own.trash()).filter(|entry| !files::is_litter(&entry.file_name())) {
+    for entry in entries(&own.trash()).filter(|entry| !files::is_litter_file(entry)) {
         if sweep_number(&entry.file_name()).is_none() || is_plain_file(&entry.path()) {
             strays.push(entry.path());
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            let is_stray = |name: &OsStr| parse_folder_name(name).is_none() && !is_disposable(name);
-            strays.extend(
-                entries(&entry.path())
-                    .filter(|inner| is_stray(&inner.file_name()))
-                    .map(|inner| inner.path()),
-            );
+            let is_stray = |inner: &DirEntry| {
+                parse_folder_name(&inner.file_name()).is_none() && !is_disposable(inner)
+            };
+            strays.extend(entries(&entry.path()).filter(is_stray).map(|inner| inner.path()));
         }
     }
     strays.sort();
@@ -299,8 +297,12 @@ fn read_sweep(folder: &Path, number: u64, is_wanted: fn(Stage) -> bool) -> io::R
         None if self::stages(folder)?.is_empty() => return Ok(Vec::new()),
         None => return Err(damaged("it is missing")),
     };
-    let sweep =
-        Arc::new(Sweep { number, folder: folder.to_owned(), deleted_at: manifest.deleted_at });
+    let sweep = Arc::new(Sweep {
+        number,
+        folder: folder.to_owned(),
+        deleted_at: manifest.deleted_at,
+        command_id: manifest.command_id,
+    });
     let mut runs = manifest.runs.into_iter().enumerate();
     let entry = |(index, stage)| {
         let run = runs.find(|(at, _)| *at == index).ok_or_else(|| damaged("it lacks a run"))?.1;

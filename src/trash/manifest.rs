@@ -1,5 +1,5 @@
-//! The list of what one sweep set out to take. It is written before anything moves, and never
-//! changed.
+//! The list of what one sweep set out to take. It is written before anything moves. Afterwards only
+//! an expiry in it can change, to a later one.
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
@@ -16,6 +16,9 @@ pub const FILE_NAME: &str = "manifest.json";
 #[derive(Deserialize, Serialize)]
 pub struct Manifest<Runs = Vec<TrashedRun>> {
     pub deleted_at: Timestamp,
+    /// A random text that is the same in all the manifests of one command. Releases up to 0.3.0 wrote none.
+    #[serde(default)]
+    pub command_id: Option<String>,
     pub runs: Runs,
 }
 

@@ -4,6 +4,7 @@
 //! good. Each takes a [`LockedTrash`]. `contents.rs` and `manifest.rs` read what is there.
 
 pub mod app_guard;
+pub mod archive;
 pub mod choice;
 pub mod clock_guard;
 pub mod contents;

@@ -22,9 +22,8 @@ use crate::plan::Plan;
 use crate::scan::app::Sighting;
 use crate::scan::desktop::ReadLists;
 use crate::scan::registry::Registry;
-use crate::sys::clock::SECONDS_A_DAY;
 use crate::sys::files::{self, Stamp};
-use crate::sys::{disk, own_dir};
+use crate::sys::{clock, disk, own_dir};
 
 /// The first batch is short, so that even a brief gap of the app's makes progress.
 const FIRST_BATCH: Duration = Duration::from_millis(50);
@@ -35,6 +34,7 @@ const MTIME_PRECISION: SignedDuration = SignedDuration::from_secs(2);
 pub struct SweptRun<'a> {
     pub run: &'a Run,
     pub expires_at: Timestamp,
+    pub is_archived: bool,
 }
 
 /// What a sweep did.
@@ -87,6 +87,8 @@ pub struct Sweeper<'a> {
     pub guard: &'a AppGuard,
     /// What may be purged at the end, of this sweep's own runs.
     pub purge: Purge,
+    /// What marks this sweep's manifest as one of its command's.
+    pub command_id: &'a str,
     pub registry: Registry,
     pub lists: &'a ReadLists,
     pub progress: &'a ProgressBar,
@@ -133,33 +135,40 @@ impl Sweeper<'_> {
         swept: &mut Swept,
     ) -> Result<impl Iterator<Item = (&'r Run, Entry)> + use<'r>> {
         let deleted_at = self.locked.folders.now();
+        let command_id = Some(self.command_id.to_owned());
         let mut runs = Vec::new();
         let mut listed = Vec::new();
         for (run, policy) in plan.due() {
             match TrashedRun::of(
                 run,
                 &self.locked.folders.claude,
-                expiry(deleted_at, policy.undo_days),
+                clock::days_after(deleted_at, policy.undo_days),
             ) {
                 Some(trashed) => {
                     runs.push(run);
                     listed.push(trashed);
                 }
-                None => swept.failed.push(NotDone::new(&run.id, "its path is not valid Unicode")),
+                None => swept.failed.push(NotDone::new(
+                    &run.id,
+                    "a manifest cannot name its files; is a path not valid Unicode?",
+                )),
             }
         }
         let own = self.locked.folders.own();
         let folder = contents::sweep_folder(&own, number);
         // If the trash could not be listed, the number may be an earlier sweep's.
         disk::make_new_folder(&folder)?;
-        own_dir::write(&folder.join(manifest::FILE_NAME), Manifest { deleted_at, runs: &listed })?;
+        own_dir::write(
+            &folder.join(manifest::FILE_NAME),
+            Manifest { deleted_at, command_id: command_id.clone(), runs: &listed },
+        )?;
         // The folders above the manifest may be new too.
         for parent in [&own.trash(), &own.0, &self.locked.folders.claude] {
             disk::sync_folder(parent)
                 .with_context(|| format!("cannot sync {}", parent.display()))?;
         }
         self.progress.set_length(runs.len() as u64);
-        let sweep = Arc::new(Sweep { number, folder, deleted_at });
+        let sweep = Arc::new(Sweep { number, folder, deleted_at, command_id });
         let entry =
             move |(index, run)| Entry { sweep: sweep.clone(), index, stage: Stage::Sweeping, run };
         Ok(runs.into_iter().zip(listed.into_iter().enumerate().map(entry)))
@@ -221,7 +230,11 @@ impl Sweeper<'_> {
         let announced = swept.runs.len();
         for (run, mut entry) in batch {
             match self.confirm(run, &mut entry) {
-                Ok(()) => swept.runs.push(SweptRun { run, expires_at: entry.run.expires_at }),
+                Ok(()) => swept.runs.push(SweptRun {
+                    run,
+                    expires_at: entry.run.expires_at,
+                    is_archived: entry.is_archived(),
+                }),
                 Err(why) => {
                     swept.leave(run, why);
                     self.send_back(entry, swept);
@@ -258,11 +271,6 @@ impl Sweeper<'_> {
             swept.failed.push(NotDone::new(&entry.run.session_id, error));
         }
     }
-}
-
-fn expiry(deleted_at: Timestamp, undo_days: f64) -> Timestamp {
-    let undo = SignedDuration::try_from_secs_f64(undo_days * SECONDS_A_DAY).ok();
-    undo.and_then(|undo| deleted_at.checked_add(undo).ok()).unwrap_or(Timestamp::MAX)
 }
 
 fn is_unchanged(run: &Run) -> bool {

@@ -1,6 +1,8 @@
 //! Deletes runs from the trash for good: the one step that cannot be undone. It touches nothing
 //! outside the trash, so it may run while the app does.
 
+use std::fs::DirEntry;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -8,7 +10,7 @@ use indicatif::ProgressBar;
 use jiff::Timestamp;
 
 use super::contents::{self, Entry, Stage, Trash};
-use super::{LockedTrash, NotDone, history, remove_run_folder, set_stage};
+use super::{LockedTrash, NotDone, history, manifest, remove_run_folder, set_stage};
 use crate::scan::run_files::transcripts_in;
 use crate::sys::{disk, files};
 
@@ -22,7 +24,9 @@ pub enum Purge {
     Expired,
     /// Those that had expired by this time. This is for a sweep that trusts only an earlier time.
     ExpiredBy(Timestamp),
-    /// All, for `trash --empty --yes`.
+    /// All but the archive. This is for `trash --empty --yes`.
+    AllButArchive,
+    /// All. This is for the same command with `--include-archived`.
     Everything,
 }
 
@@ -33,11 +37,12 @@ impl Purge {
             // Part of it is gone already.
             Stage::Purging => true,
             Stage::Sweeping | Stage::Restoring => false,
-            Stage::Held => self == Purge::Everything,
-            Stage::Trashed => match self {
+            Stage::Trashed | Stage::Held => match self {
                 Purge::OnlyBegun => false,
+                // A held run never expires.
                 Purge::Expired => entry.has_expired(now),
                 Purge::ExpiredBy(time) => entry.has_expired(time),
+                Purge::AllButArchive => !entry.is_archived(),
                 Purge::Everything => true,
             },
         }
@@ -60,7 +65,6 @@ pub fn purge(
     locked: &LockedTrash,
     trash: &mut Trash,
     which: Purge,
-
     progress: &ProgressBar,
 ) -> Purged {
     let folders = locked.folders;
@@ -128,10 +132,10 @@ fn sign_of_later_write(entry: &Entry, claude_dir: &Path) -> Result<Option<&'stat
 
 /// Removes a sweep's folder once it holds no run and no stray. What cannot go now goes next time.
 fn remove_if_spent(sweep_folder: &Path) {
-    let is_disposable = |entry: std::io::Result<std::fs::DirEntry>| {
-        entry.is_ok_and(|entry| contents::is_disposable(&entry.file_name()))
-    };
+    let is_disposable =
+        |entry: io::Result<DirEntry>| entry.is_ok_and(|entry| contents::is_disposable(&entry));
     if files::list(sweep_folder).is_ok_and(|mut entries| entries.all(is_disposable)) {
-        let _ = disk::remove_tree(sweep_folder);
+        let _ = disk::remove_file(&sweep_folder.join(manifest::FILE_NAME))
+            .and_then(|()| disk::remove_emptied_folder(sweep_folder));
     }
 }

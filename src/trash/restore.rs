@@ -104,7 +104,7 @@ pub fn restore(
         };
     }
     if ids.len() != known {
-        restored::write(&own, ids)?;
+        restored::write(locked, &own, ids)?;
     }
 
     // A whole run's record is better than that of its later ghost.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::LockedTrash;
 use crate::sys::files::Problem;
 use crate::sys::own_dir::{self, OwnDir};
 
@@ -17,6 +18,6 @@ pub fn read(own: &OwnDir) -> Result<BTreeSet<String>, Problem> {
     Ok(own_dir::read::<Restored>(&own.restored())?.unwrap_or_default().ids)
 }
 
-pub(super) fn write(own: &OwnDir, ids: BTreeSet<String>) -> Result<()> {
+pub fn write(_locked: &LockedTrash, own: &OwnDir, ids: BTreeSet<String>) -> Result<()> {
     own_dir::write(&own.restored(), Restored { ids })
 }

@@ -1,8 +1,10 @@
 //! What every `sweep --yes` does to the trash, whether or not it can sweep.
 
+use anyhow::Result;
 use indicatif::ProgressBar;
 use jiff::Timestamp;
 
+use super::archive::ArchiveRules;
 use super::clock_guard::ClockGuard;
 use super::contents::{self, Entry};
 use super::purge::{self, Purge, Purged};
@@ -16,8 +18,8 @@ pub struct Tidied {
     /// What the clock guard allows to be purged, also of the runs that this sweep will take.
     pub purge: Purge,
     pub doubts_the_clock: bool,
-    /// Why the clock guard's state could not be written, if it could not.
-    pub clock_problem: Option<Problem>,
+    /// Why the clock guard's state or a new expiry could not be written, if it could not.
+    pub write_problem: Option<Problem>,
     pub recovered: Recovered,
     pub purged: Purged,
     /// The sweeps in the trash that cannot be read.
@@ -31,11 +33,16 @@ impl Tidied {
     }
 }
 
-/// Puts back what a crash left half-moved, then purges what has expired.
-pub fn tidy(locked: &LockedTrash, progress: &ProgressBar) -> Tidied {
+/// Extends the archive, puts back what a crash left half-moved, and then purges what has expired.
+pub fn tidy(
+    locked: &LockedTrash,
+    archive: &ArchiveRules,
+    progress: &ProgressBar,
+) -> Result<Tidied> {
     let own = locked.folders.own();
     let now = locked.folders.now();
     let mut trash = contents::read(&own);
+    let archive_error = archive.record(locked, &mut trash)?.err();
     let (purge, guard) = ClockGuard::read(&own).judge(&trash, now);
 
     let recovered = restore::recover(locked, &mut trash);
@@ -44,13 +51,15 @@ pub fn tidy(locked: &LockedTrash, progress: &ProgressBar) -> Tidied {
     let clock_error = guard.write(&own).err();
 
     let expiries = trash.entries.iter().filter_map(Entry::expires_at);
-    Tidied {
+    Ok(Tidied {
         purge,
         doubts_the_clock: guard.doubts_the_clock(),
-        clock_problem: clock_error.map(|error| Problem::new(&own.0, error.root_cause())),
+        write_problem: archive_error
+            .or(clock_error)
+            .map(|error| Problem::new(&own.0, error.root_cause())),
         recovered,
         purged,
         next_expiry: expiries.filter(|&expiry| expiry > now).min(),
         problems: trash.problems,
-    }
+    })
 }

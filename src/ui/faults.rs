@@ -2,10 +2,11 @@
 
 use super::console::Console;
 use super::words::{self, HOW_TO_QUIT, count};
-use super::{job_words, notes};
+use super::{job_words, notes, reasons};
 use crate::job::fault::{Fault, Fix};
 use crate::job::format_change::IN_A_ROW;
 use crate::job::installed::{InstalledJob, Scheduler};
+use crate::job::stuck_pile::STUCK_RUNS;
 use crate::plan::unmatched::UnmatchedName;
 
 /// The cause, followed by the fix.
@@ -32,6 +33,10 @@ Fault::PutOff { days, .. } => format!("Sweeps have been put off for {days} days,
 Fault::KickoffsNotRecognised => format!("The newest {IN_A_ROW} sessions that look like runs are not recognised, so no such run is swept."),
 Fault::UnknownTag(tag) => format!("The newest {IN_A_ROW} runs all have a prompt that begins with <{tag}>. It counts as your reply, so no such run is swept."),
 Fault::NearMiss(name) => near_miss(name),
+Fault::PileStuck { routine, source, evidence } => format!(
+"The runs of {} pile up, because the newest {STUCK_RUNS} are all held back. In the latest, {}.",
+words::routine(routine, *source), reasons::cause(evidence)
+),
 Fault::NoDataDir { runs } => format!("{} from the desktop app held back: no data dir that was found knows the task, so a pin could not be seen.", count(*runs, "run")),
 }
 }
@@ -47,6 +52,7 @@ Fix::CheckCron => "Check that cron is running, and that the line names the progr
 Fix::QuitApp => format!("A sweep is waiting now, and needs only a moment. {HOW_TO_QUIT}"),
 Fix::QuitAppAndSweep => format!("No sweep is waiting now. Quit the app, then run {}.", console.command("sweep --yes")),
 Fix::Upgrade => "Claude's format may have changed; look for a newer routine-sweeper.".to_owned(),
+Fix::LiftDoubt(sign) => notes::way_out_of_doubt(sign).to_owned(),
 Fix::CorrectName => "Correct the name, or remove it.".to_owned(),
 Fix::NameDataDir => "Name the app's data dir with --desktop-dir, also when you install the job. If the app is gone, set include_unlinked (--include-unlinked).".to_owned(),
 }

@@ -16,4 +16,5 @@ pub mod plan_text;
 pub mod reasons;
 pub mod run_words;
 pub mod table;
+pub mod undo_time;
 pub mod words;

@@ -121,6 +121,9 @@ pub fn way_out_of_doubt(sign: Sign) -> &'static str {
         (Sign::SyncCopy, _) => {
             "explain names the copy; compare it with the original, and move it away."
         }
+        (_, Meaning::Engaged) => {
+            "If that was not you, check such a run with explain, and look for a newer routine-sweeper."
+        }
         (_, Meaning::Unlinked) => "To sweep such runs anyway, add --include-unlinked.",
         (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
         _ => "Check such runs with explain, and delete them in the app.",

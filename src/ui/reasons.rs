@@ -22,6 +22,7 @@ pub fn bucket(bucket: Bucket) -> &'static str {
         Bucket::Failed => "keep-failed",
         Bucket::Weekly => "keep-weekly",
         Bucket::Monthly => "keep-monthly",
+        Bucket::LastGood => "keep-last-good",
     }
 }
 
@@ -43,6 +44,7 @@ pub fn plainly(bucket: Bucket) -> &'static str {
         Bucket::Failed => "failed",
         Bucket::Weekly => "weekly",
         Bucket::Monthly => "monthly",
+        Bucket::LastGood => "last good",
     }
 }
 
@@ -57,9 +59,10 @@ pub fn reason(reason: &Reason) -> String {
         Reason::Young { days } => format!("younger than {}", words::days(*days)),
         Reason::Restored => sign(Sign::Restored).to_owned(),
         Reason::Outputs => sign(Sign::Output).to_owned(),
-        Reason::Daily { day } => format!("the newest run of {day}"),
-        Reason::Weekly { day } => format!("the newest run of the week of {day}"),
-        Reason::Monthly { day } => format!("the newest run of {}", day.strftime("%B %Y")),
+        Reason::Daily { day } => format!("the run that is kept for {day}"),
+        Reason::Weekly { day } => format!("the run that is kept for the week of {day}"),
+        Reason::Monthly { day } => format!("the run that is kept for {}", day.strftime("%B %Y")),
+        Reason::LastGood => "its routine's latest run that finished".to_owned(),
         Reason::Failed { keep } => format!("among its routine's {}", newest(*keep, "failure")),
         Reason::Live(evidence)
         | Reason::Engaged(evidence)
@@ -100,6 +103,7 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::Process => "a running process has it open",
         Sign::Reply => "a person replied",
         Sign::QueuedReply => "a person's prompt was queued",
+        Sign::UnsentReply => "a person's message to it is waiting to be sent",
         Sign::Answer => "a person answered a tool",
         Sign::Refusal => "a person refused a tool",
         Sign::EditedChange => "a person edited a proposed change",
@@ -113,6 +117,7 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::Fork => "it was forked from another session",
         Sign::ForkParent => "another session was forked from it",
         Sign::Pinned => "it is starred or pinned in the app",
+        Sign::Grouped => "it is filed in a group in the app's sidebar",
         Sign::NotifyTarget => "a task sends its notifications to it",
         Sign::DirtyWorktree => "the app has marked its worktree as having changes",
         Sign::NoKickoff => "the app calls it a run, but no transcript here has a kickoff",
@@ -179,7 +184,8 @@ pub fn policy(policy: &Policy) -> String {
         );
     }
     if policy.undo_days != 0.0 && policy.undo_days != Policy::default().undo_days {
-        text += &format!("; swept runs stay in the trash for {}", words::days(policy.undo_days));
+        let place = if policy.archives() { "archive" } else { "trash" };
+        text += &format!("; swept runs stay in the {place} for {}", words::days(policy.undo_days));
     }
     text
 }

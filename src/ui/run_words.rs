@@ -75,3 +75,8 @@ pub fn fate(console: &Console, entry: &Entry) -> String {
         Stage::Purging => "until its purge is finished".to_owned(),
     }
 }
+
+/// The part of the trash in which a run is.
+pub fn part_of_trash(entry: &Entry) -> &'static str {
+    if entry.is_archived() { "archive" } else { "trash" }
+}

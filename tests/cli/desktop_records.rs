@@ -234,3 +234,42 @@ fn a_record_that_lost_its_link_protects_the_run_that_began_with_it() {
     home.record("lost", with(lost, json!({"lastActivityAt": epoch_ms(0.0)})));
     assert_eq!(protected(""), "before local_lost near");
 }
+
+#[test]
+fn a_run_in_a_sidebar_group_is_pinned() {
+    let assignments = json!({"code:local_filed": "cg-1", "local_plain": null});
+    let sections = json!([
+        {"kind": "manual", "members": ["local_filed"]},
+        {"kind": "by-project", "members": ["local_plain"]},
+    ]);
+    for preferences in each_case([
+        json!({"dframe-group-scopes": {"account/org": {"assignments": assignments}}}),
+        json!({"dframe-local-slice": {"customGroupAssignments": assignments}}),
+        json!({"dframe-local-slice.customGroupAssignments": assignments}),
+        json!({"dframe-code-sections": sections}),
+        json!({"dframe-code-sections": {"account/org": {"sections": sections}}}),
+    ]) {
+        let home = Home::new();
+        for id in ["filed", "plain"] {
+            crate::setups::run_with_record(&home, id, json!({}));
+        }
+        let config = json!({"preferences": {"epitaxyPrefs": preferences}});
+        write(&home.data.join("claude_desktop_config.json"), config.to_string());
+        assert_eq!(home.plan("--keep 0 --include-engaged"), "filed:pinned plain:sweep");
+    }
+}
+
+#[test]
+fn a_message_that_waits_to_be_sent_makes_its_run_engaged() {
+    let home = Home::new();
+    for (id, content) in [
+        ("typed", r#"{"entries": [{"text": "Undo it."}]}"#),
+        ("none", r#"{"entries": []}"#),
+        ("cut", "{"),
+    ] {
+        crate::setups::run_with_record(&home, id, json!({}));
+        write(&home.org("account").join(format!("waiting-input/local_{id}.json")), content);
+    }
+    let document = home.exits(1, "scan --keep 0 --json").warns("local_cut.json").json();
+    assert_eq!(buckets(&document), "cut:unreadable none:sweep typed:engaged");
+}

@@ -27,7 +27,7 @@ fn the_history_holds_no_words_and_can_be_switched_off() {
     home.run("also-with-a-bad-config", "r", DAY);
     home.ok(SWEEP);
     home.config(r#"{"history": false, "kep": 1}"#);
-    home.ok(PURGE);
+    home.ok(&format!("{PURGE} --include-archived"));
     assert_eq!(fs::read_to_string(&history).unwrap(), text);
 }
 

@@ -76,11 +76,11 @@ fn keep_whitelists_single_runs_at_once() {
     home.ok("sweep --yes --keep 2");
     home.exits(1, "keep long n2 n3 nothing")
         .says("kept long-id")
-        .warns("n3: it is in the trash")
+        .says("kept n3")
         .warns("nothing: no run");
     home.ok("keep n2");
-    assert_eq!(home.json("status")["policy"]["whitelist"], json!(["long-id", "n2"]));
-    assert_eq!(home.plan("--keep 0"), "long-id:whitelist n1:sweep n2:whitelist");
+    assert_eq!(home.json("status")["policy"]["whitelist"], json!(["long-id", "n2", "n3"]));
+    assert_eq!(home.plan("--keep 0"), "long-id:whitelist n1:sweep n2:whitelist n3:whitelist");
     home.ok("policy unset --whitelist n2 --yes");
     assert_eq!(ids(&home.json("scan --keep 0")["sweep"]), "n1 n2");
 }
@@ -89,13 +89,18 @@ fn keep_whitelists_single_runs_at_once() {
 fn keep_warns_if_claude_codes_own_cleanup_is_about_to_take_the_run() {
     let home = Home::new();
     home.run("old", "r", 29.0 * DAY);
-    home.run("young", "r", DAY);
-    home.ok("keep young").never_says("cleanup");
-    home.ok("keep old").says("will delete 1 kept run");
+    home.session(
+        "exempt",
+        DAY,
+        &[with(user(kickoff("r")), json!({"entrypoint": "claude-desktop"}))],
+    );
+    home.ok("keep exempt").never_says("cleanup");
+    home.ok("keep old").says("will delete 1 run that you chose to keep");
+    home.tasks(json!({}));
     // `keep` takes ids, so a routine's name must not match that routine's run in the trash.
     home.run("swept", "report", DAY);
     home.ok("sweep --yes --keep 0");
-    home.exits(1, "keep report").warns("no run in place");
+    home.exits(1, "keep report").warns("no run has that id");
 }
 
 #[test]

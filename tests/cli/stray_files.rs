@@ -96,3 +96,21 @@ fn a_stray_with_a_name_like_ours_is_a_stray_too() {
         assert!(stray.exists());
     }
 }
+
+#[test]
+fn a_folder_or_a_file_that_is_only_named_like_litter_is_a_persons() {
+    for name in each_case([
+        ".tmpbackup/notes.txt",
+        ".tmpbackup",
+        "._old/notes.txt",
+        "run-0/.DS_Store/notes.txt",
+        "x.sweeper-partial/notes.txt",
+    ]) {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.ok(SWEEP);
+        write(&home.own().join("trash/sweep-1").join(name), "Mine.");
+        home.ok("trash --empty --yes").says("no sweep put there");
+        assert!(home.whole_tree().values().flatten().any(|(content, ..)| content == "Mine."));
+    }
+}

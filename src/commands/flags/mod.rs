@@ -1,6 +1,7 @@
 //! The flags that several subcommands share.
 
 pub mod policy;
+pub mod trashed;
 pub mod values;
 
 use clap::Args;

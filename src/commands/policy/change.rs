@@ -5,19 +5,20 @@ use std::collections::HashSet;
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
+use jiff::Timestamp;
 
+use crate::commands::cleanup_threat::CleanupThreat;
 use crate::commands::context::Context;
 use crate::commands::{Invocation, flags};
 use crate::config::edit::{self, Edit, Unset};
-use crate::config::{self};
+use crate::config::{self, Config};
 use crate::plan::policy::{Rules, Settings};
-use crate::plan::{Plan, Routine};
+use crate::plan::{Plan, Routine, lasting};
 use crate::scan::Options;
+use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
-use crate::sys::user_files;
-use crate::trash::contents;
 use crate::ui::page::Page;
-use crate::ui::words::{count, number};
+use crate::ui::words::{count, number, runs_and_size};
 use crate::ui::{plan_text, reasons};
 
 #[derive(Subcommand)]
@@ -78,14 +79,15 @@ impl PolicyCommand {
 pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
     let target = command.target();
     // With the lock, no sweep goes on by the old policy, and no other edit is lost.
-    let _lock = target.yes.then(|| invocation.lock()).transpose()?;
+    let lock = target.yes.then(|| invocation.lock()).transpose()?;
     let context = Context::read(invocation)?;
     let console = context.console;
     let old_rules = context.rules(&Settings::default(), &[])?;
     let text =
         edit::apply(context.config()?.bytes.as_deref(), target.routine.as_deref(), &command.edit())
             .map_err(|error| Exit::Usage.because(error))?;
-    let new_rules = config::parse(text.as_bytes())?.rules(&Settings::default(), &[]);
+    let new_config = config::parse(text.as_bytes())?;
+    let new_rules = context.rules_of(&new_config, &Settings::default(), &[]);
 
     let with_cowork = old_rules.may_include_cowork() || new_rules.may_include_cowork();
     let scan = context.scan(&Options { with_cowork, ..Context::options_for(&new_rules) })?;
@@ -96,17 +98,19 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
         refuse_comment(section, &after.rules)?;
     }
     let file = config::path(&invocation.claude_dir);
-    if target.yes {
-        user_files::replace(&file, |file| file.write_all(text.as_bytes()))?;
+    let extended = extension_of_trash(&context, &new_config, target.yes)?;
+    if let Some(lock) = &lock {
+        context.save_config(lock, &scan, &text)?;
     }
 
     let effect = Effect::of(&before, &after);
     let mut findings = super::findings(&scan, &after);
-    let sets_undo_time =
-        matches!(command.edit(), Edit::Set(settings) if settings.undo_days.is_some());
-    if sets_undo_time && contents::next_number(&context.own()) > 1 {
-        findings.notes.push("Runs that are in the trash already keep their expiry. To give them the new one, restore them with --no-keep and sweep again.".to_owned());
-    }
+    findings.notes.extend(extended);
+    let layers = Layers::read_with_projects(&context.folders, &scan);
+    let threat = CleanupThreat::find(&lasting::runs(&after), &layers, Timestamp::MAX);
+    findings
+        .notes
+        .extend(threat.map(|threat| threat.sentence(console, |words| console.command(words))));
     console.emit(
         |json| {
             super::add_to_json(json, console, Some(&file), &after, &findings);
@@ -130,6 +134,33 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
         },
     );
     Ok(Exit::Done)
+}
+
+/// Says which runs in the trash get a later expiry by the new config, if any do.
+fn extension_of_trash(
+    context: &Context,
+    new_config: &Config,
+    is_for_real: bool,
+) -> Result<Option<String>> {
+    let mut trash = context.trash();
+    let before: Vec<_> = trash.entries.iter().map(|entry| entry.run.expires_at).collect();
+    context.archive_rules(new_config).apply(&mut trash)?;
+    let extended: Vec<_> = trash
+        .entries
+        .iter()
+        .zip(before)
+        .filter(|(entry, before)| entry.run.expires_at > *before)
+        .map(|(entry, _)| entry)
+        .collect();
+    let Some(first_expiry) = extended.iter().map(|entry| entry.run.expires_at).min() else {
+        return Ok(None);
+    };
+    let runs = runs_and_size(extended.iter().map(|entry| entry.run.bytes));
+    let takes = if is_for_real { "has taken" } else { "would take" };
+    let until = context.console.day(first_expiry);
+    Ok(Some(format!(
+        "The archive {takes} in {runs} from the trash, until {until} or later. No later policy shortens that."
+    )))
 }
 
 /// What a change to the config does to the next sweep.

@@ -77,18 +77,21 @@ struct Applied<'a> {
 /// The policy of each routine, and of each section that has no run in place.
 fn applied<'a>(plan: &'a Plan) -> Vec<Applied<'a>> {
     let rules = &plan.rules;
-    let row = |routine, source, sections: &[usize]| Applied {
+    let row = |routine, source, sections: &[usize], policy| Applied {
         routine,
         source,
         sections: sections.iter().map(|&index| &*rules.sections[index].0).collect(),
-        policy: rules.resolve(sections),
+        policy,
     };
     let used: BTreeSet<_> = plan.routines.iter().flat_map(|routine| &routine.sections).collect();
     let unused = (0..rules.sections.len()).filter(|index| !used.contains(index));
-    let routines =
-        plan.routines.iter().map(|routine| row(routine.name, routine.source, &routine.sections));
+    let routines = plan.routines.iter().map(|routine| {
+        row(routine.name, routine.source, &routine.sections, routine.policy.clone())
+    });
     routines
-        .chain(unused.map(|index| row(&rules.sections[index].0, Source::Code, &[index])))
+        .chain(unused.map(|index| {
+            row(&rules.sections[index].0, Source::Code, &[index], rules.resolve(&[index]))
+        }))
         .collect()
 }
 

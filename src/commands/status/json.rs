@@ -9,6 +9,7 @@ use crate::job::last_sweep::LastSweep;
 use crate::model::evidence::Sign;
 use crate::scan::cowork::pile::Pile;
 use crate::scan::desktop::ScannedDataDir;
+use crate::trash::contents::Entry;
 use crate::ui::job_words::JobJson;
 use crate::ui::json::{Json, Lazy};
 use crate::ui::words;
@@ -39,8 +40,10 @@ impl Status<'_> {
             "put_off_since": last.put_off_since.map(words::instant),
             })
         };
-        let trash_bytes =
-            self.trash.restorable().map(|entry| entry.run.bytes).fold(0, u64::saturating_add);
+        let in_trash = |is_counted: fn(&&Entry) -> bool| {
+            let sizes = self.trash.restorable().filter(is_counted).map(|entry| entry.run.bytes);
+            json!({"runs": sizes.clone().count(), "bytes": sizes.fold(0, u64::saturating_add)})
+        };
 
         json.add("claude_dir", words::path(&context.folders.claude));
         json.add("config", context.config_file().as_deref().map(words::path));
@@ -59,7 +62,8 @@ impl Status<'_> {
         json.add("desktop_dirs", Lazy(scan.data_dirs.iter().zip(&self.cowork).map(data_dir)));
         json.add("worktrees", Lazy(self.worktrees.iter().map(|path| words::path(path))));
         json.add("lingering", self.lingering());
-        json.add("trash", json!({"runs": self.trash.restorable().count(), "bytes": trash_bytes}));
+        json.add("trash", in_trash(|_| true));
+        json.add("archive", in_trash(|entry| entry.is_archived()));
         json.add("job", health.job.as_ref().and_then(JobJson::of));
         self.findings.add_failing_to_json(json);
         json.add("waiting", health.has_waiter);

@@ -67,7 +67,7 @@ pub fn run(invocation: &Invocation, args: &StatusArgs) -> Result<Exit> {
     })?;
     let scan = context.scan_for(&rules)?;
     let plan = context.plan(&scan, &rules)?;
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
 
     // A monitor must not look into projects, which on macOS can hang it on a privacy prompt.

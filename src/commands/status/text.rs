@@ -5,7 +5,7 @@ use crate::job::fault::Fault;
 use crate::job::health::UnrecordedJob;
 use crate::job::last_sweep::SweepResult;
 use crate::model::evidence::Sign;
-use crate::trash::contents::Stage;
+use crate::trash::contents::{Entry, Stage};
 use crate::ui::page::Page;
 use crate::ui::words::{self, HOW_TO_QUIT, count, number, runs_and_size};
 use crate::ui::{faults, job_words, plan_text, reasons};
@@ -135,15 +135,22 @@ impl Status<'_> {
     }
 
     fn show_trash(&self, page: &mut Page) {
-        if self.trash.restorable().next().is_none() {
-            return page.field("Trash", "empty");
+        let (archived, trashed): (Vec<_>, Vec<_>) =
+            self.trash.restorable().partition(|entry| entry.is_archived());
+        let describe = |entries: &[&Entry]| {
+            let runs = runs_and_size(entries.iter().map(|entry| entry.run.bytes));
+            match entries.iter().filter(|entry| entry.stage == Stage::Held).count() {
+                0 => runs,
+                held => format!("{runs}, {} held with no expiry", number(held)),
+            }
+        };
+        page.field(
+            "Trash",
+            if trashed.is_empty() { "empty".to_owned() } else { describe(&trashed) },
+        );
+        if !archived.is_empty() {
+            page.field("Archive", describe(&archived));
         }
-        let mut text = runs_and_size(self.trash.restorable().map(|entry| entry.run.bytes));
-        let held = self.trash.entries.iter().filter(|entry| entry.stage == Stage::Held).count();
-        if held > 0 {
-            text += &format!(", {} held with no expiry", number(held));
-        }
-        page.field("Trash", text);
     }
 
     fn show_last_sweep(&self, page: &mut Page) {

@@ -16,6 +16,7 @@ use crate::scan::app::{self, Workers};
 use crate::scan::cleanup::settings::Layers;
 use crate::scan::cowork::pile;
 use crate::scan::{EarlierReads, Options, Scan};
+use crate::sys::files::Problem;
 use crate::sys::lock::Lock;
 use crate::trash::app_guard::AppGuard;
 use crate::trash::move_in::{Sweeper, Swept};
@@ -31,6 +32,7 @@ pub struct Inputs<'a> {
     pub lock: &'a Lock,
     pub args: &'a SweepArgs,
     pub waiting: &'a Waiting<'a>,
+    pub command_id: &'a str,
     pub earlier_reads: Option<&'a EarlierReads>,
 }
 
@@ -54,6 +56,15 @@ impl<'s> Attempt<'s> {
         match attempt.take_steps(inputs, scan) {
             Ok(ending) => attempt.ending = ending,
             Err(error) => attempt.error = Some(error),
+        }
+        // This comes last, so that it takes no time from a gap of the app's.
+        if let Some(scan) = attempt.scan
+            && let Err(error) = inputs.context.note_names(inputs.lock, scan)
+        {
+            attempt.findings.add([Fault::Unwritable(Problem::new(
+                &inputs.context.own().0,
+                error.root_cause(),
+            ))]);
         }
         attempt
     }
@@ -85,7 +96,9 @@ impl<'s> Attempt<'s> {
         let guard = AppGuard::look(&context.folders, args.force, waiting.workers)?;
 
         // 2. Tidy the trash.
-        self.tidied = console.with_progress("Purging", |progress| tidy::tidy(&locked, progress));
+        let archive = context.archive_rules(context.config()?);
+        self.tidied =
+            console.with_progress("Purging", |progress| tidy::tidy(&locked, &archive, progress))?;
         self.note_state_of_trash(context);
 
         // 3. Scan.
@@ -101,6 +114,7 @@ impl<'s> Attempt<'s> {
                 locked: &locked,
                 guard: &guard,
                 purge: self.tidied.purge,
+                command_id: inputs.command_id,
                 registry: scan.registry.clone(),
                 lists: &scan.lists,
                 progress,
@@ -140,7 +154,7 @@ impl<'s> Attempt<'s> {
     fn note_state_of_trash(&mut self, context: &Context) {
         let Attempt { tidied, findings, .. } = self;
         findings.add_problems(tidied.problems.iter().cloned());
-        findings.add(tidied.clock_problem.clone().map(Fault::Unwritable));
+        findings.add(tidied.write_problem.clone().map(Fault::Unwritable));
         findings.notes.extend(notes::history_not_written(&tidied.purged));
         findings.notes.extend(tidied.doubts_the_clock.then(|| notes::CLOCK_JUMPED.to_owned()));
 

@@ -9,6 +9,7 @@ mod usage_error;
 mod wait;
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -123,6 +124,7 @@ impl<'a> Sweep<'a> {
         }
 
         let mut waiting = Waiting::begin(invocation, args)?;
+        let command_id = format!("{:016x}", std::hash::RandomState::new().hash_one(()));
         let earlier_reads = args.wait.map(|_| EarlierReads::default());
         loop {
             let lock = waiting.lock()?;
@@ -134,6 +136,7 @@ impl<'a> Sweep<'a> {
                     lock: &lock,
                     args,
                     waiting: &waiting,
+                    command_id: &command_id,
                     earlier_reads: earlier_reads.as_ref(),
                 };
                 let mut attempt = Attempt::make(&inputs, &scan);
@@ -181,7 +184,7 @@ impl<'a> Sweep<'a> {
         }
         report::attempt(invocation, args, attempt, &self.tally);
         if args.notify {
-            notify::send(invocation, attempt, &record);
+            notify::send(invocation, context, attempt, &record);
         }
 
         match (&attempt.error, attempt.ending) {

@@ -2,12 +2,18 @@
 
 use super::attempt::Attempt;
 use crate::commands::Invocation;
+use crate::commands::cleanup_threat::CleanupThreat;
+use crate::commands::context::Context;
 use crate::job::fault::Fault;
 use crate::job::last_sweep::SweepRecord;
 use crate::job::notifications::{self, Notice};
+use crate::plan::{Plan, lasting};
 use crate::runs::failing;
 use crate::runs::index::Index;
 use crate::scan::Detail;
+use crate::scan::cleanup::expiry::WARNING_DAYS;
+use crate::scan::cleanup::settings::Layers;
+use crate::sys::clock;
 use crate::sys::exit::Exit;
 use crate::trash::contents;
 use crate::ui::console::PROGRAM;
@@ -18,8 +24,18 @@ use crate::ui::{faults, notes};
 const LONGEST_CAUSE: usize = 200;
 
 /// Sends those that are due. If one cannot be shown, the log says so.
-pub fn send(invocation: &Invocation, attempt: &Attempt, record: &SweepRecord) {
-    let notices = notices(invocation, attempt, record);
+pub fn send(
+    invocation: &Invocation,
+    context: Option<&Context>,
+    attempt: &Attempt,
+    record: &SweepRecord,
+) {
+    let mut notices = notices(invocation, attempt, record);
+    notices.extend(
+        context
+            .zip(attempt.plan.as_ref())
+            .and_then(|(context, plan)| cleanup_notice(invocation, context, plan)),
+    );
     for error in notifications::send(&invocation.environment, &invocation.claude_dir, &notices) {
         invocation.console.warn(format_args!("warning: {error:#}"));
     }
@@ -57,13 +73,29 @@ fn notices(invocation: &Invocation, attempt: &Attempt, record: &SweepRecord) -> 
     notices
 }
 
+fn cleanup_notice(invocation: &Invocation, context: &Context, plan: &Plan) -> Option<Notice> {
+    let horizon = clock::days_after(plan.now, WARNING_DAYS.into());
+    let threat =
+        CleanupThreat::find(&lasting::runs(plan), &Layers::read(&context.folders, None), horizon)?;
+    let text = threat.sentence(invocation.console, |words| command(invocation, words));
+    Some(Notice::of_cleanup(escape(&text).into_owned()))
+}
+
 /// The cause, followed by the subcommand that tells more.
 fn with_pointer(invocation: &Invocation, cause: &str, subcommand: &str) -> String {
-    // The job names even the usual Claude folder, which a reader need not.
-    let command = if invocation.claude_dir == invocation.environment.default_claude_dir() {
-        format!("{PROGRAM} {subcommand}")
+    escape(&format!(
+        "{} See {}.",
+        words::fit(cause, LONGEST_CAUSE),
+        command(invocation, subcommand)
+    ))
+    .into_owned()
+}
+
+/// A command for the reader. The job names even the usual Claude folder, which a reader need not.
+fn command(invocation: &Invocation, words: &str) -> String {
+    if invocation.claude_dir == invocation.environment.default_claude_dir() {
+        format!("{PROGRAM} {words}")
     } else {
-        invocation.console.command(subcommand)
-    };
-    escape(&format!("{} See {command}.", words::fit(cause, LONGEST_CAUSE))).into_owned()
+        invocation.console.command(words)
+    }
 }

@@ -12,10 +12,9 @@ use crate::scan::app::{self, Sighting, Workers};
 use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
 use crate::trash::clock_guard::ClockGuard;
-use crate::trash::contents;
 use crate::ui::page::Page;
 use crate::ui::words::{self, HOW_TO_QUIT, runs_and_size};
-use crate::ui::{notes, plan_text};
+use crate::ui::{notes, plan_text, undo_time};
 
 pub fn run(invocation: &Invocation, args: &SweepArgs) -> Result<Exit> {
     let context = Context::read(invocation)?;
@@ -55,16 +54,13 @@ fn show(page: &mut Page, preview: &Preview, plan: &Plan, args: &SweepArgs) {
         page.blank();
     }
     preview.show_runs_and_findings(page);
-    match plan.due().map(|(_, policy)| policy.undo_days).reduce(f64::min) {
-        None => return page.say("This was a dry run, and there is nothing to sweep."),
-        Some(0.0) => {
-            page.say("This was a dry run. Runs whose policy has no undo are deleted for good.")
-        }
-        Some(days) => page.say(format_args!(
-            "This was a dry run. A sweep can be undone for {}, then frees the disk.",
-            words::days(days)
-        )),
+    if plan.due().next().is_none() {
+        return page.say("This was a dry run, and there is nothing to sweep.");
     }
+    page.say(format_args!(
+        "This was a dry run. It would sweep {}.",
+        undo_time::destinations(plan.due())
+    ));
     let sweep = if args.force { "sweep --yes --force" } else { "sweep --yes" };
     page.suggest("To sweep", &page.console.command_with(sweep, &args.plan.to_arguments()));
 }
@@ -78,7 +74,7 @@ fn would_refuse(app: &Sighting) -> String {
 
 /// Says what a sweep would purge, or why it would not.
 fn would_purge(context: &Context, now: Timestamp) -> Option<String> {
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let (purge, _) = ClockGuard::read(&context.own()).judge(&trash, now);
     let taken = trash.restorable().filter(|entry| purge.takes(entry, now));
     if taken.clone().next().is_some() {

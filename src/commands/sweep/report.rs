@@ -211,15 +211,18 @@ fn summary(console: &Console, attempt: &Attempt) -> String {
         );
     }
     let now = console.now();
-    let expiries = swept.runs.iter().map(|swept| swept.expires_at);
-    if let Some(first) = expiries.clone().filter(|&expiry| expiry > now).min() {
-        let or_later = if expiries.max() > Some(first) { " or later" } else { "" };
-        text += &format!(
-            " {} stays in the trash until {}{or_later}, and is freed by the next sweep after \
-                 that.",
-            words::size(sizes().sum::<u64>().saturating_sub(purged.bytes)),
-            console.minute(first)
-        );
+    for (place, is_archive) in [("trash", false), ("archive", true)] {
+        let runs = swept
+            .runs
+            .iter()
+            .filter(|swept| swept.expires_at > now && swept.is_archived == is_archive);
+        let expiries = runs.clone().map(|swept| swept.expires_at);
+        if let Some(first) = expiries.clone().min() {
+            let or_later = if expiries.max() > Some(first) { " or later" } else { "" };
+            let size = words::size(runs.map(|swept| swept.run.bytes).sum());
+            text +=
+                &format!(" {size} stays in the {place} until {}{or_later}.", console.minute(first));
+        }
     }
     text
 }

@@ -9,11 +9,12 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use super::settings::PERIOD_KEY;
 use crate::sys::files;
 
-/// Returns the file's text with the cleanup period set, and every other byte as it was. It writes
-/// nothing.
-pub fn with_period(path: &Path, days: u32) -> Result<String> {
-    let edit = || -> Result<String> {
-        let text = String::from_utf8(files::read(path)?.unwrap_or_default())?;
+/// Returns the file as it is, and its text with the period set and every other byte as it was.
+pub fn with_period(path: &Path, days: u32) -> Result<(Option<Vec<u8>>, String)> {
+    let mut as_read = None;
+    let mut edit = || -> Result<String> {
+        as_read = files::read(path)?;
+        let text = String::from_utf8(as_read.clone().unwrap_or_default())?;
         let json = text.trim_start_matches('\u{feff}');
         let bom = &text[..text.len() - json.len()];
         if json.trim().is_empty() {
@@ -32,6 +33,8 @@ pub fn with_period(path: &Path, days: u32) -> Result<String> {
         }
         Ok(format!("{bom}{root}"))
     };
-    edit()
-        .with_context(|| format!("cannot read or parse {}, so it is left as it is", path.display()))
+    let text = edit().with_context(|| {
+        format!("cannot read or parse {}, so it is left as it is", path.display())
+    })?;
+    Ok((as_read, text))
 }

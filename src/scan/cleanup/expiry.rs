@@ -3,7 +3,7 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use memchr::memmem;
 use rayon::prelude::*;
 
@@ -11,16 +11,18 @@ use super::settings::Layers;
 use crate::model::layout::{self, RELEASE_MARKER, is_desktop};
 use crate::model::run::{FileKind, Ordinary, Run, RunFile};
 use crate::scan::release_reason;
+use crate::sys::clock;
 use crate::sys::files::{self, Stamp};
 
 pub const WARNING_DAYS: u32 = 7;
 
+/// A transcript that the cleanup is about to take.
 pub struct Expiring<'a> {
     pub id: &'a str,
     pub file: &'a RunFile,
-    /// `None` for an ordinary session.
+    /// Its run, unless it is an ordinary session's.
     pub run: Option<&'a Run>,
-    /// May be past: the client cleans up only when it starts.
+    /// When it expires. That may be past, since the client cleans up only when it starts.
     pub at: Timestamp,
 }
 
@@ -46,6 +48,13 @@ pub fn expiring<'a>(
     expiring
 }
 
+/// When the cleanup will take a transcript of this run, if that is no later than `horizon`.
+pub fn of_run(run: &Run, layers: &Layers, horizon: Timestamp) -> Option<Timestamp> {
+    let due = due_by(layers, horizon);
+    let transcripts = run.files.iter().filter(|file| file.kind == FileKind::Transcript);
+    transcripts.filter_map(|file| due(&file.path, file.stamp)).min()
+}
+
 /// Those of these transcripts that are due within [`WARNING_DAYS`].
 pub fn due_soon(paths: &[PathBuf], layers: &Layers, now: Timestamp) -> Vec<PathBuf> {
     let due = due(layers, now);
@@ -55,9 +64,14 @@ pub fn due_soon(paths: &[PathBuf], layers: &Layers, now: Timestamp) -> Vec<PathB
 
 /// Tells when a transcript expires, if that is within [`WARNING_DAYS`].
 fn due(layers: &Layers, now: Timestamp) -> impl Fn(&Path, Stamp) -> Option<Timestamp> {
+    due_by(layers, after(now, WARNING_DAYS))
+}
+
+/// Tells when a transcript expires, if that is no later than `horizon`.
+fn due_by(layers: &Layers, horizon: Timestamp) -> impl Fn(&Path, Stamp) -> Option<Timestamp> {
     let days = layers.period().days;
     let desktop_days = layers.desktop_days();
-    let horizon = after(now, WARNING_DAYS);
+
     move |path, stamp| {
         let may_be_due = !layers.paused && after(stamp.modified, days) <= horizon;
         may_be_due.then(|| expires_at(path, stamp, days, desktop_days))?.filter(|&at| at <= horizon)
@@ -85,10 +99,11 @@ fn expires_at(
 }
 
 fn after(time: Timestamp, days: u32) -> Timestamp {
-    time.checked_add(SignedDuration::from_hours(i64::from(days) * 24)).unwrap_or(Timestamp::MAX)
+    clock::days_after(time, days.into())
 }
 
-/// The client goes by the first entrypoint in the first 64 KiB, and the last in the last.
+/// Whether the client takes this for a transcript of the desktop app's. It goes by the first
+/// entrypoint in the first 64 KiB, and the last in the last.
 fn is_from_desktop(path: &Path, len: u64) -> bool {
     const KEY: &[u8] = b"\"entrypoint\":";
     let Ok(mut file) = files::open(path) else { return false };

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::desktop::record::Record;
 use super::desktop::tasks::{self, TaskLists, Tasks};
-use super::desktop::{self, Desktop, lists};
+use super::desktop::{self, Desktop};
 use super::earlier_reads::EarlierReads;
 use super::folders::Folders;
 use super::group::SessionFiles;
@@ -20,7 +20,7 @@ use super::side_files::SideFiles;
 use super::transcript::Speaker;
 use super::transcript_file::{Transcript, TranscriptReader};
 use crate::model::evidence::{Evidence, Sign};
-use crate::model::layout::{self, COWORK, OUTPUTS, SKILLS_PLUGIN, TASK_LIST, UPLOADS};
+use crate::model::layout::{self, COWORK, OUTPUTS, SKILLS_PLUGIN, UPLOADS};
 use crate::model::run::{FileKind, Root, RunFile, Source};
 use crate::sys::files::{self, Problem, Tree};
 
@@ -217,12 +217,4 @@ fn orgs(data_dir: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
 fn a_few_at_once<T: Send>(records: Vec<T>) -> impl ParallelIterator<Item = T> {
     let share = records.len().div_ceil(RECORDS_AT_ONCE);
     records.into_par_iter().with_min_len(share)
-}
-
-/// Reads the ids and display names in Cowork's task lists. It opens no record.
-pub fn task_names(data_dir: &Path) -> Vec<String> {
-    let lists = orgs(data_dir, &mut Vec::new())
-        .into_iter()
-        .filter_map(|org| lists::tasks(&org.join(TASK_LIST)).ok()?);
-    lists.flatten().flat_map(|task| [task.id, task.display_name]).flatten().collect()
 }

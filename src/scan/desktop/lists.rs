@@ -1,9 +1,12 @@
-//! The lists beside the app's records: its tasks, its pins and its worktrees.
+//! The lists beside the app's records: its tasks, its sidebar, its unsent messages and its
+//! worktrees.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::sys::files::{self, Stamp};
@@ -42,7 +45,7 @@ pub struct ListedTask {
     pub fire_at: Value,
 }
 
-/// From an org's `scheduled-tasks.json`. `None` if there is no list.
+/// Reads an org's `scheduled-tasks.json`. Returns `None` if there is no list.
 pub fn tasks(path: &Path) -> io::Result<Option<Vec<ListedTask>>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -52,8 +55,16 @@ pub fn tasks(path: &Path) -> io::Result<Option<Vec<ListedTask>>> {
     Ok(files::read_json::<List>(path)?.and_then(|list| list.scheduled_tasks))
 }
 
-/// From `claude_desktop_config.json`. That file can hold API keys, so only the pins are taken.
-pub fn pins(path: &Path) -> io::Result<Vec<String>> {
+/// The ids of the sessions that a person has singled out in the app's sidebar.
+#[derive(Default)]
+pub struct Sidebar {
+    pub pinned: Vec<String>,
+    pub grouped: Vec<String>,
+}
+
+/// Reads the sidebar from `claude_desktop_config.json`. That file can hold API keys, so nothing
+/// else is taken from it.
+pub fn sidebar(path: &Path) -> io::Result<Sidebar> {
     #[derive(Deserialize)]
     struct Config {
         preferences: Option<Preferences>,
@@ -61,43 +72,83 @@ pub fn pins(path: &Path) -> io::Result<Vec<String>> {
     #[derive(Deserialize)]
     struct Preferences {
         #[serde(rename = "epitaxyPrefs")]
-        pins: Option<Pins>,
+        sidebar: Option<Stored>,
     }
-    #[derive(Deserialize)]
-    struct Pins {
+    /// By the ids of sessions, the group of each.
+    type Assignments = HashMap<String, Option<IgnoredAny>>;
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Stored {
         #[serde(rename = "starred-local-code-sessions")]
         starred: Option<Vec<String>>,
         #[serde(rename = "dframe-local-slice")]
         slice: Option<Slice>,
         #[serde(rename = "dframe-local-slice.pinnedOrder")]
         flat_order: Option<Vec<String>>,
+        #[serde(rename = "dframe-local-slice.customGroupAssignments")]
+        flat_assignments: Option<Assignments>,
+        #[serde(rename = "dframe-group-scopes")]
+        scopes: Option<HashMap<String, Option<Scope>>>,
+        #[serde(rename = "dframe-code-sections")]
+        sections: Value,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Slice {
+        pinned_order: Option<Vec<String>>,
+        custom_group_assignments: Option<Assignments>,
     }
     #[derive(Deserialize)]
-    struct Slice {
-        #[serde(rename = "pinnedOrder")]
-        order: Option<Vec<String>>,
+    struct Scope {
+        assignments: Option<Assignments>,
     }
-    let pins = files::read_json::<Config>(path)?.and_then(|config| config.preferences?.pins);
-    let lists =
-        pins.map(|pins| [pins.starred, pins.slice.and_then(|slice| slice.order), pins.flat_order]);
-    let ids = lists.into_iter().flatten().flatten().flatten();
+
+    let config = files::read_json::<Config>(path)?;
+    let stored = config.and_then(|config| config.preferences?.sidebar).unwrap_or_default();
+    let slice = stored.slice.unwrap_or_default();
+    let pinned =
+        [stored.starred, slice.pinned_order, stored.flat_order].into_iter().flatten().flatten();
+
+    let in_scopes = stored.scopes.into_iter().flatten().map(|(_, scope)| scope?.assignments);
+    let assignments = in_scopes.chain([slice.custom_group_assignments, stored.flat_assignments]);
+    let assigned = assignments.flatten().flatten().filter_map(|(id, group)| group.map(|_| id));
+    let manual =
+        all_within(&stored.sections).into_iter().filter(|section| section["kind"] == "manual");
+    let members = manual
+        .flat_map(|section| all_within(&section["members"]))
+        .filter_map(|member| Some(member.as_str()?.to_owned()));
+
     // An id may follow its kind, as in `code:local_…`.
-    Ok(ids.map(|id| id.rsplit(':').next().unwrap_or_default().to_owned()).collect())
+    let bare = |id: String| id.rsplit(':').next().unwrap_or_default().to_owned();
+    Ok(Sidebar {
+        pinned: pinned.map(bare).collect(),
+        grouped: assigned.chain(members).map(bare).collect(),
+    })
 }
 
-/// From `git-worktrees.json`: each record's id with the worktree that it holds. They are only
-/// reported, so a file that cannot be read gives none.
-pub fn worktrees(path: &Path) -> Vec<(String, PathBuf)> {
-    fn collect(value: &Value, leases: &mut Vec<(String, PathBuf)>) {
-        if let (Some(id), Some(path)) = (value["leasedBy"].as_str(), value["path"].as_str()) {
-            leases.push((id.to_owned(), path.into()));
-        }
-        let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
-        fields
-            .chain(value.as_array().into_iter().flatten())
-            .for_each(|inner| collect(inner, leases));
+/// Whether a file in `waiting-input/` holds a message. Only an empty list shows that it does not.
+pub fn has_unsent_message(path: &Path) -> io::Result<bool> {
+    #[derive(Deserialize)]
+    struct Waiting {
+        entries: Option<Vec<IgnoredAny>>,
     }
-    let mut leases = Vec::new();
-    collect(&files::read_json(path).ok().flatten().unwrap_or_default(), &mut leases);
-    leases
+    let waiting = files::read_json::<Waiting>(path)?;
+    Ok(waiting.is_some_and(|waiting| waiting.entries.is_none_or(|entries| !entries.is_empty())))
+}
+
+/// A value and all that it holds at any depth, for lists whose exact nesting is not known.
+fn all_within(value: &Value) -> Vec<&Value> {
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    let inner = fields.chain(value.as_array().into_iter().flatten());
+    inner.flat_map(all_within).chain([value]).collect()
+}
+
+/// Reads `git-worktrees.json`, which gives each worktree with the id of the record that holds it.
+/// Worktrees are only reported, so a file that cannot be read counts as empty.
+pub fn worktrees(path: &Path) -> Vec<(String, PathBuf)> {
+    let list: Value = files::read_json(path).ok().flatten().unwrap_or_default();
+    let lease = |value: &Value| {
+        Some((value["leasedBy"].as_str()?.to_owned(), value["path"].as_str()?.into()))
+    };
+    all_within(&list).into_iter().filter_map(lease).collect()
 }

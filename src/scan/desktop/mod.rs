@@ -23,6 +23,7 @@ use crate::model::layout;
 use crate::model::run::Root;
 use crate::sys::files::{self, Problem};
 
+/// All that the data dirs hold.
 #[derive(Default)]
 pub struct Desktop {
     pub data_dirs: Vec<ScannedDataDir>,
@@ -31,6 +32,8 @@ pub struct Desktop {
     pub mentions: HashMap<String, Vec<Evidence>>,
     /// Records and folders of records that cannot be read. Any run may be theirs.
     pub unreadable: Vec<Problem>,
+    /// Files of unsent messages that cannot be read. Each holds back its own run.
+    pub unreadable_messages: Vec<Problem>,
     /// Ids of transcripts that the app holds in `imported-staging/`.
     pub staged: HashSet<String>,
     /// Ids of sessions that were deleted in the app.
@@ -87,6 +90,7 @@ impl Desktop {
         self.records.append(&mut records);
     }
 
+    /// Lists the files of the records in these folders, and notes what lies beside them.
     pub(super) fn list_records(
         &mut self,
         orgs: &[PathBuf],
@@ -94,6 +98,7 @@ impl Desktop {
     ) -> Vec<(String, Found)> {
         let mut found = Vec::new();
         for org in orgs {
+            unreadable.extend(self.add_unsent_messages(&org.join("waiting-input")).err());
             match owned_entries(org, layout::in_org) {
                 Ok(entries) => {
                     found.extend(entries.owned);
@@ -136,8 +141,11 @@ impl Desktop {
     fn add_pins_and_leases(&mut self, data_dir: &Path, unreadable: &mut Vec<Problem>) {
         let config: Arc<Path> = data_dir.join("claude_desktop_config.json").into();
         self.lists.add(&config);
-        match lists::pins(&config) {
-            Ok(ids) => self.mention(ids, Sign::Pinned, &config),
+        match lists::sidebar(&config) {
+            Ok(sidebar) => {
+                self.mention(sidebar.pinned, Sign::Pinned, &config);
+                self.mention(sidebar.grouped, Sign::Grouped, &config);
+            }
             Err(error) => unreadable.push(Problem::new(&config, error)),
         }
         for (id, path) in lists::worktrees(&data_dir.join("git-worktrees.json")) {
@@ -163,6 +171,23 @@ impl Desktop {
             }
             Err(error) => unreadable.push(Problem::new(&list, error)),
         }
+    }
+
+    /// Notes each record that has a message which was typed, and not sent before the app quit.
+    fn add_unsent_messages(&mut self, folder: &Path) -> Result<(), Problem> {
+        self.lists.add(folder);
+        for (id, found) in owned_entries(folder, layout::in_org)?.owned {
+            self.lists.add(&found.path);
+            match lists::has_unsent_message(&found.path) {
+                Ok(false) => {}
+                Ok(true) => self.mention(vec![id], Sign::UnsentReply, &found.path),
+                Err(error) => {
+                    self.mention(vec![id], Sign::UnreadableFile, &found.path);
+                    self.unreadable_messages.push(Problem::new(&found.path, error));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn add_staged(&mut self, staging: &Path) -> Result<(), Problem> {

@@ -1,0 +1,107 @@
+//! `keep` with no id: the runs that `keep` or `restore` protects.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::commands::context::Context;
+use crate::model::evidence::Meaning;
+use crate::model::layout;
+use crate::model::run::Run;
+use crate::plan::policy::Rules;
+use crate::runs::index::Index;
+use crate::sys::exit::Exit;
+use crate::ui::findings::Findings;
+use crate::ui::page::Page;
+use crate::ui::table::Column::{Left, Name, Prose};
+use crate::ui::table::Table;
+use crate::ui::{run_words, words};
+
+/// One such run.
+#[derive(Serialize)]
+struct Protected<'a> {
+    session_id: &'a str,
+    /// These two are unknown for a run that is no longer in place.
+    routine: Option<&'a str>,
+    ran_at: Option<String>,
+    /// The command that protects it, or `keep` if both do.
+    by: &'static str,
+    #[serde(skip)]
+    run: Option<&'a Run>,
+}
+
+pub fn run(context: &Context, rules: &Rules, index: &Index) -> Result<Exit> {
+    let console = context.console;
+    let mut whitelist: BTreeSet<_> = rules.config.whitelist.iter().map(String::as_str).collect();
+    let mut runs: Vec<_> = index.scan.runs.iter().collect();
+    runs.sort_by_key(|run| (Reverse(run.figures.ran_at), &run.id));
+
+    let mut protected = Vec::new();
+    for run in runs {
+        let by = if whitelist.remove(run.id.as_str()) {
+            "keep"
+        } else if run.shows(Meaning::Restored) {
+            "restore"
+        } else {
+            continue;
+        };
+        let ran_at = Some(words::instant(run.figures.ran_at));
+        protected.push(Protected {
+            session_id: &run.id,
+            routine: Some(&run.routine),
+            ran_at,
+            by,
+            run: Some(run),
+        });
+    }
+    let without_run = whitelist.into_iter().filter(|entry| layout::is_uuid(entry));
+    protected.extend(without_run.map(|session_id| Protected {
+        session_id,
+        routine: None,
+        ran_at: None,
+        by: "keep",
+        run: None,
+    }));
+
+    let findings = Findings::of_problems(index.scan.problems.iter().cloned());
+    findings.warn_of_problems(console);
+    console.emit(
+        |json| {
+            json.add("runs", &protected);
+            findings.add_to_json(json, console);
+        },
+        |page| show(page, &protected),
+    );
+    Ok(findings.exit_of_reading())
+}
+
+fn show(page: &mut Page, protected: &[Protected]) {
+    let console = page.console;
+    if protected.is_empty() {
+        page.say("No run is protected by keep or restore.");
+        return page.suggest("To keep one for good", &console.command("keep ID"));
+    }
+    let row = |(Protected { session_id, by, run, .. }, said): (&Protected, String)| {
+        vec![
+            run_words::id(console, session_id).to_owned(),
+            run.map_or("-".to_owned(), |run| console.minute(run.figures.ran_at)),
+            run.map_or("-".to_owned(), |run| words::routine(&run.routine, run.source)),
+            by.to_string(),
+            if run.is_some() { said } else { "(not in place)".to_owned() },
+        ]
+    };
+    Table::new("run", &[Left("ID"), Left("RAN"), Name("ROUTINE"), Left("BY"), Prose("SAID")]).show(
+        page,
+        protected,
+        |shown| {
+            shown
+                .iter()
+                .zip(run_words::summaries(shown, |one| one.run?.transcript_path()))
+                .map(row)
+                .collect()
+        },
+    );
+    page.suggest("To let one go", &console.command("keep --remove ID"));
+}
