@@ -73,10 +73,7 @@ impl<'a> Ids<'a> {
         if first.text != typed
             && let Some(other) = fitting.find(is_anothers)
         {
-            return Err(Exit::Usage.because(format!(
-                "\"{typed}\" is ambiguous: it starts both {} and {}; type more of the id",
-                first.text, other.text
-            )));
+            return Err(ambiguous(typed, first.text, other.text));
         }
 
         for text in [first.text, first.main] {
@@ -96,4 +93,11 @@ impl<'a> Ids<'a> {
         let first = self.0.partition_point(|id| id.text < start);
         self.0[first..].iter().take_while(move |id| id.text.starts_with(start))
     }
+}
+
+/// The error for a text with which two sessions' ids start.
+pub fn ambiguous(typed: &str, one: &str, other: &str) -> anyhow::Error {
+    Exit::Usage.because(format!(
+        "\"{typed}\" is ambiguous: it starts both {one} and {other}; type more of the id"
+    ))
 }

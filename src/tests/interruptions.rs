@@ -547,5 +547,5 @@ fn restore_last_undoes_every_gap_of_one_command_and_no_other() {
     assert!(exit == Exit::Done && home.own().join("trash/sweep-3").exists(), "{output}");
 
     run(&home, "restore --last");
-    assert_eq!(restorable(&home), ["earlier"]);
+    assert_eq!(restorable(&home, "after the restore"), ["earlier"]);
 }
