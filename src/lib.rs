@@ -34,9 +34,9 @@ pub fn command_line() -> clap::Command {
 
 pub fn run() -> ExitCode {
     let exit = match commands::parse(std::env::args_os()) {
-        Ok(cli) => {
-            on_this_machine(&cli.global, |invocation| commands::run(invocation, &cli.command))
-        }
+        Ok(cli) => on_this_machine(&cli.global, |invocation| {
+            commands::run(invocation, cli.command.as_ref())
+        }),
         Err(error) => {
             let Some(failure) = UsageError::of(&error, std::env::args_os()) else { error.exit() };
             on_this_machine(&failure.global, |invocation| failure.report(invocation))

@@ -180,12 +180,27 @@ impl<'a> Context<'a> {
     }
 
     pub fn plan<'s>(&self, scan: &'s Scan, rules: &Rules) -> Result<Plan<'s>> {
+        let routines =
+            self.routines_meant(&rules.routines, scan.runs.iter().map(|run| &*run.routine))?;
         plan::of_scan(
             scan,
-            rules,
+            &Rules { routines, ..rules.clone() },
             |unexplained| self.explain_by_other_names(unexplained),
             &self.local_now(),
         )
+    }
+
+    /// The routines that `--routine` means by these names, given the routines that are at hand.
+    pub fn routines_meant<'r>(
+        &self,
+        typed: &[String],
+        at_hand: impl Iterator<Item = &'r str> + Clone,
+    ) -> Result<Vec<String>> {
+        let is_routine = |name: &str| {
+            at_hand.clone().any(|routine| routine == name)
+                || self.noted.as_ref().is_ok_and(|noted| noted.has_routine(name))
+        };
+        task_names::routines_meant(typed, &self.folders, is_routine)
     }
 
     /// A name in the rules is no slip if it is that of a Cowork task, or of a run that was swept.

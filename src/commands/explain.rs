@@ -20,7 +20,7 @@ use crate::sys::exit::Exit;
 use crate::trash::contents::Entry;
 use crate::ui::console::Console;
 use crate::ui::page::Page;
-use crate::ui::{reasons, run_words, words};
+use crate::ui::{policy_words, reasons, run_words, words};
 
 const TO_SWEEP: &str = "sweep";
 const IN_TRASH: &str = "trash";
@@ -198,7 +198,9 @@ impl Explanation {
                 format_args!("{} ({})", self.verdict.trim_end_matches('.'), self.bucket),
             );
         }
-        self.policy.iter().for_each(|policy| page.field("Policy", reasons::policy(policy)));
+        self.policy
+            .iter()
+            .for_each(|policy| page.field("Policy", policy_words::whole_without_whitelist(policy)));
 
         show_section(page, "Rules that keep it", &self.rules, |page, Rule { bucket, reason }| {
             if console.is_terminal() {

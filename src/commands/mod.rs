@@ -29,14 +29,15 @@ pub use self::sweep::UsageError;
 use crate::sys::exit::Exit;
 use crate::ui::console::PROGRAM;
 
-const AFTER_HELP: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   routine-sweeper scan                    See what has piled up
   routine-sweeper sweep --yes             Sweep, with 7 days to undo it
   routine-sweeper schedule install --yes  Sweep by itself from now on
   routine-sweeper runs --failed           Find runs, swept ones too
-  routine-sweeper policy set --keep 5     Preview keeping 5 runs a routine
+  routine-sweeper policy set --keep 5     Preview keeping 5 runs a routine";
 
+const EXIT_CODES: &str = "\
 Exit codes:
   0  Done
   1  A run failed or was held back; the others went ahead
@@ -46,17 +47,18 @@ Exit codes:
 
 /// Prunes the sessions that Claude Code's routines leave behind.
 #[derive(Parser)]
-#[command(name = "routine-sweeper", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 100)]
+#[command(name = "routine-sweeper", version, after_help = EXAMPLES,
+after_long_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"), args_override_self = true, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     #[command(flatten)]
     pub global: Global,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the routines and their runs
+    /// List the routines and their runs (the default)
     Scan(flags::PlanArgs),
     /// Move old runs to the trash (a preview unless --yes)
     Sweep(sweep::SweepArgs),
@@ -87,7 +89,8 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-pub fn run(invocation: &Invocation, command: &Command) -> Result<Exit> {
+pub fn run(invocation: &Invocation, command: Option<&Command>) -> Result<Exit> {
+    let Some(command) = command else { return scan::run_bare(invocation) };
     if command.writes() {
         invocation.refuse_root_in_anothers_folder()?;
     }

@@ -22,8 +22,8 @@ use crate::ui::words::{self, count};
 
 #[derive(Args)]
 pub struct RetentionArgs {
-    /// Set cleanupPeriodDays in your settings.json (a preview unless --yes)
-    #[arg(long, value_name = "DAYS", allow_negative_numbers = true)]
+    /// Set cleanupPeriodDays in your settings.json: 90, 12w, 1y (a preview unless --yes)
+    #[arg(long, value_name = "PERIOD", allow_negative_numbers = true)]
     #[arg(value_parser = values::cleanup_period)]
     set: Option<u32>,
     /// Really set it

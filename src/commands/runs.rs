@@ -108,7 +108,7 @@ pub fn select<'a>(
         findings.notes.push("Of Cowork's runs, only those that were swept are here. For the others, add --include-cowork.".to_owned());
     }
     let existing = index.runs.iter().map(KnownRun::routine);
-    findings.notes.extend(notes::unknown_routines(filter.routines, existing, index.scan));
+    findings.notes.extend(notes::unknown_routines(filter.routines, existing));
 
     let now = context.local_now();
     (index.runs.into_par_iter().filter(|run| filter.accepts(run, &now)).collect(), findings)

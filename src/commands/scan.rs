@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::Invocation;
 use super::context::Context;
 use super::flags::PlanArgs;
-use crate::plan::Plan;
+use crate::plan::{Plan, Reason, Verdict};
 use crate::runs::failing;
 use crate::runs::index::Index;
 use crate::scan::cowork::pile;
-use crate::scan::desktop::tasks::TaskState;
 use crate::scan::{Detail, Scan};
 use crate::sys::exit::Exit;
+use crate::ui::console::{Console, PROGRAM};
 use crate::ui::findings::Findings;
 use crate::ui::json::Json;
 use crate::ui::page::Page;
@@ -19,6 +19,18 @@ use crate::ui::words::{self, count};
 use crate::ui::{notes, plan_json, plan_text};
 
 pub fn run(invocation: &Invocation, args: &PlanArgs) -> Result<Exit> {
+    scan(invocation, args, |_| {})
+}
+
+/// The program with no subcommand. Whoever starts it that way may not know the others yet.
+pub fn run_bare(invocation: &Invocation) -> Result<Exit> {
+    scan(invocation, &PlanArgs::default(), |page| {
+        page.suggest("To see all commands", &format!("{PROGRAM} --help"))
+    })
+}
+
+/// `closing` adds the last lines of the text.
+fn scan(invocation: &Invocation, args: &PlanArgs, closing: fn(&mut Page)) -> Result<Exit> {
     let context = Context::read(invocation)?;
     let console = context.console;
     let rules = context.rules(&args.policy, &args.routine)?;
@@ -28,9 +40,13 @@ pub fn run(invocation: &Invocation, args: &PlanArgs) -> Result<Exit> {
     let mut preview = Preview::of(&context, &scan, &plan);
     let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
-    preview.findings.failing = failing::find(&index, &rules, plan.now);
+    preview.findings.failing = failing::find(&index, &plan.rules, plan.now);
     preview.findings.notes.extend(notes::history_not_read(&index));
-    preview.findings.notes.extend(never_over_keep(&scan, &plan));
+    preview.findings.notes.extend(finished_tasks(console, &plan));
+    preview
+        .findings
+        .notes
+        .splice(..0, notes::conversations_expiring(console, &context.folders, &scan));
 
     preview.findings.warn_of_problems(console);
     console.emit(
@@ -50,6 +66,7 @@ pub fn run(invocation: &Invocation, args: &PlanArgs) -> Result<Exit> {
                     &console.command_with("sweep", &args.to_arguments()),
                 );
             }
+            closing(page);
         },
     );
     Ok(preview.findings.exit_of_reading())
@@ -69,6 +86,7 @@ impl<'a> Preview<'a> {
         let mut findings = Findings::of_plan(scan, plan);
         let cowork = pile::left_alone(scan, &pile::in_each_data_dir(scan), &plan.left_alone);
         findings.notes.splice(..0, notes::cowork_left_alone(cowork));
+        findings.notes.extend(notes::without_effect(plan, &plan.rules.flags, |_| true));
         findings.job_faults = context.health().faults(findings.faults(), plan.due().count());
         Preview { context, scan, plan, has_cowork_runs: cowork.runs > 0, findings }
     }
@@ -99,20 +117,20 @@ impl<'a> Preview<'a> {
     }
 }
 
-/// Points out the routines that counting alone will never clear, such as one-off tasks.
-fn never_over_keep(scan: &Scan, plan: &Plan) -> Option<String> {
-    let mut small = plan.routines.iter().filter(|routine| {
-        let may_run_again = scan.task_state(routine.name, routine.source) > TaskState::Unknown;
-        routine.verdicts.len() <= routine.policy.keep
-            && !may_run_again
-            && routine.policy.finished_tasks_days.is_infinite()
-    });
-    let name = words::name(small.next()?.name);
-    let subject = match small.count() {
-        0 => format!("\"{name}\" has"),
-        others => format!("\"{name}\" and {} have", count(others, "other routine")),
+/// Points out the tasks that will not run again, and whose last runs only the counts keep.
+fn finished_tasks(console: &Console, plan: &Plan) -> Option<String> {
+    let would_go = |verdict: &Verdict| {
+        verdict.run.is_task_finished
+            && !verdict.sweeps()
+            && verdict.reasons.iter().all(Reason::is_a_count)
     };
-    Some(format!(
-        "{subject} never exceeded --keep, and one-off tasks never do. To sweep such runs by age, set --finished-tasks-days 30, or --keep 0 --older-than 30 for one routine."
-    ))
+    let finished = plan.routines.iter().filter(|routine| {
+        routine.policy.finished_tasks_days.is_infinite() && routine.verdicts.iter().any(would_go)
+    });
+    let names: Vec<_> =
+        finished.map(|routine| words::routine(routine.name, routine.source)).collect();
+    (!names.is_empty()).then(|| format!(
+"The last runs of {} stay for ever, though no more will come. To let such runs go after a month: {}",
+words::some_of(&names, "task"), console.command("policy set --finished-tasks-days 30"),
+))
 }

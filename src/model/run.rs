@@ -119,6 +119,7 @@ pub struct Ordinary {
     /// All its ids, the main transcript's first.
     pub ids: Vec<String>,
     pub transcripts: Vec<RunFile>,
+    pub side_files: Vec<Arc<Path>>,
     pub evidence: Vec<Evidence>,
 }
 

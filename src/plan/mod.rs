@@ -42,6 +42,8 @@ pub struct Routine<'a> {
     pub policy: Policy,
     /// The indexes of the config's sections that apply.
     pub sections: Vec<usize>,
+    /// The whitelist entry that matches one of its names, so that none of its runs is ever swept.
+    pub whitelisted_by: Option<String>,
     /// Newest first.
     pub verdicts: Vec<Verdict<'a>>,
 }
@@ -155,7 +157,8 @@ fn plan<'a>(
             (Reverse((run.last_message, run.modified)), run.files.last().map(|file| &file.path))
         });
         let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
-        let (policy, sections) = all_sections.policy_for(source, name, &Vec::from_iter(names));
+        let (policy, sections) =
+            all_sections.policy_for(source, name, &Vec::from_iter(names.iter().copied()));
         if source == Source::Cowork && !policy.include_cowork {
             left_alone.append(&mut runs);
             continue;
@@ -164,30 +167,33 @@ fn plan<'a>(
             whitelists.insert(sections.clone(), pattern::compile(&policy.whitelist)?);
         }
         let miss = unmatched.iter().find(|miss| miss.near.contains(name));
-        let verdicts = verdicts(runs, &policy, &whitelists[&sections], miss, &rules.noted, now);
-        routines.push(Routine { name, source, policy, sections, verdicts });
+        let whitelist = &whitelists[&sections];
+        let all_names = || names.iter().copied().chain(rules.noted.of(source, name));
+        let by_name = whitelist.iter().find(|entry| all_names().any(|name| entry.matches(name)));
+        let whitelisting = |run: &Run| {
+            by_name.or_else(|| whitelist.iter().find(|entry| whitelist::protects(entry, run)))
+        };
+        let verdicts = verdicts(runs, &policy, whitelisting, miss, &rules.noted, now);
+        let whitelisted_by = by_name.map(|entry| entry.text.clone());
+        routines.push(Routine { name, source, policy, sections, whitelisted_by, verdicts });
     }
     Ok(Plan { routines, left_alone, unmatched, rules: rules.clone(), now: now.timestamp() })
 }
 
 /// Gathers every reason to keep each of one routine's runs, which come newest first.
-fn verdicts<'a>(
+fn verdicts<'a, 'w>(
     runs: Vec<&'a Run>,
     policy: &Policy,
-    whitelist: &[Pattern],
+    whitelisting: impl Fn(&Run) -> Option<&'w Pattern>,
     miss: Option<&UnmatchedName>,
     noted: &NotedNames,
     now: &ZonedDateTime,
 ) -> Vec<Verdict<'a>> {
     let by_counts = counts::reasons(&runs, policy, noted, now);
-    let former_names = runs.first().into_iter().flat_map(|run| noted.of(run.source, &run.routine));
-    let by_former_name =
-        whitelist.iter().find(|entry| former_names.clone().any(|name| entry.matches(name)));
     let verdict = |(run, mut reasons): (&'a Run, Vec<Reason>)| {
         reasons.extend(reason::by_age(run, policy, now));
         reasons.extend(reason::by_evidence(run, policy));
-        let entry =
-            whitelist.iter().find(|entry| whitelist::protects(entry, run)).or(by_former_name);
+        let entry = whitelisting(run);
         reasons.extend(entry.map(|entry| Reason::Whitelist { pattern: entry.text.clone() }));
         reasons.extend(miss.map(|miss| Reason::NearMiss { text: miss.text.clone() }));
         reasons.sort_by_key(Reason::bucket);

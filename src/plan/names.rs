@@ -73,6 +73,11 @@ impl NotedNames {
             .map(String::as_str)
     }
 
+    /// Whether a routine has had this as its own name.
+    pub fn has_routine(&self, name: &str) -> bool {
+        self.code.contains_key(name) || self.cowork.contains_key(name)
+    }
+
     pub(super) fn listed_at(&self, source: Source, task: &str) -> Option<Timestamp> {
         self.get(source, task)?.listed_at
     }

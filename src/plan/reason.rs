@@ -73,6 +73,18 @@ pub enum Bucket {
 }
 
 impl Reason {
+    /// Whether it follows from counting runs, as against anything about the run itself.
+    pub fn is_a_count(&self) -> bool {
+        matches!(
+            self.bucket(),
+            Bucket::Newest
+                | Bucket::Daily
+                | Bucket::Failed
+                | Bucket::Weekly
+                | Bucket::Monthly
+                | Bucket::LastGood
+        )
+    }
     pub fn bucket(&self) -> Bucket {
         match self {
             Reason::Newest { .. } => Bucket::Newest,

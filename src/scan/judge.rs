@@ -22,7 +22,7 @@ use super::{figures, worktrees};
 use crate::model::evidence::{self, Evidence, Meaning, Sign};
 use crate::model::figures::{Figures, Outcome};
 use crate::model::layout;
-use crate::model::run::{Ordinary, Run, RunFile, RunKind, Source};
+use crate::model::run::{FileKind, Ordinary, Run, RunFile, RunKind, Source};
 
 /// What the scan knows beyond the files of one session.
 #[derive(Clone)]
@@ -310,5 +310,7 @@ fn ordinary(
     let mut ids = group.ids.clone();
     ids.sort_by_key(|id| id != main.id());
     let transcripts = transcripts.into_iter().map(|transcript| transcript.file).collect();
-    Session::Ordinary(Ordinary { ids, transcripts, evidence })
+    let sides = group.files.iter().filter(|found| found.kind == FileKind::Side);
+    let side_files = sides.map(|found| found.path.clone()).collect();
+    Session::Ordinary(Ordinary { ids, transcripts, side_files, evidence })
 }

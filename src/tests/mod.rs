@@ -84,7 +84,7 @@ fn run_in(environment: Environment, arguments: &str, adjust: fn(&Console)) -> (E
     console.log_to(output.try_clone().unwrap());
     adjust(&console);
     let invocation = Invocation::new(&cli.global, environment, &console).unwrap();
-    let exit = crate::finish(&console, commands::run(&invocation, &cli.command));
+    let exit = crate::finish(&console, commands::run(&invocation, cli.command.as_ref()));
     output.rewind().unwrap();
     (exit, io::read_to_string(output).unwrap())
 }

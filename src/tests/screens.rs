@@ -140,6 +140,106 @@ fn json_fields() {
     insta::assert_snapshot!(listing);
 }
 
+fn screen_of(home: &Home, command: &str) -> String {
+    let (_, output) = run_in(at_noon(home), command, Console::pretend_terminal);
+    anstream::adapter::strip_str(&output).to_string()
+}
+
+#[test]
+fn a_first_screen_fits_however_many_routines_and_worktrees_there_are() {
+    let home = Home::new();
+    home.config(r#"{"keep": 1}"#);
+    for index in 0..120 {
+        let (id, routine) = (format!("run{index}"), format!("routine-{}", index % 40));
+        home.run(&id, &routine, 400.0 * DAY + f64::from(index));
+        let worktree = home.path.join(format!("shop/.claude/worktrees/{id}"));
+        std::fs::create_dir_all(&worktree).unwrap();
+        home.record(
+            &id,
+            json!({"scheduledTaskId": routine, "worktreePath": worktree, "lastActivityAt": 0}),
+        );
+        let long_ago = system_time(noon() - SignedDuration::from_hours(1 + i64::from(index)));
+        File::options()
+            .write(true)
+            .open(home.transcript(&id))
+            .unwrap()
+            .set_modified(long_ago)
+            .unwrap();
+    }
+    for command in
+        ["scan", "sweep", "policy", "sweep --yes", "status", "trash", "runs", "restore --last"]
+    {
+        let screen = screen_of(&home, command);
+        assert!(
+            screen.lines().count() < 24 && screen.contains("(-v shows all)"),
+            "{command}:\n{screen}"
+        );
+        assert!(
+            !screen.contains("deleted ") && !screen.contains("and 1 more"),
+            "{command}:\n{screen}"
+        );
+    }
+}
+
+#[test]
+fn policy_shows_each_routines_policy_whole() {
+    let home = busy_home();
+    home.config(r#"{"keep_failed": 3, "finished_tasks_days": 30, "whitelist": ["release-notes"], "routines": {"hourly-*": {"keep_daily": 14}}}"#);
+    let screen = screen_of(&home, "policy");
+    assert!(
+        screen.lines().all(|line| line.chars().count() <= 80 && !line.contains('…')),
+        "{screen}"
+    );
+    assert!(
+        screen.contains("release-notes   never swept") && screen.contains("one a day for 14 days"),
+        "{screen}"
+    );
+}
+
+/// The README's picture is the real output of two commands. `INSTA_UPDATE=always` renews it too.
+#[test]
+fn the_readmes_picture_is_real() {
+    let home = busy_home();
+    home.config(r#"{"finished_tasks_days": 30, "whitelist": ["release-notes"], "routines": {"nightly-report": {"undo_days": "1y"}}}"#);
+    let mut text = String::new();
+    for command in ["scan", "sweep --yes"] {
+        let (_, output) = run_in(at_noon(&home), command, Console::pretend_terminal);
+        text += &format!("$ routine-sweeper {command}\n{output}\n");
+    }
+    let picture = as_svg(text.trim_end());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/screen.svg");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {
+        std::fs::write(path, &picture).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), picture);
+}
+
+/// Draws a terminal of 80 columns. A command is green, and a line with any style is bold.
+fn as_svg(screen: &str) -> String {
+    const LINE_HEIGHT: usize = 19;
+    let mut texts = String::new();
+    for (index, line) in screen.lines().enumerate() {
+        let plain = anstream::adapter::strip_str(line).to_string();
+        let style = if line.starts_with('$') {
+            r##" fill="#7ee787""##
+        } else if plain != line {
+            r#" font-weight="bold""#
+        } else {
+            ""
+        };
+        // Not every viewer keeps a row of plain spaces.
+        let text = crate::sys::quote::xml(&plain).replace(' ', "\u{a0}");
+        texts +=
+            &format!("<text x=\"16\" y=\"{}\"{style}>{text}</text>\n", 28 + index * LINE_HEIGHT);
+    }
+    let height = 24 + screen.lines().count() * LINE_HEIGHT;
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"712\" height=\"{height}\" fill=\"#e6edf3\" \
+         font-family=\"Menlo, Consolas, 'DejaVu Sans Mono', monospace\" font-size=\"14\">\n\
+         <rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"#0d1117\"/>\n{texts}</svg>\n"
+    )
+}
+
 /// A line for each field, with its type.
 fn add_fields(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
     let kind = match value {

@@ -3,6 +3,7 @@
 //! The manifest is on disk before anything moves. A moved run counts as swept only after the next
 //! look at the app, the registry and its own files; until then a crash or a doubt sends it back.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -53,6 +54,16 @@ pub struct Swept<'a> {
 impl Swept<'_> {
     pub fn first_expiry(&self) -> Option<Timestamp> {
         self.runs.iter().map(|swept| swept.expires_at).min()
+    }
+
+    /// Whether any of its runs is in the trash, and not gone for good.
+    pub fn can_be_undone(&self) -> bool {
+        self.runs.len() > self.purged.ids.len()
+    }
+
+    /// The worktrees that its runs name. They may no longer exist.
+    pub fn worktrees(&self) -> BTreeSet<&PathBuf> {
+        self.runs.iter().flat_map(|swept| &swept.run.worktrees).collect()
     }
 
     fn leave(&mut self, run: &Run, why: Stays) {

@@ -93,7 +93,7 @@ impl Console {
         }
     }
 
-    /// From now on each sentence starts with the date, as befits a log.
+    /// From now on each sentence starts with the date, as befits a log. A terminal gets none.
     pub fn date_sentences(&self) {
         self.dated.set(true);
     }
@@ -222,11 +222,11 @@ impl Console {
 
     /// Escapes prose, and on a terminal wraps it. `label` stands before its first line.
     pub(super) fn sentence(&self, text: impl Display, label: &str) -> String {
-        let date =
-            self.dated.get().then(|| self.local(self.clock.now()).strftime("%F %T ").to_string());
+        let date = (self.dated.get() && !self.is_terminal())
+            .then(|| self.local(self.clock.now()).strftime("%F %T ").to_string());
         let text = format!("{}{text}", date.unwrap_or_default());
         let Some(width) = self.width.get() else { return format!("{label}{}", escape(&text)) };
-        let indent = " ".repeat(label.len());
+        let indent = " ".repeat(words::width(label).min(width / 2));
         // Paths and flags stay whole, so that they can be copied.
         let options = textwrap::Options::new(width)
             .initial_indent(label)

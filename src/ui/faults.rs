@@ -72,13 +72,11 @@ fn install_command(console: &Console, job: Option<&InstalledJob>) -> String {
 }
 
 fn near_miss(name: &UnmatchedName) -> String {
-    let held_back = match name.near.len() - 1 {
-        0 => "it".to_owned(),
-        others => format!("it or of {} like it", count(others, "other routine")),
-    };
+    let near: Vec<_> = name.near.iter().map(|name| words::name(name)).collect();
     format!(
-        "{} Did you mean \"{}\"? Until that is clear, no run of {held_back} is swept.",
+        "{} Did you mean \"{}\"? Until that is clear, no run of {} is swept.",
         notes::matches_no_routine(name),
-        name.near.first().map(|name| words::name(name)).unwrap_or_default(),
+        near.first().map_or("", String::as_str),
+        if near.len() == 1 { "it".to_owned() } else { words::some_of(&near, "routine") },
     )
 }

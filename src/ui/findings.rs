@@ -89,12 +89,20 @@ impl Findings {
 
     /// The first of the job's faults, and where to find its fix.
     pub fn job_faults_in_a_line(&self, console: &Console) -> Option<String> {
-        let first = words::fit(&faults::cause(self.job_faults.first()?), 120);
-        let others = match self.job_faults.len() - 1 {
-            0 => String::new(),
-            others => format!(", and {}", count(others, "more fault")),
-        };
-        Some(format!("{first} {} has the fix{others}.", console.command("status")))
+        let cause = |fault| words::fit(&faults::cause(fault), 120);
+        let status = console.command("status");
+        match &self.job_faults[..] {
+            [] => None,
+            [only] => Some(format!("{} {status} has the fix.", cause(only))),
+            [first, second] => {
+                Some(format!("{} {} {status} has the fixes.", cause(first), cause(second)))
+            }
+            [first, others @ ..] => Some(format!(
+                "{} {status} has the fix, and {}.",
+                cause(first),
+                count(others.len(), "more fault")
+            )),
+        }
     }
 
     /// Adds the fields `faults`, `notes` and `problems`.

@@ -13,6 +13,7 @@ pub mod notes;
 pub mod page;
 pub mod plan_json;
 pub mod plan_text;
+pub mod policy_words;
 pub mod reasons;
 pub mod run_words;
 pub mod table;

@@ -9,21 +9,22 @@ use super::reasons;
 use super::words::{self, count, number};
 use crate::model::evidence::{Evidence, Meaning, Sign};
 use crate::model::run::{Ordinary, Run};
+use crate::plan::policy::Settings;
+use crate::plan::setting::SETTINGS;
 use crate::plan::unmatched::{self, UnmatchedName};
-use crate::plan::{Plan, Verdict};
+use crate::plan::{Plan, Routine, Verdict};
 use crate::runs::failing::Failing;
 use crate::runs::index::Index;
 use crate::scan::Scan;
 use crate::scan::app::Sighting;
 use crate::scan::cleanup::expiry::{self, WARNING_DAYS};
-use crate::scan::cleanup::settings::Layers;
+use crate::scan::cleanup::settings::{Layer, Layers};
 use crate::scan::cowork::pile::Pile;
 use crate::scan::desktop::ScannedDataDir;
+use crate::scan::folders::Folders;
 use crate::sys::suggest::did_you_mean;
 use crate::trash::purge::Purged;
 use crate::trash::restore::Recovered;
-
-const MOST_STRAYS: usize = 5;
 
 pub const CLOCK_JUMPED: &str = "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing by it for 20 hours. To free the disk now, use trash --empty.";
 
@@ -43,7 +44,7 @@ pub fn of_plan(scan: &Scan, plan: &Plan) -> Vec<String> {
 /// Points out the names in the flags and the config that have no effect.
 pub fn unknown_names(scan: &Scan, plan: &Plan) -> Vec<String> {
     let existing = scan.runs.iter().map(|run| &*run.routine);
-    let mut notes = unknown_routines(&plan.rules.routines, existing.clone(), scan);
+    let mut notes = unknown_routines(&plan.rules.routines, existing.clone());
     for (section, entry) in unmatched::misplaced(plan) {
         notes.push(format!(
 "The whitelist entry \"{}\" protects nothing, as its section \"{}\" is for other routines. Move it to the top level.",
@@ -63,22 +64,69 @@ words::name(entry), words::name(section)
 pub fn unknown_routines<'a>(
     asked_for: &[String],
     existing: impl Iterator<Item = &'a str> + Clone,
-    scan: &Scan,
 ) -> Vec<String> {
-    let note = |name: &String| {
-        let shown_so =
-            scan.tasks.iter().filter(|(id, task)| *id != name && task.display_names.contains(name));
-        let hint = match shown_so.map(|(id, _)| id).min() {
-            Some(id) => format!(" Did you mean \"{id}\"?"),
-            None => did_you_mean(name, existing.clone()),
-        };
-        format!("No routine is named \"{name}\".{hint}")
-    };
-    asked_for
-        .iter()
-        .filter(|name| !existing.clone().any(|existing| existing == *name))
-        .map(note)
+    let unknown =
+        asked_for.iter().filter(|name| !existing.clone().any(|existing| existing == *name));
+    unknown
+        .map(|name| {
+            format!("No routine is named \"{name}\".{}", did_you_mean(name, existing.clone()))
+        })
         .collect()
+}
+
+/// Says which of these settings have no effect on the routines that they are for, and what wins.
+pub fn without_effect(
+    plan: &Plan,
+    settings: &Settings,
+    is_for: impl Fn(&Routine) -> bool,
+) -> Vec<String> {
+    let mut notes = Vec::new();
+    for setting in SETTINGS {
+        let Some(wanted) = (setting.get)(settings) else { continue };
+        let mut by_winner: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for routine in plan.routines.iter().filter(|routine| is_for(routine)) {
+            let in_force = (setting.in_force)(&routine.policy);
+            if in_force == wanted {
+                continue;
+            }
+            let sections = routine.sections.iter().map(|&index| &plan.rules.sections[index]);
+            let winner = match sections
+                .clone()
+                .find(|(_, section)| (setting.get)(section) == Some(in_force))
+            {
+                Some((name, _)) => {
+                    format!("the section \"{}\" wins, with {in_force}", words::name(name))
+                }
+                None => format!("the config's top level wins, with {in_force}"),
+            };
+            by_winner.entry(winner).or_default().push(words::routine(routine.name, routine.source));
+        }
+        for (winner, routines) in by_winner {
+            notes.push(format!(
+                "--{} has no effect on {}: {winner}.",
+                setting.flag,
+                words::some_of(&routines, "routine")
+            ));
+        }
+    }
+    notes
+}
+
+/// Says in a line that Claude Code is about to delete conversations, while nobody has chosen a
+/// period for that. It opens nothing in a project.
+pub fn conversations_expiring(console: &Console, folders: &Folders, scan: &Scan) -> Option<String> {
+    let layers = Layers::read(folders, None);
+    if layers.period().layer != Layer::Default {
+        return None;
+    }
+    let expiring = expiry::expiring(std::iter::empty(), &scan.ordinary, &layers, console.now());
+    (!expiring.is_empty()).then(|| {
+        format!(
+            "Claude Code is about to delete {}: see {}",
+            count(expiring.len(), "conversation"),
+            console.command("retention")
+        )
+    })
 }
 
 pub(super) fn matches_no_routine(name: &UnmatchedName) -> String {
@@ -133,7 +181,7 @@ pub fn way_out_of_doubt(sign: Sign) -> &'static str {
 fn foreign_data_dir(data_dir: &ScannedDataDir) -> Option<String> {
     let records = data_dir.rows + data_dir.cowork_rows;
     (!data_dir.ours && records > 0).then(|| format!(
-"The app's records in {} ({}) belong to another Claude folder, so they only protect: none is removed, ghosts included. If they are this folder's, name that data dir with --desktop-dir.",
+"The app's records in {} ({}) belong to another Claude folder, so they only protect: none is removed. If they are this folder's, name that data dir with --desktop-dir.",
 data_dir.path.display(), count(records, "record"),
 ))
 }
@@ -158,7 +206,7 @@ pub fn cleanup(
     (conversations + runs > 0).then(|| format!(
 "Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within {WARNING_DAYS} days, for good. See {}.",
 number(layers.period().days as usize),
-words::counts(&[(conversations, "conversation"), (runs, "kept run")]),
+words::counts(&[(conversations, "conversation"), (runs, "protected run")]),
 console.command("retention"),
 ))
 }
@@ -213,15 +261,9 @@ pub fn put_back(recovered: &Recovered) -> Option<String> {
 }
 
 pub fn strays(paths: &[PathBuf]) -> Option<String> {
-    let shown: Vec<_> = paths.iter().take(MOST_STRAYS).map(|path| words::path(path)).collect();
-    let more = match paths.len() - shown.len() {
-        0 => String::new(),
-        more => format!(" and {more} more"),
-    };
+    let paths: Vec<_> = paths.iter().map(|path| words::path(path)).collect();
+    let some = words::some_of(&paths, "file");
     (!paths.is_empty()).then(|| {
-        format!(
-            "The trash holds something that no sweep put there, which is left alone: {}{more}",
-            shown.join(", ")
-        )
+        format!("The trash holds something that no sweep put there, which is left alone: {some}")
     })
 }

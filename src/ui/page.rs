@@ -46,7 +46,12 @@ impl<'a> Page<'a> {
 
     /// Prose in a column beside a label.
     pub fn field(&mut self, label: &str, text: impl Display) {
-        self.add(self.console.sentence(text, &format!("{label:LABEL_WIDTH$}")));
+        self.beside(&format!("{label:LABEL_WIDTH$}"), text);
+    }
+
+    /// Prose that begins after `start`, which is escaped already, and is wrapped in that column.
+    pub(super) fn beside(&mut self, start: &str, text: impl Display) {
+        self.add(self.console.sentence(text, start));
     }
 
     /// Prose that needs attention. It is red on a terminal.

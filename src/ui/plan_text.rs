@@ -7,11 +7,13 @@ use super::console::Console;
 use super::page::Page;
 use super::table::Column::{Left, Name, Prose, Right};
 use super::table::{Row, Table};
-use super::words::{self, count, number, runs_and_size};
-use super::{reasons, run_words};
+use super::words::{self, number, runs_and_size};
+use super::{policy_words, reasons, run_words};
 use crate::model::evidence::Meaning;
 use crate::model::run::RunKind;
 use crate::plan::{Bucket, Plan, Routine, Verdict};
+
+const TO_SWEEP_COLUMN: usize = 2;
 
 /// Adds the table of routines, the one with the most runs first.
 pub fn routines(page: &mut Page, plan: &Plan) {
@@ -28,7 +30,12 @@ pub fn routines(page: &mut Page, plan: &Plan) {
     let mut routines: Vec<_> = plan.routines.iter().collect();
     routines.sort_by_key(|routine| Reverse(routine.verdicts.len()));
     let row = |routine: &&Routine| {
-        totals(console, words::routine(routine.name, routine.source), routine.verdicts.iter())
+        let mut row =
+            totals(console, words::routine(routine.name, routine.source), routine.verdicts.iter());
+        if routine.whitelisted_by.is_some() {
+            row[TO_SWEEP_COLUMN] = "never".to_owned();
+        }
+        row
     };
     Table::new("routine", &columns)
         .with_totals(
@@ -58,34 +65,33 @@ fn totals<'a>(
     ]
 }
 
-/// Says which policy applies to which routines.
+/// Says how the policies differ from the defaults.
 pub fn policies(page: &mut Page, plan: &Plan) {
-    let general = plan.rules.general();
-    let special: Vec<_> =
-        plan.routines.iter().filter(|routine| routine.policy != general).collect();
-    let general = reasons::policy(&general);
-    if page.console.is_brief() && plan.routines.len() > 1 && !special.is_empty() {
-        let own = count(special.len(), "routine");
-        return page.say(format_args!("Policy: {general}. For {own} it differs (-v shows how)."));
-    }
+    let general = policy_words::changes(&plan.rules.general());
+    let special: Vec<_> = plan
+        .routines
+        .iter()
+        .filter(|routine| policy_words::changes_for(routine) != general)
+        .collect();
     if special.is_empty() {
-        page.say(format_args!("Policy for each routine: {general}."));
+        page.say(format_args!("Policy: {general}."));
     } else if special.len() < plan.routines.len() {
         page.say(format_args!("Policy for routines not named below: {general}."));
     }
-    special.iter().for_each(|routine| policy_of(page, routine));
+    page.list(&special, "routine", |page, routine| policy_of(page, routine));
 }
 
 pub fn policy_of(page: &mut Page, routine: &Routine) {
     let name = words::routine(routine.name, routine.source);
-    page.say(format_args!("Policy for {name}: {}.", reasons::policy(&routine.policy)));
+    page.say(format_args!("Policy for {name}: {}.", policy_words::changes_for(routine)));
 }
 
 /// Lists the runs to sweep, and then the protected ones. A first screen only counts them.
 pub fn runs(page: &mut Page, plan: &Plan) {
     let by_bucket = count_by_bucket(page.console, plan);
     if page.console.is_brief() {
-        page.heading(format_args!("To sweep: {}; -v lists every run", due(plan)));
+        let hint = if plan.due().next().is_some() { "; -v lists every run" } else { "" };
+        page.heading(format_args!("To sweep: {}{hint}", due(plan)));
         if !by_bucket.is_empty() {
             page.say(format_args!("Protected: {by_bucket}"));
         }
@@ -107,12 +113,14 @@ pub fn runs(page: &mut Page, plan: &Plan) {
     page.blank();
 }
 
-/// "12 runs (1.2 MB), including 2 ghosts"
+/// "12 runs (1.2 MB), including 2 that are only rows in the app"
 pub fn due(plan: &Plan) -> String {
     let all = runs_and_size(plan.due().map(|(run, _)| run.bytes));
     match plan.due().filter(|(run, _)| run.is_ghost()).count() {
+        _ if plan.due().next().is_none() => "nothing".to_owned(),
         0 => all,
-        ghosts => format!("{all}, including {}", count(ghosts, "ghost")),
+        1 => format!("{all}, including 1 that is only a row in the app"),
+        ghosts => format!("{all}, including {} that are only rows in the app", number(ghosts)),
     }
 }
 

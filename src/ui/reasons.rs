@@ -1,8 +1,7 @@
-//! Verdicts, policies and evidence in words.
+//! Verdicts and evidence in words.
 
 use super::words::{self, amount, count};
 use crate::model::evidence::{Evidence, Sign};
-use crate::plan::policy::Policy;
 use crate::plan::{Bucket, Reason};
 
 pub fn bucket(bucket: Bucket) -> &'static str {
@@ -125,8 +124,8 @@ pub fn sign(sign: Sign) -> &'static str {
         Sign::Remote => "it ran on another machine",
         Sign::TwoRoutines => "the transcripts name different routines",
         Sign::Undated => "the app's record has no date",
-        Sign::ProjectsUnlisted => "a ghost's transcript may be in a folder that cannot be listed",
-        Sign::TranscriptsElsewhere => "a ghost's transcript may be in another Claude folder",
+        Sign::ProjectsUnlisted => "its missing transcript may be in a folder that cannot be listed",
+        Sign::TranscriptsElsewhere => "its missing transcript may be in another Claude folder",
         Sign::HalfMoved => "an interrupted sweep or restore left part of it in the trash",
         Sign::DamagedLine => "a damaged line may have been a reply",
         Sign::OverlongLine => "a line over 128 MiB may be a reply",
@@ -137,65 +136,6 @@ pub fn sign(sign: Sign) -> &'static str {
     }
 }
 
-fn newest(keep: usize, noun: &str) -> String {
+pub(super) fn newest(keep: usize, noun: &str) -> String {
     format!("newest {}", count(keep, noun))
-}
-
-/// The rules that are switched on, as a list in one sentence.
-pub fn policy(policy: &Policy) -> String {
-    let days = policy.older_than_days;
-    let minutes = policy.live_window_minutes;
-    let kept = [
-        (policy.keep == 1, "the newest run".to_owned()),
-        (policy.keep > 1, format!("the {}", newest(policy.keep, "run"))),
-        (policy.keep_daily > 0, format!("one a day for {}", count(policy.keep_daily, "day"))),
-        (policy.keep_weekly > 0, format!("one a week for {}", count(policy.keep_weekly, "week"))),
-        (
-            policy.keep_monthly > 0,
-            format!("one a month for {}", count(policy.keep_monthly, "month")),
-        ),
-        (policy.keep_failed > 0, format!("the {}", newest(policy.keep_failed, "failure"))),
-        (days > 0.0, format!("those younger than {}", words::days(days))),
-        (minutes > 0.0, format!("those active within {}", amount(minutes, "minute"))),
-        (!policy.include_engaged, "those that you took part in".to_owned()),
-        (
-            !policy.whitelist.is_empty(),
-            format!("those that match {}", whitelist(&policy.whitelist)),
-        ),
-    ];
-    let lifted = [
-        (policy.include_engaged, "; sweep even those that you took part in"),
-        (policy.include_unreadable, "; sweep even damaged ones"),
-        (policy.include_restored, "; sweep even restored ones"),
-        (policy.include_unlinked, "; sweep even those whose record or transcript is out of sight"),
-        (policy.include_cowork, "; sweep Cowork's runs too"),
-        (policy.include_outputs, "; sweep even those with outputs"),
-        (policy.undo_days == 0.0, "; delete for good, with no undo"),
-    ];
-    let kept: Vec<_> = kept.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
-    let kept =
-        if kept.is_empty() { "only live and pinned runs".to_owned() } else { kept.join(", ") };
-    let lifted: String = lifted.into_iter().filter_map(|(on, text)| on.then_some(text)).collect();
-    let mut text = format!("keep {kept}{lifted}");
-    if policy.finished_tasks_days.is_finite() {
-        text += &format!(
-            "; sweep finished tasks' runs after {}",
-            words::days(policy.finished_tasks_days)
-        );
-    }
-    if policy.undo_days != 0.0 && policy.undo_days != Policy::default().undo_days {
-        let place = if policy.archives() { "archive" } else { "trash" };
-        text += &format!("; swept runs stay in the {place} for {}", words::days(policy.undo_days));
-    }
-    text
-}
-
-/// `keep` can make it long.
-fn whitelist(entries: &[String]) -> String {
-    match entries {
-        [first, rest @ ..] if rest.len() > 2 => {
-            format!("{} or {} other entries of the whitelist", words::name(first), rest.len())
-        }
-        _ => entries.iter().map(|entry| words::name(entry)).collect::<Vec<_>>().join(" or "),
-    }
 }

@@ -28,7 +28,7 @@ pub fn id<'a>(console: &Console, id: &'a str) -> &'a str {
 /// How a run ended, in a word or two. A ghost has no outcome.
 pub fn outcome(outcome: Option<Outcome>, is_live: bool) -> &'static str {
     match outcome {
-        None => "ghost",
+        None => "no transcript",
         Some(Outcome::Finished) => "ok",
         Some(Outcome::Failed) => "failed",
         Some(Outcome::CutOff) if is_live => "running",

@@ -20,6 +20,8 @@ pub enum Column {
     Name(&'static str),
     /// The last column, which is cut off at the edge of a terminal.
     Prose(&'static str),
+    /// A last column that is shown whole. On a terminal it is wrapped.
+    Wrapped(&'static str),
 }
 
 /// The cells of one row.
@@ -58,10 +60,19 @@ impl<'a> Table<'a> {
             page.heading(self.line(&headings, &widths).trim_end());
         }
         page.start_of_list(&rows, items.len(), self.noun, |page, row| {
-            page.clipped_row(self.line(row, &widths))
+            self.show_row(page, row, &widths)
         });
         if let Some(totals) = &self.totals {
-            page.clipped_row(self.line(totals, &widths));
+            self.show_row(page, totals, &widths);
+        }
+    }
+
+    fn show_row(&self, page: &mut Page, row: &Row, widths: &[usize]) {
+        match (self.columns, &row[..]) {
+            ([.., Column::Wrapped(_)], [others @ .., last]) => {
+                page.beside(&(self.line(others, widths) + &" ".repeat(GAP)), last)
+            }
+            _ => page.clipped_row(self.line(row, widths)),
         }
     }
 
@@ -76,7 +87,7 @@ impl<'a> Table<'a> {
         if let (Some(screen), Some(name)) = (console.width(), name) {
             let needed = |(column, &width): (&Column, &usize)| match column {
                 Column::Name(_) => 0,
-                Column::Prose(_) => GAP + width.min(ROOM_FOR_PROSE),
+                Column::Prose(_) | Column::Wrapped(_) => GAP + width.min(ROOM_FOR_PROSE),
                 Column::Left(_) | Column::Right(_) => GAP + width,
             };
             let others: usize = self.columns.iter().zip(&widths).map(needed).sum();
@@ -86,14 +97,14 @@ impl<'a> Table<'a> {
         widths
     }
 
-    fn line(&self, row: &Row, widths: &[usize]) -> String {
+    fn line(&self, row: &[String], widths: &[usize]) -> String {
         let padded = |((column, cell), &width): ((&Column, &String), &usize)| {
             let cell = words::fit_name(&escape(cell), width);
             let padding = " ".repeat(width.saturating_sub(words::width(&cell)));
             match column {
                 Column::Left(_) | Column::Name(_) => cell + &padding,
                 Column::Right(_) => padding + &cell,
-                Column::Prose(_) => cell,
+                Column::Prose(_) | Column::Wrapped(_) => cell,
             }
         };
         let cells: Vec<_> = self.columns.iter().zip(row).zip(widths).map(padded).collect();
@@ -106,7 +117,8 @@ impl Column {
         let (Column::Left(heading)
         | Column::Right(heading)
         | Column::Name(heading)
-        | Column::Prose(heading)) = self;
+        | Column::Prose(heading)
+        | Column::Wrapped(heading)) = self;
         heading
     }
 }

@@ -150,6 +150,18 @@ pub fn flag_and_value(flag: &str, value: &str) -> Vec<String> {
     }
 }
 
+/// Names a few of these, and counts the rest: "a, b and c", or "a, b and 5 other routines".
+pub fn some_of(names: &[String], noun: &str) -> String {
+    match names {
+        [] => String::new(),
+        [only] => only.clone(),
+        [first, second, _, _, ..] => {
+            format!("{first}, {second} and {}", count(names.len() - 2, &format!("other {noun}")))
+        }
+        [earlier @ .., last] => format!("{} and {last}", earlier.join(", ")),
+    }
+}
+
 #[test]
 fn a_long_name_keeps_both_ends() {
     assert_eq!(fit_name("dependency-update-review-web", 16), "depende…view-web");

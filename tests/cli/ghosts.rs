@@ -37,7 +37,7 @@ fn ghosts_wait_until_their_transcripts_are_known_to_be_gone() {
     let home = Home::new();
     home.record("ghost", json!({}));
     home.ok("sweep --yes")
-        .says("1 run held back: a ghost's transcript may be in another Claude folder");
+        .says("1 run held back: its missing transcript may be in another Claude folder");
     run_with_record(&home, "real", json!({}));
     assert_eq!(home.plan(""), "ghost:sweep real:newest");
     #[cfg(unix)]

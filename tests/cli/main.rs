@@ -49,6 +49,7 @@ mod purge;
 mod python_compatibility;
 mod restore;
 mod retention;
+mod routine_names;
 mod run_dates;
 mod run_files;
 mod run_ids;

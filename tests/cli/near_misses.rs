@@ -117,15 +117,6 @@ fn an_id_that_fits_by_chance_does_not_excuse_a_slip() {
 }
 
 #[test]
-fn asking_for_a_routine_by_the_name_that_the_app_shows_gives_its_own_name() {
-    let home = home_with(&["r"]);
-    home.tasks(json!({"displayName": "Briefing"}));
-    for command in each_case(["scan", "runs"]) {
-        home.ok(&format!("{command} --routine Briefing")).says("Did you mean \"r\"?");
-    }
-}
-
-#[test]
 fn a_section_that_matches_nothing_is_pointed_out() {
     let home = Home::new();
     home.run("a", "nightly", DAY);

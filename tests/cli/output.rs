@@ -160,3 +160,19 @@ fn rare_flags_are_only_in_the_long_help() {
     home.ok("sweep -h").says("--keep ").never_says("--include-unreadable");
     home.ok("sweep --help").says("--include-unreadable");
 }
+
+#[test]
+fn the_bare_command_is_scan() {
+    let home = Home::new();
+    home.run("a", "r", DAY);
+    assert!(home.ok("").says("--help").out.starts_with(&home.ok("scan").out));
+    assert_eq!(home.json(""), home.json("scan"));
+}
+
+#[test]
+fn status_gives_the_size_of_the_other_sessions_with_their_side_files() {
+    let home = Home::new();
+    let transcript = home.session("chat", DAY, &[user("Hello.")]);
+    write(&home.claude.join("file-history/chat/v1"), [0; 1000]);
+    assert_eq!(home.json("status")["ordinary_bytes"], transcript.metadata().unwrap().len() + 1000);
+}

@@ -75,14 +75,6 @@ fn days_are_the_machines_local_days() {
 }
 
 #[test]
-fn routines_that_never_exceed_keep_get_a_policy_by_age_suggested() {
-    let home = Home::new();
-    home.run("a", "once", DAY);
-    home.ok("scan").says("never exceeded --keep").says("--older-than");
-    home.ok("scan --keep 0").never_says("never exceeded");
-}
-
-#[test]
 fn several_routines_can_be_named_wherever_one_can() {
     let home = Home::new();
     ["a", "b", "c"].iter().for_each(|name| drop(home.run(name, name, DAY)));
@@ -131,4 +123,50 @@ fn old_runs_of_finished_tasks_lose_the_counts_and_nothing_else() {
     assert_eq!((swept(""), swept(flag)), ("".into(), "deleted fired".into()));
     write(&home.org("second").join("scheduled-tasks.json"), r#"{"tasksUnderANewName": []}"#);
     assert_eq!(swept(flag), "fired");
+}
+
+#[test]
+fn the_setting_for_finished_tasks_is_suggested_only_where_it_would_let_a_run_go() {
+    for (task, record, config, is_suggested) in each_case([
+        (json!({"fireAt": 0}), json!({}), "{}", true),
+        (json!({"id": "another"}), json!({}), "{}", true),
+        (json!({}), json!({}), "{}", false),
+        (json!({"fireAt": 0}), json!({"isStarred": true}), "{}", false),
+        (json!({"fireAt": 0}), json!({}), r#"{"finished_tasks_days": 90}"#, false),
+    ]) {
+        let home = Home::new();
+        home.run("a", "r", DAY);
+        home.run("b", "a-script", DAY);
+        home.record("a", record);
+        home.tasks(task);
+        home.config(config);
+        let ran = home.ok("scan");
+        assert_eq!(ran.out.contains("--finished-tasks-days"), is_suggested, "{}", ran.out);
+        ran.never_says("a-script stay");
+    }
+}
+
+#[test]
+fn a_setting_that_has_no_effect_says_which_one_wins() {
+    let home = Home::new();
+    home.run("a", "hourly-check", DAY);
+    home.run("b", "notes", DAY);
+    home.config(r#"{"whitelist": ["notes"], "routines": {"hourly-*": {"keep": 20}}}"#);
+    for command in
+        each_case(["policy set hourly-check --keep 1", "policy set --keep 1", "sweep --keep 1"])
+    {
+        home.ok(command)
+            .says(r#"--keep has no effect on hourly-check: the section "hourly-*" wins, with 20."#);
+    }
+    home.ok("policy set notes --keep 1").says("no effect on notes, which is never swept");
+    home.ok("policy set hourly-check --keep 30").never_says("no effect");
+}
+
+#[test]
+fn a_preview_of_a_change_counts_coworks_runs_before_it_too() {
+    let home = Home::new();
+    home.cowork_run("a", DAY, json!({}));
+    home.config(r#"{"keep": 0, "include_cowork": true}"#);
+    let document = home.json("policy unset --include-cowork");
+    assert_eq!(json!([document["to_sweep_before"], document["to_sweep"]]), json!([1, 0]));
 }

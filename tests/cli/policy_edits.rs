@@ -19,7 +19,7 @@ fn set_previews_its_effect_then_edits_in_place_and_unset_undoes_it() {
     home.ok(set)
         .says("would take 2 runs (before: 0)")
         .says("dry run")
-        .says("--undo-days 365 --yes");
+        .says("--undo-days 1y --yes");
     assert_eq!(config(&home), original);
     home.ok(&format!("{set} --yes"));
     let row = home.json("policy")["routines"][0].take();

@@ -155,11 +155,11 @@ fn status_warns_of_conversations_and_kept_runs_and_sweep_of_the_runs() {
     let home = Home::new();
     home.session("chat", 28.0 * DAY, &[user("hi")]);
     home.run("a", "r", 28.0 * DAY);
-    home.ok("status").says("will delete 1 conversation and 1 kept run within 7 days");
-    home.ok("sweep").says("will delete 1 kept run");
-    home.ok("sweep --yes").says("will delete 1 kept run");
+    home.ok("status").says("will delete 1 conversation and 1 protected run within 7 days");
+    home.ok("sweep").says("will delete 1 protected run");
+    home.ok("sweep --yes").says("will delete 1 protected run");
     home.ok("sweep --yes --keep 0").never_says("cleanupPeriodDays");
-    home.ok("restore a --no-keep").says("will delete 1 kept run");
+    home.ok("restore a --no-keep").says("will delete 1 protected run");
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn a_restored_run_gets_a_new_date_only_if_the_cleanup_would_take_it() {
     write(&home.claude.join("remote-settings.json"), r#"{"cleanupPeriodDays": 30}"#);
     home.run("managed", "r", 40.0 * DAY);
     home.ok("sweep --yes --keep 0");
-    home.ok("restore managed").says("will delete 1 kept run");
+    home.ok("restore managed").says("will delete 1 protected run");
     assert_eq!(expiring(&home), "managed");
 }
 
@@ -198,4 +198,28 @@ fn a_sweep_opens_nothing_in_a_project() {
     home.session("a", DAY, &[with(user(kickoff("r")), json!({"cwd": project})), answer()]);
     home.ok("sweep").says("2-day cleanup");
     home.ok("sweep --yes").never_says("cleanup");
+}
+
+#[test]
+fn the_period_can_be_an_age() {
+    let home = Home::new();
+    for (typed, days) in each_case([("1y", 365), ("12w", 84), ("90", 90)]) {
+        assert_eq!(home.json(&format!("retention --set {typed}"))["days"], days);
+    }
+    home.exits(2, "retention --set 36h").warns("whole days");
+}
+
+#[test]
+fn scan_says_that_conversations_are_about_to_expire_while_the_period_is_the_default() {
+    let home = Home::new();
+    let project = home.path.join("shop");
+    // If this were read, the period would not be the default.
+    write(&project.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 20}"#);
+    let chat = [with(user("Hello."), serde_json::json!({"cwd": project}))];
+    home.session("chat", 20.0 * DAY, &chat);
+    home.ok("scan").never_says("retention");
+    home.session("chat", 27.0 * DAY, &chat);
+    home.ok("scan").says("about to delete 1 conversation: see routine-sweeper retention");
+    home.ok("retention --set 30 --yes");
+    home.ok("scan").never_says("retention");
 }

@@ -12,7 +12,7 @@ use crate::ui::words::flag_and_value;
 
 #[derive(Args, Debug, Default)]
 pub struct PlanArgs {
-    /// Only this routine (repeatable)
+    /// Only this routine, by its name here or in the app (repeatable)
     #[arg(long, value_name = "NAME")]
     pub routine: Vec<String>,
     #[command(flatten)]
@@ -42,7 +42,7 @@ impl CoworkArg {
 
 #[derive(Args)]
 pub struct RangeArgs {
-    /// Only this routine (repeatable)
+    /// Only this routine, by its name here or in the app (repeatable)
     #[arg(long, value_name = "NAME")]
     pub routine: Vec<String>,
     /// Only runs since this date, or of at most this age: 2027-01-31, 12h, 2w

@@ -77,6 +77,11 @@ pub fn to_arguments(settings: &Settings) -> Vec<String> {
         match (setting.get)(settings) {
             None | Some(Value::Switch(false)) => {}
             Some(Value::Switch(true)) => arguments.push(format!("--{}", setting.flag)),
+            Some(Value::Amount(days))
+                if setting.unit != Unit::Minutes && days > 0.0 && days % 365.0 == 0.0 =>
+            {
+                arguments.extend(flag_and_value(setting.flag, &format!("{}y", days / 365.0)))
+            }
             Some(value) => arguments.extend(flag_and_value(setting.flag, &value.to_string())),
         }
     }

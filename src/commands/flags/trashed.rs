@@ -36,7 +36,11 @@ impl TrashedArgs {
         failed: &mut Vec<NotDone>,
     ) -> Result<Choice> {
         if !self.routine.is_empty() {
-            return choice::choose(trash, &Wanted::Routines(&self.routine));
+            let routines = context.routines_meant(
+                &self.routine,
+                trash.entries.iter().map(|entry| &*entry.run.routine),
+            )?;
+            return choice::choose(trash, &Wanted::Routines(&routines));
         }
         let scan = context.scan(&context.options_without_rules(&Settings::default()))?;
         let index = Index::read(&context.own(), &scan, trash, Detail::Evidence);

@@ -18,8 +18,8 @@ use crate::scan::Options;
 use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
 use crate::ui::page::Page;
-use crate::ui::words::{count, number, runs_and_size};
-use crate::ui::{plan_text, reasons};
+use crate::ui::words::{self, count, number, runs_and_size};
+use crate::ui::{notes, plan_text, policy_words};
 
 #[derive(Subcommand)]
 pub enum PolicyCommand {
@@ -105,6 +105,28 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
 
     let effect = Effect::of(&before, &after);
     let mut findings = super::findings(&scan, &after);
+    if let PolicyCommand::Set { settings, .. } = command {
+        let section =
+            after.rules.sections.iter().position(|(name, _)| Some(name) == target.routine.as_ref());
+        let is_for = |routine: &Routine| match section {
+            Some(section) => routine.sections.contains(&section),
+            None => target.routine.is_none(),
+        };
+        findings.notes.splice(..0, notes::without_effect(&after, settings, is_for));
+        if section.is_some() && settings.whitelist.is_empty() {
+            let whitelisted = after
+                .routines
+                .iter()
+                .filter(|routine| is_for(routine) && routine.whitelisted_by.is_some());
+            findings.notes.extend(whitelisted.map(|routine| {
+                format!(
+                    "This has no effect on {}, which is {}.",
+                    words::routine(routine.name, routine.source),
+                    policy_words::whole(routine)
+                )
+            }));
+        }
+    }
     findings.notes.extend(extended);
     let layers = Layers::read_with_projects(&context.folders, &scan);
     let threat = CleanupThreat::find(&lasting::runs(&after), &layers, Timestamp::MAX);
@@ -175,13 +197,11 @@ struct Effect<'a> {
 
 impl<'a> Effect<'a> {
     fn of(before: &Plan, after: &'a Plan<'a>) -> Self {
-        let old_policy =
-            |routine: &Routine| before.routine(routine.name, routine.source).map(|old| &old.policy);
-        let changed: Vec<_> = after
-            .routines
-            .iter()
-            .filter(|routine| old_policy(routine) != Some(&routine.policy))
-            .collect();
+        let is_changed = |routine: &&Routine| {
+            let old = before.routine(routine.name, routine.source);
+            old.map(policy_words::whole) != Some(policy_words::whole(routine))
+        };
+        let changed = after.routines.iter().filter(is_changed).collect();
         let was_due: HashSet<_> = before.due().map(|(run, _)| &run.id).collect();
         Effect {
             due_before: before.due().count(),
@@ -193,8 +213,13 @@ impl<'a> Effect<'a> {
 
     fn show(&self, page: &mut Page, target: &PolicyTarget, after: &Plan) {
         if target.routine.is_none() {
-            let general = reasons::policy(&after.rules.general());
+            let general = policy_words::changes(&after.rules.general());
             page.say(format_args!("Policy for routines with none of their own: {general}."));
+            let special =
+                self.changed.iter().filter(|routine| policy_words::changes_for(routine) != general);
+            page.list(&Vec::from_iter(special), "routine", |page, routine| {
+                plan_text::policy_of(page, routine)
+            });
         } else if self.changed.is_empty() && self.due_before == self.due_after {
             page.say("No routine with a run in place gets a different policy.");
         } else {

@@ -12,20 +12,19 @@ use serde::Serialize;
 use super::Invocation;
 use super::context::Context;
 use crate::job::plan_faults;
+use crate::model::layout;
 use crate::model::run::Source;
 use crate::plan::Plan;
 use crate::plan::policy::{Policy, Settings};
-use crate::plan::setting::{SETTINGS, Value};
 use crate::scan::Scan;
 use crate::sys::exit::Exit;
 use crate::ui::console::Console;
 use crate::ui::findings::Findings;
 use crate::ui::json::Json;
-use crate::ui::notes;
 use crate::ui::page::Page;
-use crate::ui::table::Column::{Name, Prose, Right};
-use crate::ui::table::Table;
-use crate::ui::words::{self, number};
+use crate::ui::table::Column::{self, Left};
+use crate::ui::table::{Row, Table};
+use crate::ui::{notes, policy_words, words};
 
 #[derive(Args)]
 pub struct PolicyArgs {
@@ -83,8 +82,7 @@ fn applied<'a>(plan: &'a Plan) -> Vec<Applied<'a>> {
         sections: sections.iter().map(|&index| &*rules.sections[index].0).collect(),
         policy,
     };
-    let used: BTreeSet<_> = plan.routines.iter().flat_map(|routine| &routine.sections).collect();
-    let unused = (0..rules.sections.len()).filter(|index| !used.contains(index));
+    let unused = unused_sections(plan);
     let routines = plan.routines.iter().map(|routine| {
         row(routine.name, routine.source, &routine.sections, routine.policy.clone())
     });
@@ -109,38 +107,51 @@ fn add_to_json(
 }
 
 fn show(page: &mut Page, file: Option<&Path>, plan: &Plan, findings: &Findings) {
-    let mut routines = applied(plan);
-    // One-off tasks must not bury the routines that have a policy of their own.
-    routines.sort_by_key(|routine| routine.sections.is_empty());
-    let row =
-        |applied: &Applied| cells(words::routine(applied.routine, applied.source), &applied.policy);
-    Table::new("routine", &[Name("ROUTINE"), Right("KEEP"), Right("IN TRASH"), Prose("ALSO")])
-        .with_totals(Some(cells("(any other)".to_owned(), &plan.rules.general())))
-        .show(page, &routines, |shown| shown.iter().map(row).collect());
+    let rules = &plan.rules;
+    let general = policy_words::whole_without_whitelist(&rules.general());
+    let mut rows: Vec<Row> = plan
+        .routines
+        .iter()
+        .map(|routine| {
+            vec![words::routine(routine.name, routine.source), policy_words::whole(routine)]
+        })
+        .collect();
+    for index in unused_sections(plan) {
+        rows.push(vec![
+            words::name(&rules.sections[index].0),
+            policy_words::whole_without_whitelist(&rules.resolve(&[index])),
+        ]);
+    }
+    for name in plan.left_alone.iter().map(|run| &run.routine).collect::<BTreeSet<_>>() {
+        rows.push(vec![
+            words::routine(name, Source::Cowork),
+            "never swept, as its policy does not include Cowork".to_owned(),
+        ]);
+    }
+    // If the table is folded, the routines with a policy of their own stay in sight.
+    rows.sort_by_key(|row| row[1] == general);
+
+    Table::new("routine", &[Left("ROUTINE"), Column::Wrapped("POLICY")])
+        .with_totals(Some(vec!["(any other)".to_owned(), general]))
+        .show(page, &rows, <[Row]>::to_vec);
     page.blank();
-    page.say("Runs that you took part in or pinned, and open ones, are kept besides.");
+    page.say(policy_words::ALWAYS);
+    // The ids that `keep` adds are counted in the table, and listed by that command.
+    let whitelist = rules.config.whitelist.iter().filter(|entry| !layout::is_uuid(entry));
+    let whitelist: Vec<_> = whitelist.map(|entry| format!("\"{}\"", words::name(entry))).collect();
+    if !whitelist.is_empty() {
+        page.say(format_args!("The whitelist has {}.", whitelist.join(", ")));
+    }
     match file {
         Some(file) => page.say(format_args!("From {}", file.display())),
-        None => page.say("From the defaults; there is no config file."),
+        None => page.say("These are the defaults; there is no config file."),
     }
     findings.show(page);
     page.suggest("To change it", &page.console.command("policy set [ROUTINE] --keep N"));
 }
 
-/// The last cell has every other setting that is not at its default, as its flag.
-fn cells(name: String, policy: &Policy) -> Vec<String> {
-    let mut also = Vec::new();
-    for setting in SETTINGS.iter().filter(|setting| !["keep", "undo_days"].contains(&setting.key)) {
-        match (setting.in_force)(policy) {
-            value if value == (setting.default)() => {}
-            Value::Switch(_) => also.push(setting.flag.to_owned()),
-            value => also.push(format!("{} {value}", setting.flag)),
-        }
-    }
-    match &policy.whitelist[..] {
-        [] => {}
-        [entry] if entry.len() < 24 => also.push(format!("whitelist {}", entry)),
-        entries => also.push(format!("{} whitelisted", entries.len())),
-    }
-    vec![name, number(policy.keep), words::days(policy.undo_days), also.join(", ")]
+/// The indexes of the sections that apply to no routine with a run in place.
+fn unused_sections(plan: &Plan) -> impl Iterator<Item = usize> {
+    let used: BTreeSet<_> = plan.routines.iter().flat_map(|routine| &routine.sections).collect();
+    (0..plan.rules.sections.len()).filter(move |index| !used.contains(index))
 }

@@ -58,6 +58,7 @@ impl Status<'_> {
         json.add("to_sweep_bytes", plan.due().map(|(run, _)| run.bytes).sum::<u64>());
         json.add("protected", plan.kept().count());
         json.add("ordinary", scan.ordinary.len());
+        json.add("ordinary_bytes", self.ordinary_bytes);
         json.add("marker_not_run", scan.ordinary_with(Sign::MarkerInOwnPrompt).count());
         json.add("desktop_dirs", Lazy(scan.data_dirs.iter().zip(&self.cowork).map(data_dir)));
         json.add("worktrees", Lazy(self.worktrees.iter().map(|path| words::path(path))));

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use rayon::prelude::*;
 
 use super::Invocation;
 use super::context::Context;
@@ -15,7 +16,7 @@ use super::flags::CoworkArg;
 use crate::job::health::Health;
 use crate::model::evidence::Meaning;
 use crate::model::figures::Outcome;
-use crate::model::run::Run;
+use crate::model::run::{Ordinary, Run};
 use crate::plan::{Plan, Routine};
 use crate::runs::failing;
 use crate::runs::index::Index;
@@ -25,6 +26,7 @@ use crate::scan::cowork::pile::{self, Pile};
 use crate::scan::desktop::ScannedDataDir;
 use crate::scan::{Detail, Scan};
 use crate::sys::exit::Exit;
+use crate::sys::files;
 use crate::trash::contents::{self, Trash};
 use crate::ui::findings::Findings;
 use crate::ui::notes;
@@ -47,6 +49,8 @@ struct Status<'a> {
     app: Option<Sighting>,
     /// Cowork's runs in each data dir.
     cowork: Vec<Pile>,
+    /// The disk use of the sessions that are no runs.
+    ordinary_bytes: u64,
     /// The worktrees that runs have left on disk, swept runs included.
     worktrees: BTreeSet<&'a PathBuf>,
     health: Health,
@@ -79,9 +83,12 @@ pub fn run(invocation: &Invocation, args: &StatusArgs) -> Result<Exit> {
     } else {
         Layers::read(&context.folders, None)
     };
-    // Measuring Cowork's runs is slow, and they are no fault.
+    // Measuring Cowork's runs and the other sessions is slow, and they are no fault.
     let shows_only_faults = args.check && !console.json;
     let cowork = if shows_only_faults { Vec::new() } else { pile::in_each_data_dir(&scan) };
+
+    let ordinary_bytes =
+        if shows_only_faults { 0 } else { scan.ordinary.par_iter().map(disk_use).sum() };
 
     let mut of_plan = Findings::of_plan(&scan, &plan);
     of_plan.add_problems(trash.problems.iter().cloned());
@@ -110,6 +117,7 @@ pub fn run(invocation: &Invocation, args: &StatusArgs) -> Result<Exit> {
         trash: &trash,
         app,
         cowork,
+        ordinary_bytes,
         worktrees,
         health,
         findings,
@@ -126,6 +134,11 @@ pub fn run(invocation: &Invocation, args: &StatusArgs) -> Result<Exit> {
         },
     );
     Ok(Exit::Done.or_failed(args.check && !status.findings.faults().is_empty()))
+}
+
+fn disk_use(session: &Ordinary) -> u64 {
+    let transcripts = session.transcripts.iter().map(|transcript| transcript.stamp.len);
+    transcripts.chain(session.side_files.iter().map(|path| files::disk_use(path))).sum()
 }
 
 /// The worktrees that runs name, but for those that the app has since lent to another session.

@@ -8,7 +8,7 @@ use crate::model::evidence::Sign;
 use crate::trash::contents::{Entry, Stage};
 use crate::ui::page::Page;
 use crate::ui::words::{self, HOW_TO_QUIT, count, number, runs_and_size};
-use crate::ui::{faults, job_words, plan_text, reasons};
+use crate::ui::{faults, job_words, plan_text, policy_words, run_words};
 
 /// Adds every fault, with none folded away.
 pub fn all_faults(page: &mut Page, all: &[Fault]) {
@@ -59,31 +59,27 @@ impl Status<'_> {
         }
         let pasted = match self.scan.ordinary_with(Sign::MarkerInOwnPrompt).count() {
             0 => String::new(),
-            pasted => format!(" ({} with a pasted kickoff)", number(pasted)),
+            pasted => format!(", {} of them with a routine's prompt pasted in", number(pasted)),
         };
         page.field(
             "Other sessions",
-            format_args!("{}{pasted}, never swept", number(self.scan.ordinary.len())),
+            format_args!(
+                "{} ({}){pasted}, never swept",
+                number(self.scan.ordinary.len()),
+                words::size(self.ordinary_bytes)
+            ),
         );
     }
 
     fn show_left_alone(&self, page: &mut Page) {
-        let lingering = self.lingering();
-        let what = words::counts(&[
-            (lingering.len(), "lingering run"),
-            (self.worktrees.len(), "worktree"),
-        ]);
-        if what.is_empty() {
-            return;
-        }
-        if page.console.is_brief() {
-            return page.field("Left alone", what + " (-v lists them)");
-        }
-        page.field("Left alone", what);
-        lingering
-            .iter()
-            .for_each(|id| page.field("", format_args!("{id} has ended, and its process has not")));
-        self.worktrees.iter().for_each(|path| page.field("", path.display()));
+        let lingering = self.lingering().into_iter().map(|id| {
+            format!("the process of {}, a run that has ended", run_words::id(page.console, id))
+        });
+        let worktrees =
+            self.worktrees.iter().map(|path| format!("the worktree {}", path.display()));
+        let labels = std::iter::once("Left alone").chain(std::iter::repeat(""));
+        let lines: Vec<_> = labels.zip(lingering.chain(worktrees)).collect();
+        page.list(&lines, "leftover", |page, (label, text)| page.field(label, text));
     }
 
     fn show_app(&self, page: &mut Page) {
@@ -95,42 +91,47 @@ impl Status<'_> {
             None => page.field("Desktop app", "not running"),
         }
         if self.scan.data_dirs.is_empty() {
-            page.field("Data dir", "none found");
+            page.field("App's data dir", "none found");
         }
         for data_dir in &self.scan.data_dirs {
-            let ghosts = if data_dir.ours {
-                count(self.ghosts_in(data_dir), "ghost")
-            } else {
-                "another Claude folder's".to_owned()
+            let remark = match self.ghosts_in(data_dir) {
+                _ if !data_dir.ours => ", another Claude folder's".to_owned(),
+                0 => String::new(),
+                ghosts => format!(", {} with no transcript", number(ghosts)),
             };
             page.field(
-                "Data dir",
+                "App's data dir",
                 format_args!(
-                    "{} ({}, {ghosts})",
+                    "{} ({} listed{remark})",
                     data_dir.path.display(),
-                    count(data_dir.rows, "record")
+                    count(data_dir.rows, "run")
                 ),
             );
         }
     }
 
     fn show_policy(&self, page: &mut Page) {
-        page.field("Policy", reasons::policy(&self.plan.rules.general()));
-        let special = self.routines_with_sections();
-        if !special.is_empty() && page.console.is_brief() {
-            let policy = page.console.command("policy");
-            return page.field(
+        let general = policy_words::whole_without_whitelist(&self.plan.rules.general());
+        page.field("Policy", &general);
+        let special: Vec<_> = self
+            .plan
+            .routines
+            .iter()
+            .filter(|routine| policy_words::whole(routine) != general)
+            .collect();
+        page.list(&special, "routine", |page, routine| {
+            page.field(
                 "",
-                format_args!("other for {}; see {policy}", count(special.len(), "routine")),
+                format_args!(
+                    "{}: {}",
+                    words::routine(routine.name, routine.source),
+                    policy_words::whole(routine)
+                ),
             );
-        }
+        });
         match self.context.config_file() {
             Some(file) => page.field("", format_args!("from {}", file.display())),
             None => page.field("", "from the defaults (no config file)"),
-        }
-        for routine in special {
-            let name = words::routine(routine.name, routine.source);
-            page.field("", format_args!("{name}: {}", reasons::policy(&routine.policy)));
         }
     }
 
@@ -141,7 +142,7 @@ impl Status<'_> {
             let runs = runs_and_size(entries.iter().map(|entry| entry.run.bytes));
             match entries.iter().filter(|entry| entry.stage == Stage::Held).count() {
                 0 => runs,
-                held => format!("{runs}, {} held with no expiry", number(held)),
+                held => format!("{runs}, {} of them with no expiry", number(held)),
             }
         };
         page.field(

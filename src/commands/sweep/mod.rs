@@ -4,6 +4,7 @@ mod attempt;
 mod notify;
 mod preview;
 mod report;
+mod screen;
 mod tally;
 mod usage_error;
 mod wait;

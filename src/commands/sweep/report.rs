@@ -1,6 +1,6 @@
-//! What `sweep --yes` prints, in lines that suit a log.
+//! What `sweep --yes` prints. The sentences suit a log, and `screen.rs` has what a terminal gets
+//! besides.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::attempt::Attempt;
@@ -9,17 +9,17 @@ use super::{SweepArgs, Wait};
 use crate::commands::Invocation;
 use crate::job::last_sweep::SweepResult;
 use crate::plan::Plan;
-use crate::trash::move_in::{Swept, SweptRun};
+use crate::trash::move_in::SweptRun;
 use crate::trash::tidy::Tidied;
 use crate::ui::console::Console;
 use crate::ui::findings::{self, Findings};
 use crate::ui::json::Json;
 use crate::ui::page::Page;
 use crate::ui::words::{self, HOW_TO_QUIT, count, number, runs_and_size};
-use crate::ui::{faults, notes, plan_json, plan_text, run_words};
+use crate::ui::{faults, notes, plan_json, plan_text};
 
 /// Prints runs as soon as they are swept, so that a log has them even if the sweep is killed. A
-/// first screen gets them at the end.
+/// terminal gets a table at the end instead.
 pub fn announcer<'a>(
     console: &'a Console,
     plan: &'a Plan,
@@ -27,7 +27,7 @@ pub fn announcer<'a>(
 ) -> impl FnMut(&[SweptRun]) {
     let mut has_begun = false;
     move |runs| {
-        if runs.is_empty() || console.is_brief() {
+        if runs.is_empty() || console.is_terminal() {
             return;
         }
         console.print(|page| {
@@ -38,14 +38,10 @@ pub fn announcer<'a>(
                     plan_text::due(plan)
                 ));
             }
-            runs.iter().for_each(|swept| deleted_line(page, swept));
+            runs.iter().for_each(|swept| page.row(format_args!("deleted {}", swept.run.id)));
         });
         console.flush();
     }
-}
-
-fn deleted_line(page: &mut Page, SweptRun { run, .. }: &SweptRun) {
-    run_words::done(page, "deleted", &run.id, Some(run.figures.ran_at), &run.routine);
 }
 
 /// Prints an attempt. A refusal, a timeout and an idle night each leave one line in a log.
@@ -63,12 +59,28 @@ pub fn attempt(invocation: &Invocation, args: &SweepArgs, attempt: &Attempt, tal
     let line = in_one_line(&gist, &asides);
 
     let text = |page: &mut Page| {
-        show_swept(page, attempt);
+        if console.is_terminal() {
+            super::screen::show_swept(page, attempt);
+        } else {
+            log_swept(page, attempt);
+        }
         match attempt.ending {
+            SweepResult::Idle if console.is_terminal() => {
+                page.say(&line);
+                findings.show_notes(page);
+            }
             SweepResult::Idle => page.say(in_one_line(&line, &findings.notes)),
+            SweepResult::Swept if console.is_terminal() => {
+                asides.iter().for_each(|aside| page.say(aside));
+                findings.show_notes(page);
+                if swept.can_be_undone() {
+                    page.suggest("To undo", &console.command("restore --last"));
+                }
+            }
             SweepResult::Swept => {
                 findings.show_notes(page);
-                show_closing(page, swept, &line);
+                let undo = format!("To undo: {}", console.command("restore --last"));
+                page.say(in_one_line(&line, swept.can_be_undone().then_some(undo).as_slice()));
             }
             SweepResult::Waiting if args.wait == Some(Wait::Forever) || console.is_terminal() => {
                 page.say(&line)
@@ -122,35 +134,16 @@ fn add_to_json(
     findings.add_to_json(json, invocation.console);
 }
 
-fn show_swept(page: &mut Page, attempt: &Attempt) {
-    let swept = &attempt.swept;
-    if page.console.is_brief() {
-        page.list(&swept.runs, "run", deleted_line);
-    }
-    let worktrees: BTreeSet<_> = swept.runs.iter().flat_map(|swept| &swept.run.worktrees).collect();
-    page.list(&Vec::from_iter(worktrees), "worktree", |page, worktree| {
+/// A log names each worktree. A sweep that was cut short also says how far it got.
+fn log_swept(page: &mut Page, attempt: &Attempt) {
+    for worktree in attempt.swept.worktrees() {
         page.row(format_args!(
             "worktree left in place: {} (if it still exists)",
             worktree.display()
-        ))
-    });
-    // A sweep that was cut short says how far it got.
-    if attempt.ending != SweepResult::Swept && !swept.runs.is_empty() {
-        page.say(summary(page.console, attempt));
+        ));
     }
-}
-
-/// Ends with how to undo the sweep. A log has that on its dated line, and a terminal on a line of
-/// its own, which is not wrapped.
-fn show_closing(page: &mut Page, swept: &Swept, line: &str) {
-    let undo = page.console.command("restore --last");
-    if swept.runs.len() == swept.purged.ids.len() {
-        page.say(line);
-    } else if page.console.is_terminal() {
-        page.say(line);
-        page.suggest("To undo", &undo);
-    } else {
-        page.say(format_args!("{line} To undo: {undo}"));
+    if attempt.ending != SweepResult::Swept && !attempt.swept.runs.is_empty() {
+        page.say(summary(page.console, attempt));
     }
 }
 
@@ -191,11 +184,11 @@ fn protected(attempt: &Attempt) -> usize {
 }
 
 /// What was swept, and where that is now.
-fn summary(console: &Console, attempt: &Attempt) -> String {
+pub(super) fn summary(console: &Console, attempt: &Attempt) -> String {
     let swept = &attempt.swept;
     let sizes = || swept.runs.iter().map(|swept| swept.run.bytes);
     let kept = number(protected(attempt));
-    let mut text = format!("Swept {}, kept {kept}", runs_and_size(sizes()));
+    let mut text = format!("Swept {} and left {kept} protected", runs_and_size(sizes()));
     for (runs, verb) in [(&swept.skipped, "skipped"), (&swept.failed, "failed on")] {
         if !runs.is_empty() {
             text += &format!(", {verb} {}", words::number(runs.len()));

@@ -34,7 +34,7 @@ impl Tally {
         self.purged.extend_from_slice(&swept.purged.ids);
         self.skipped.extend_from_slice(&swept.skipped);
         self.failed.extend_from_slice(&swept.failed);
-        self.worktrees.extend(runs().flat_map(|run| run.worktrees.iter().cloned()));
+        self.worktrees.extend(swept.worktrees().into_iter().cloned());
     }
 
     pub fn has_failures(&self) -> bool {

@@ -33,7 +33,8 @@ impl UsageError {
                 _ => {}
             }
         }
-        let Cli { command: Command::Sweep(args), global } = crate::commands::parse(kept).ok()?
+        let Cli { command: Some(Command::Sweep(args)), global } =
+            crate::commands::parse(kept).ok()?
         else {
             return None;
         };
