@@ -1,4 +1,5 @@
-//! Is the desktop app running? It rewrites its records from memory, so a sweep must wait for it.
+//! Tells whether the desktop app is running. It rewrites its records from memory, so a sweep must
+//! wait for it.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -12,12 +13,13 @@ use crate::sys::environment::Os;
 use crate::sys::files::{self, real_path};
 use crate::sys::processes::{self, Process};
 
-/// These run from the app's executable or its folder, and outlive it.
+/// Words in the command lines of the app's helpers, which run from its executable or its folder and
+/// can outlive it.
 const HELPERS: [&str; 4] =
     ["--type=", "chrome-native-host", "cowork-linux-helper", "cowork-vm-service"];
 const SHARING_VIOLATION: i32 = 32;
 
-/// How the app gave itself away.
+/// The evidence that the app is running.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sighting {
     Process {
@@ -57,11 +59,12 @@ impl Sighting {
     }
 }
 
-/// For where no scan has read the registry.
+/// Like [`look`], for a caller that has not read the registry.
 pub fn look_now(folders: &Folders, workers: Workers) -> Result<Option<Sighting>> {
     look(folders, &Registry::read(folders, SignedDuration::ZERO)?, workers)
 }
 
+/// Looks for the app's process, then for its lock, then for a live session that it has started.
 pub fn look(folders: &Folders, registry: &Registry, workers: Workers) -> Result<Option<Sighting>> {
     let os = folders.environment.os;
     let swept: Vec<_> = folders.all().map(|path| (path, files::owner(path))).collect();
@@ -84,10 +87,18 @@ pub fn look(folders: &Folders, registry: &Registry, workers: Workers) -> Result<
     Ok(worker.map(|entry| Sighting::Worker { pid: entry.pid, file: entry.path.to_path_buf() }))
 }
 
+/// Whether this is the main process of the app, or of a copy of it. Tools for several accounts run
+/// copies under other names.
 fn is_app(os: Os, process: &Process) -> bool {
     let is_main_executable = match os {
-        // The bundled CLI is claude.app/Contents/MacOS/claude, so case matters.
-        Os::Mac => process.executable.ends_with("Claude.app/Contents/MacOS/Claude"),
+        // The bundled CLI is claude.app/Contents/MacOS/claude, so case matters. A copy whose
+        // executable was renamed still has the app's helper.
+        Os::Mac => {
+            process.executable.rsplit_once("/Contents/MacOS/").is_some_and(|(bundle, file)| {
+                file == "Claude"
+                    || Path::new(bundle).join("Contents/Frameworks/Claude Helper.app").exists()
+            })
+        }
         // The CLI is claude.exe too, so the folder decides.
         Os::Windows => {
             let path = process.executable.to_lowercase();
@@ -96,6 +107,11 @@ fn is_app(os: Os, process: &Process) -> bool {
                     package.starts_with("claude_") || package.starts_with("anthropicpbc.claude_")
                 }
                 ["claude.exe", version, "anthropicclaude", ..] => version.starts_with("app-"),
+                // A copy in any other folder has Electron's archive beside it, unlike the CLI.
+                ["claude.exe", ..] => Path::new(&process.executable)
+                    .with_file_name("resources")
+                    .join("app.asar")
+                    .exists(),
                 _ => false,
             }
         }
@@ -111,7 +127,8 @@ fn is_app(os: Os, process: &Process) -> bool {
     is_main_executable && !HELPERS.iter().any(|helper| process.command_line.contains(helper))
 }
 
-/// False only for an app that is plainly someone else's. `swept` pairs folders with their owners.
+/// Whether this app may be using the folders in `swept`, which are paired with their owners. That is
+/// false only if it plainly runs for another user or another home.
 fn may_use(process: &Process, our_home: &Path, swept: &[(&Path, Option<u32>)]) -> bool {
     let other_owner = process.owner.is_some_and(|owner| {
         swept.iter().all(|(_, folder_owner)| folder_owner.is_some_and(|user| user != owner))
@@ -135,6 +152,7 @@ pub fn is_held_open(file: &Path) -> bool {
         .is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
 }
 
+/// The app's lock in this data dir, if a running process holds it.
 fn held_lock(os: Os, data_dir: &Path) -> Result<Option<Sighting>> {
     if os == Os::Windows {
         let file = data_dir.join("lockfile");
@@ -165,6 +183,8 @@ mod tests {
         let cases = [
             (Mac, "/Applications/Claude.app/Contents/MacOS/Claude", "", true),
             (Mac, "/Users/a/Applications/Claude.app/Contents/MacOS/Claude", "", true),
+            (Mac, "/Applications/Claude Work.app/Contents/MacOS/Claude", "", true),
+            (Mac, "/Applications/Claude Usage.app/Contents/MacOS/Claude Usage", "", false),
             (Mac, "/Users/a/Library/Claude/claude.app/Contents/MacOS/claude", "", false),
             (Mac, "/Applications/Claude.app/Contents/Helpers/chrome-native-host", "", false),
             (Windows, &format!(r"{store}\Claude_1.2_x64__pzs8sxrjxfjjc\app\Claude.exe"), "", true),
@@ -189,6 +209,26 @@ mod tests {
             let command_line = command_line.into();
             let process = Process { executable, command_line, ..Process::default() };
             assert_eq!(is_app(os, &process), expected, "{process:?}");
+        }
+    }
+
+    #[test]
+    #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
+    fn a_renamed_or_moved_copy_is_known_by_the_files_beside_it() {
+        let scratch = tempfile::tempdir().unwrap();
+        for (os, executable, beside) in [
+            (
+                Os::Mac,
+                "Work.app/Contents/MacOS/Claude Work",
+                "Work.app/Contents/Frameworks/Claude Helper.app",
+            ),
+            (Os::Windows, "work/Claude.exe", "work/resources/app.asar"),
+        ] {
+            let executable = format!("{}/{executable}", scratch.path().display());
+            let process = Process { executable, ..Process::default() };
+            assert!(!is_app(os, &process), "{process:?}");
+            fs::create_dir_all(scratch.path().join(beside)).unwrap();
+            assert!(is_app(os, &process), "{process:?}");
         }
     }
 
