@@ -286,7 +286,16 @@ pub fn begins_with(whole: &Path, start: &Path) -> io::Result<bool> {
 /// Opens a file for appending, and creates it if need be. It leaves the content alone, and lets
 /// only the owner read it.
 pub fn open_to_append(path: &Path) -> Result<File> {
-    let open = || {
+    open_at_end(path, File::options().read(true))
+}
+
+/// Like [`open_to_append`], but only for writing, as macOS allows no more on `/dev/stdout`.
+pub fn open_log(path: &Path) -> Result<File> {
+    open_at_end(path, &mut File::options())
+}
+
+fn open_at_end(path: &Path, options: &mut fs::OpenOptions) -> Result<File> {
+    let mut open = || {
         // A pipe is refused, since it would block. Paths in `/dev` are let through, so that `--log
         // /dev/stdout` works.
         let is_device = path.starts_with("/dev");
@@ -295,7 +304,7 @@ pub fn open_to_append(path: &Path) -> Result<File> {
         {
             files::must_be_regular(&metadata)?;
         }
-        let file = File::options().create(true).read(true).append(true).open(path)?;
+        let file = options.create(true).append(true).open(path)?;
         #[cfg(unix)]
         if file.metadata()?.is_file() {
             // Not every file system has modes.
@@ -330,7 +339,7 @@ pub fn try_writing_in(folder: &Path) -> io::Result<()> {
 /// Checks that an existing file could be appended to. It changes nothing.
 pub fn try_appending_to(path: &Path) -> io::Result<()> {
     files::must_be_regular(&path.metadata()?)?;
-    File::options().read(true).append(true).open(path).map(drop)
+    File::options().append(true).open(path).map(drop)
 }
 
 pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {

@@ -47,3 +47,17 @@ fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
     home.exits(1, "status --check").says("--kepp");
     home.ok("sweep --yes --log sweeper.log --help").says("Usage:");
 }
+
+/// On macOS, `/dev/stdout` is such a file.
+#[test]
+#[cfg(unix)]
+fn the_log_may_be_a_file_that_cannot_be_read() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::new();
+    let log = home.path.join("sweeper.log");
+    write(&log, "");
+    std::fs::set_permissions(&log, PermissionsExt::from_mode(0o200)).unwrap();
+    home.exits_unprivileged(0, "sweep --yes --log sweeper.log");
+    assert!(log.metadata().unwrap().len() > 0);
+    home.ok("sweep --yes --log /dev/stdout").says("Nothing to sweep");
+}

@@ -95,7 +95,7 @@ pub fn run(invocation: &Invocation, args: &SweepArgs) -> Result<Exit> {
 
 fn open_log(invocation: &Invocation, args: &SweepArgs) -> Result<()> {
     if let Some(path) = &args.log {
-        invocation.console.log_to(disk::open_to_append(&invocation.environment.expand_home(path))?);
+        invocation.console.log_to(disk::open_log(&invocation.environment.expand_home(path))?);
     }
     Ok(())
 }
