@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::clock::{Clock, SystemClock};
 use super::files::same_place;
+use super::program::Hurry;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -37,6 +38,8 @@ pub struct Environment {
     /// The path of this program. If it was started through a link, as package managers install
     /// them, this is the path of that link.
     pub program: PathBuf,
+    /// When to stop waiting for the programs that are run in this environment.
+    pub hurry: Option<Hurry>,
 }
 
 impl Environment {
@@ -46,6 +49,7 @@ impl Environment {
         let mut environment = Environment {
             program: std::env::current_exe().context("cannot tell where this program is")?,
             os: Os::CURRENT,
+            hurry: None,
             home: std::env::home_dir().context("cannot find the home folder; set HOME")?,
             vars: std::env::vars_os().map(|(key, value)| (name(key), value)).collect(),
             clock: Arc::new(SystemClock),
@@ -116,6 +120,7 @@ impl Environment {
             clock: Arc::new(SystemClock),
             is_root: false,
             program: home.join("routine-sweeper"),
+            hurry: None,
         }
     }
 }

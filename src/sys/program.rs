@@ -1,25 +1,65 @@
 //! The only code that starts other programs: a scheduler's, a notifier, or the job itself.
 #![allow(clippy::disallowed_methods)]
 
+use std::fmt;
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::environment::Environment;
 
-/// A job must not hang on a program that never answers.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a program may take, so that the job never hangs on one.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// How long a program runs before a [`Hurry`] is first tested, and the longest pause between tests.
+const SLOW: Duration = Duration::from_millis(200);
+/// Windows' `CREATE_NO_WINDOW`.
+#[cfg(windows)]
+const OWN_HIDDEN_CONSOLE: u32 = 0x0800_0000;
 
+/// A program to run, with all that it is given.
 #[derive(Clone, Debug, Default)]
 pub struct Call {
     /// The program, then its arguments. No shell sees them.
     pub words: Vec<String>,
     pub variables: Vec<(&'static str, String)>,
     pub input: Vec<u8>,
+}
+
+/// A test for whether there is more urgent work than waiting for a slow program. Once it has been
+/// true, that program is killed and no other is started.
+#[derive(Clone)]
+pub struct Hurry {
+    /// What has happened if the test is true, for the error message.
+    reason: &'static str,
+    test: Arc<dyn Fn() -> bool + Send + Sync>,
+    has_begun: Arc<AtomicBool>,
+}
+
+impl Hurry {
+    pub fn when(reason: &'static str, test: impl Fn() -> bool + Send + Sync + 'static) -> Hurry {
+        Hurry { reason, test: Arc::new(test), has_begun: Arc::default() }
+    }
+
+    fn fail_if_begun(&self) -> Result<()> {
+        ensure!(!self.has_begun.load(Ordering::Relaxed), self.reason);
+        Ok(())
+    }
+
+    fn test(&self) -> Result<()> {
+        self.has_begun.fetch_or((self.test)(), Ordering::Relaxed);
+        self.fail_if_begun()
+    }
+}
+
+impl fmt::Debug for Hurry {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.reason)
+    }
 }
 
 impl Call {
@@ -35,26 +75,42 @@ impl Call {
         let mut command = Command::new(program);
         command.args(&self.words[1..]).env("LC_ALL", "C").envs(self.variables.clone());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
+        // A new console has the system's code page, whatever `chcp` has set in ours.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, OWN_HIDDEN_CONSOLE);
+        let hurry = environment.hurry.as_ref();
+        let started =
+            hurry.map_or(Ok(()), Hurry::fail_if_begun).and_then(|()| Ok(command.spawn()?));
+        let mut child = started.with_context(|| format!("cannot run {name}"))?;
+
         let stdout = collect(child.stdout.take());
         let stderr = collect(child.stderr.take());
         let (stdin, input) = (child.stdin.take(), self.input.clone());
         let written =
-            in_background(move || stdin.map_or(Ok(()), |mut pipe| pipe.write_all(&input)));
-        let deadline = Instant::now() + PATIENCE;
-        let unfinished = || format!("{name} did not finish");
-        let status = wait_patiently(&mut child).with_context(unfinished)?;
+            thread::spawn(move || stdin.map_or(Ok(()), |mut pipe| pipe.write_all(&input)));
+        // A pipe can outlive its program, in a process that the program has started.
+        let is_done = || {
+            let are_pipes_closed =
+                stdout.is_finished() && stderr.is_finished() && written.is_finished();
+            Ok(child.try_wait()?.is_some() && are_pipes_closed)
+        };
+        if let Err(error) = wait_until(is_done, hurry) {
+            let _ = child.kill().and_then(|()| child.wait());
+            return Err(error.context(format!("{name} did not finish")));
+        }
+
+        let status = child.wait()?;
         // A program that has failed says why better than a broken pipe does.
         if status.success() {
-            result_by(deadline, written).with_context(|| format!("cannot write to {name}"))?;
+            result_of(written).with_context(|| format!("cannot write to {name}"))?;
         }
-        let bytes = |reader| result_by(deadline, reader).with_context(unfinished);
+        let bytes = |reader| result_of(reader).with_context(|| format!("cannot read from {name}"));
         Ok(Output { status, stdout: bytes(stdout)?, stderr: bytes(stderr)? })
     }
 
     /// The program's stdout, if it succeeded.
     pub fn check(&self, output: Output) -> Result<Vec<u8>> {
-        let message = String::from_utf8_lossy(&output.stderr);
+        let message = decode(&output.stderr);
         ensure!(
             output.status.success(),
             "{} failed ({}): {}",
@@ -65,6 +121,7 @@ impl Call {
         Ok(output.stdout)
     }
 
+    /// Runs the program, and returns its stdout if it succeeds.
     pub fn run(&self, environment: &Environment) -> Result<Vec<u8>> {
         self.check(self.output(environment)?)
     }
@@ -89,43 +146,60 @@ impl Call {
     }
 }
 
-fn collect(pipe: Option<impl Read + Send + 'static>) -> Receiver<io::Result<Vec<u8>>> {
-    in_background(|| {
+/// The text of a program's message.
+#[cfg(not(windows))]
+fn decode(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// The text of a program's message, which is in the console's code page.
+#[cfg(windows)]
+fn decode(bytes: &[u8]) -> String {
+    use winsafe::co::{CP, MBC};
+    let units = winsafe::MultiByteToWideChar(CP::OEMCP, MBC::default(), bytes);
+    String::from_utf16_lossy(&units.unwrap_or_default())
+}
+
+fn collect(pipe: Option<impl Read + Send + 'static>) -> JoinHandle<io::Result<Vec<u8>>> {
+    thread::spawn(|| {
         let mut bytes = Vec::new();
         pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes)).map(|_| bytes)
     })
 }
 
-fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || drop(sender.send(work())));
-    receiver
+fn result_of<T>(work: JoinHandle<io::Result<T>>) -> Result<T> {
+    Ok(work.join().map_err(|_| anyhow!("a thread panicked"))??)
 }
 
-/// A pipe can outlive its program, in a process that the program has started.
-fn result_by<T>(deadline: Instant, work: Receiver<io::Result<T>>) -> io::Result<T> {
-    work.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-        .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
-}
-
-fn wait_patiently(child: &mut Child) -> io::Result<ExitStatus> {
+/// Polls `is_done`. Fails at the time limit, or as soon as there is a hurry.
+fn wait_until(mut is_done: impl FnMut() -> io::Result<bool>, hurry: Option<&Hurry>) -> Result<()> {
     let started = Instant::now();
-    while started.elapsed() < PATIENCE {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
+    while !is_done()? {
+        let waited = started.elapsed();
+        if waited >= TIME_LIMIT {
+            bail!("timed out");
         }
-        thread::sleep(Duration::from_millis(1).max(started.elapsed() / 10));
+        if waited >= SLOW {
+            hurry.map_or(Ok(()), Hurry::test)?;
+        }
+        thread::sleep((waited / 10).clamp(Duration::from_millis(1), SLOW));
     }
-    child.kill()?;
-    child.wait()?;
-    Err(io::ErrorKind::TimedOut.into())
+    Ok(())
 }
 
-#[cfg(test)]
-#[test]
-fn a_pipe_that_stays_open_is_not_waited_for_and_not_taken_for_complete() {
-    let (reader, mut writer) = io::pipe().unwrap();
-    writer.write_all(b"half a crontab").unwrap();
-    let result = result_by(Instant::now(), collect(Some(reader)));
-    assert_eq!(result.unwrap_err().kind(), io::ErrorKind::TimedOut);
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::sys::environment::Os;
+
+    #[test]
+    fn a_pipe_that_stays_open_is_not_taken_for_complete_and_a_hurry_starts_no_more_programs() {
+        let mut environment = Environment::fake(Os::CURRENT, "/h".as_ref(), &[("PATH", "/bin")]);
+        environment.hurry = Some(Hurry::when("it is urgent", || true));
+        let error = |script| {
+            format!("{:#}", Call::of(&["sh", "-c", script]).run(&environment).unwrap_err())
+        };
+        assert_eq!(error("echo half a crontab; /bin/sleep 5 &"), "sh did not finish: it is urgent");
+        assert_eq!(error("true"), "cannot run sh: it is urgent");
+    }
 }

@@ -57,3 +57,32 @@ fn a_failing_routine_is_notified_once_a_streak() {
         notifies_once_a_streak(config);
     }
 }
+
+#[test]
+fn a_program_that_hangs_does_not_delay_the_sweep_and_the_notification_is_tried_again() {
+    use crate::schedule_helpers::fake_recorder;
+    let notifier = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
+    for program in each_case([notifier, "launchctl"]) {
+        let home = Home::new();
+        fake_recorder(&home, "launchctl");
+        home.ok("schedule install --with launchd --yes");
+        home.fake(notifier, r#"echo "$@" >> "$HOME/shown""#);
+        let hang_once = r#"[ -e "$HOME/hung" ] || { touch "$HOME/hung"; exec sleep 40; }"#;
+        home.fake(program, &format!(r#"{hang_once}; echo "$@" >> "$HOME/shown""#));
+        home.run("a", "nightly", DAY);
+        let due = home.run("b", "r", DAY);
+        home.config(r#"{"keep": 0, "whitelist": ["Nightly"]}"#);
+
+        let app = home.start_app();
+        let sweep = home.start("sweep --yes --wait forever --notify");
+        eventually(|| home.path.join("hung").exists());
+        drop(app);
+        let quit_at = std::time::Instant::now();
+        eventually(|| !due.exists());
+        assert!(quit_at.elapsed().as_secs() < 10, "{:?}", quit_at.elapsed());
+
+        sweep.finish().warns("cannot show a notification").warns("the app has quit");
+        let shown = std::fs::read_to_string(home.path.join("shown")).unwrap();
+        assert_eq!(shown.matches("Nightly").count(), 1, "{shown}");
+    }
+}

@@ -129,7 +129,7 @@ impl<'a> Sweep<'a> {
         let earlier_reads = args.wait.map(|_| EarlierReads::default());
         loop {
             let lock = waiting.lock()?;
-            let context = Context::read(invocation)?;
+            let mut context = Context::read(invocation)?;
             let (app, next_expiry) = {
                 let scan = OnceCell::new();
                 let inputs = Inputs {
@@ -141,6 +141,11 @@ impl<'a> Sweep<'a> {
                     earlier_reads: earlier_reads.as_ref(),
                 };
                 let mut attempt = Attempt::make(&inputs, &scan);
+                if let (SweepResult::Waiting, Some(app)) =
+                    (attempt.ending, &attempt.swept.stopped_by)
+                {
+                    context.folders.environment.hurry = Some(waiting.hurry(&context.folders, app));
+                }
                 let exit = self.conclude(&mut attempt, Ok(Some(lock)), Some(&context));
                 match (attempt.ending, &attempt.swept.stopped_by) {
                     (SweepResult::Waiting, Some(app)) => (app.clone(), attempt.next_expiry()),

@@ -36,7 +36,10 @@ pub fn send(
             .zip(attempt.plan.as_ref())
             .and_then(|(context, plan)| cleanup_notice(invocation, context, plan)),
     );
-    for error in notifications::send(&invocation.environment, &invocation.claude_dir, &notices) {
+    // Only the context's environment gives up on a slow notifier when the app quits.
+    let environment =
+        context.map_or(&invocation.environment, |context| &context.folders.environment);
+    for error in notifications::send(environment, &invocation.claude_dir, &notices) {
         invocation.console.warn(format_args!("warning: {error:#}"));
     }
 }

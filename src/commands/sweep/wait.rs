@@ -14,6 +14,7 @@ use crate::scan::folders::Folders;
 use crate::sys::exit::Exit;
 use crate::sys::files::{self, Stamp};
 use crate::sys::lock::Lock;
+use crate::sys::program::Hurry;
 
 const POLL_LOCK: Duration = Duration::from_millis(100);
 /// How often to look for the app afresh. The watch may be on the wrong thing, such as a pid that
@@ -35,13 +36,14 @@ pub enum Waited {
     GiveUp(&'static str),
 }
 
-/// A sweep's readiness to wait for the app.
+/// The state of a sweep's wait for the app, over all its attempts.
 pub struct Waiting<'a> {
     invocation: &'a Invocation<'a>,
     /// When to stop waiting. It goes by the wall clock, which runs on while the machine sleeps.
     deadline: Timestamp,
     /// This sweep's place among the waiting ones, if it waits `forever`.
     waiter: Option<Waiter>,
+    /// The stamp of this program's file when the sweep began.
     program_stamp: Option<Stamp>,
     pub workers: Workers,
 }
@@ -129,11 +131,26 @@ impl<'a> Waiting<'a> {
         }
     }
 
+    /// A hurry that begins when the app quits. Without it, a notifier or a scheduler's program that
+    /// hangs between two attempts could outlast the few seconds in which the app is closed.
+    pub fn hurry(&mut self, folders: &Folders, app: &Sighting) -> Hurry {
+        self.note_sighting(app);
+        let (folders, workers) = (folders.clone(), self.workers);
+        Hurry::when("the app has quit, and the sweep comes first", move || {
+            matches!(app::look_now(&folders, workers), Ok(None))
+        })
+    }
+
     fn watch(&mut self, app: Sighting) -> Watch {
+        self.note_sighting(&app);
+        Watch::of(app)
+    }
+
+    /// Stops counting the app's sessions as the app, once the app itself has been seen.
+    fn note_sighting(&mut self, app: &Sighting) {
         if matches!(app, Sighting::Process { .. } | Sighting::Lock { .. }) {
             self.workers = Workers::Ignored;
         }
-        Watch::of(app)
     }
 
     fn reason_to_give_up(&self) -> Option<&'static str> {
