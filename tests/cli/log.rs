@@ -54,10 +54,10 @@ fn a_mistyped_flag_in_a_cron_line_is_logged_and_recorded() {
 fn the_log_may_be_a_file_that_cannot_be_read() {
     use std::os::unix::fs::PermissionsExt;
     let home = Home::new();
+    home.ok("sweep --yes --log /dev/stdout").says("Nothing to sweep");
     let log = home.path.join("sweeper.log");
     write(&log, "");
     std::fs::set_permissions(&log, PermissionsExt::from_mode(0o200)).unwrap();
     home.exits_unprivileged(0, "sweep --yes --log sweeper.log");
     assert!(log.metadata().unwrap().len() > 0);
-    home.ok("sweep --yes --log /dev/stdout").says("Nothing to sweep");
 }
