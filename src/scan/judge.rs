@@ -203,6 +203,10 @@ impl Judge<'_> {
         if !group.records.is_empty() {
             return None;
         }
+        // The record may be in what cannot be read, which holds back every run until it is mended.
+        if self.holds_all.is_some() {
+            return None;
+        }
         // A data dir that knows the task is the one in which the record would be.
         if self.tasks.contains_key(routine) {
             return None;
