@@ -44,10 +44,17 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// Reads the config and the installed job, and settles which folders to work on.
     pub fn read(invocation: &Invocation<'a>) -> Result<Self> {
+        Context::with_job(invocation, installed::read(&invocation.own()))
+    }
+
+    /// Like [`Context::read`], as if `job.json` held this.
+    pub fn with_job(
+        invocation: &Invocation<'a>,
+        job: Result<Option<InstalledJob>, Problem>,
+    ) -> Result<Self> {
         invocation.check_folders()?;
         let Invocation { environment, claude_dir, .. } = invocation;
         let config = config::read(claude_dir);
-        let job = installed::read(&invocation.own());
 
         let configured = config.iter().flat_map(|config| &config.desktop_dirs);
         let in_config: Vec<_> =

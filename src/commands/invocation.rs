@@ -48,6 +48,7 @@ impl Global {
 }
 
 /// The machine and the global flags. [`Context::read`] turns it into what a command works with.
+#[derive(Clone)]
 pub struct Invocation<'a> {
     pub console: &'a Console,
     pub environment: Environment,

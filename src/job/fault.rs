@@ -1,6 +1,6 @@
 //! The ways in which unattended sweeping can fail to work.
 
-use super::installed::InstalledJob;
+use super::installed::{InstalledJob, Scheduler};
 use super::last_sweep::FailedSweep;
 use crate::model::evidence::{Evidence, Sign};
 use crate::model::run::Source;
@@ -21,10 +21,17 @@ pub enum Fault {
     SweepFailed(FailedSweep),
     /// The scheduler no longer has the job, or has switched it off.
     JobLost(InstalledJob),
-    JobBinaryGone(InstalledJob),
+    JobBinaryGone,
+    /// The scheduler has the job, and has failed to start it.
+    JobCannotStart(Scheduler),
+    /// The scheduler refuses to say whether it has the job.
+    JobUnconfirmed {
+        scheduler: Scheduler,
+        cause: String,
+    },
     /// The job has not run for so many days.
     JobSilent {
-        job: InstalledJob,
+        scheduler: Scheduler,
         days: i64,
     },
     /// A scheduler has a job for this Claude folder, and `job.json` is missing.
@@ -38,6 +45,7 @@ pub enum Fault {
         days: i64,
         runs: usize,
         has_waiter: bool,
+        notifies_on_mac: bool,
     },
     /// The newest sessions that look like runs are not recognised as runs.
     KickoffsNotRecognised,
@@ -61,10 +69,12 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug)]
 pub enum Fix<'a> {
     MendFile,
+    GrantAccess,
     MakeWritable,
     SweepAgain,
-    Install(&'a InstalledJob),
-    /// Install the job again, with its options if they are known, or else remove what is left.
+    Install,
+    CheckScheduler,
+    /// Install the job again, or else remove what is left.
     InstallOrRemove(Option<&'a InstalledJob>),
     CheckCron,
     QuitApp,
@@ -85,7 +95,9 @@ impl Fault {
             Fault::Unwritable(_) => "unwritable".into(),
             Fault::SweepFailed(failure) => failure.subject.clone(),
             Fault::JobLost(_)
-            | Fault::JobBinaryGone(_)
+            | Fault::JobBinaryGone
+            | Fault::JobCannotStart(_)
+            | Fault::JobUnconfirmed { .. }
             | Fault::JobSilent { .. }
             | Fault::JobDetailsLost
             | Fault::CronLineSilent { .. } => "job".into(),
@@ -99,11 +111,15 @@ impl Fault {
 
     pub fn fix(&self) -> Fix<'_> {
         match self {
+            Fault::Unreadable(problems) if problems[0].is_denial() => Fix::GrantAccess,
             Fault::Unreadable(_) => Fix::MendFile,
             Fault::Unwritable(_) => Fix::MakeWritable,
             Fault::SweepFailed(_) => Fix::SweepAgain,
             Fault::JobLost(job) => Fix::InstallOrRemove(Some(job)),
-            Fault::JobBinaryGone(job) | Fault::JobSilent { job, .. } => Fix::Install(job),
+            Fault::JobBinaryGone | Fault::JobCannotStart(_) | Fault::JobSilent { .. } => {
+                Fix::Install
+            }
+            Fault::JobUnconfirmed { .. } => Fix::CheckScheduler,
             Fault::JobDetailsLost => Fix::InstallOrRemove(None),
             Fault::CronLineSilent { .. } => Fix::CheckCron,
             Fault::PutOff { has_waiter: true, .. } => Fix::QuitApp,

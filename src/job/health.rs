@@ -8,15 +8,16 @@ use jiff::Timestamp;
 use super::fault::Fault;
 use super::installed::InstalledJob;
 use super::last_sweep::{self, LastSweep};
-use super::scheduler::{self, JobAddress, JobStatus, cron};
+use super::scheduler::{self, JobAddress, JobStatus, Presence, cron};
 use super::waiter::Waiter;
 use crate::scan::folders::Folders;
 use crate::sys::disk;
 use crate::sys::files::Problem;
 use crate::sys::own_dir::OwnDir;
 
+/// After so many days in which the app kept every sweep from finishing, that is a fault.
 const PUT_OFF_DAYS: i64 = 7;
-/// The job runs every day, or looks again every day while it waits.
+/// After so many days without an attempt, the job counts as silent. It makes one every day.
 const SILENT_DAYS: i64 = 3;
 
 /// A job that our own folder has no record of.
@@ -95,7 +96,14 @@ impl Health {
         }
         let days = last.put_off_since.map_or(0, |since| self.days_since(since));
         if days >= PUT_OFF_DAYS {
-            faults.push(Fault::PutOff { days, runs: due, has_waiter: self.has_waiter });
+            let notifies_on_mac =
+                self.job.as_ref().is_some_and(|status| status.job.notifies_on_mac());
+            faults.push(Fault::PutOff {
+                days,
+                runs: due,
+                has_waiter: self.has_waiter,
+                notifies_on_mac,
+            });
         }
         faults
     }
@@ -110,13 +118,14 @@ impl Health {
             };
         };
         let job = status.job.clone();
-        if status.is_lost() {
-            Some(Fault::JobLost(job))
-        } else if !status.binary_exists {
-            Some(Fault::JobBinaryGone(job))
-        } else {
-            Some(Fault::JobSilent { days: self.days_of_silence(job.installed_at)?, job })
-        }
+        let scheduler = job.scheduler;
+        Some(match &status.presence {
+            Ok(Presence::Disabled | Presence::Missing) => Fault::JobLost(job),
+            _ if !status.binary_exists => Fault::JobBinaryGone,
+            Ok(Presence::CannotStart) => Fault::JobCannotStart(scheduler),
+            Err(cause) => Fault::JobUnconfirmed { scheduler, cause: cause.clone() },
+            Ok(_) => Fault::JobSilent { scheduler, days: self.days_of_silence(job.installed_at)? },
+        })
     }
 
     /// The days since the job last ran or was installed, if they are too many.

@@ -1,4 +1,4 @@
-//! What `schedule install` installed.
+//! `job.json`, the record of what `schedule install` installed.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::sys::disk;
+use crate::sys::environment::Os;
 use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{self, OwnDir};
 
+/// A system service that can start the job.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scheduler {
@@ -45,6 +47,7 @@ impl std::fmt::Display for Scheduler {
     }
 }
 
+/// The content of `job.json`.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct InstalledJob {
     pub scheduler: Scheduler,
@@ -57,6 +60,18 @@ pub struct InstalledJob {
     pub desktop_dirs: Vec<PathBuf>,
     #[serde(default)]
     pub no_notify: bool,
+    /// The Claude folder that it sweeps. This tells the folder from a copy, which has a copy of this
+    /// file. Versions before 0.4.0 wrote neither this field nor the next.
+    pub claude_dir: Option<PathBuf>,
+    /// The `XDG_CONFIG_HOME` that it runs with.
+    pub xdg_config_home: Option<PathBuf>,
+}
+
+impl InstalledJob {
+    /// Whether it sends notifications on macOS, which hides them until the user allows them.
+    pub fn notifies_on_mac(&self) -> bool {
+        !self.no_notify && (self.scheduler == Scheduler::Launchd || Os::CURRENT == Os::Mac)
+    }
 }
 
 /// Reads `job.json`. Returns `None` if there is none.

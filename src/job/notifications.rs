@@ -26,10 +26,10 @@ pub struct Notice {
 }
 
 impl Notice {
-    /// A notice of a fault. There is none that the job is silent, since the job is what sends it.
+    /// A notice of a fault. There is none for a doubt that the job runs, since the job sends it.
     pub fn of_fault(fault: &Fault, text: String) -> Option<Notice> {
-        let is_over = matches!(fault, Fault::JobSilent { .. });
-        (!is_over).then(|| Notice { subject: fault.subject(), streak_began: None, text })
+        let is_doubt = matches!(fault, Fault::JobSilent { .. } | Fault::JobUnconfirmed { .. });
+        (!is_doubt).then(|| Notice { subject: fault.subject(), streak_began: None, text })
     }
 
     /// A notice that Claude Code's own cleanup is about to take runs that a person chose to keep.

@@ -6,7 +6,7 @@ use crate::sys::{files, quote};
 
 const TITLE: &str = "routine-sweeper";
 const TEXT_VARIABLE: &str = "ROUTINE_SWEEPER_TEXT";
-/// A toast needs a registered app id, and PowerShell's will do.
+/// The script that shows a toast. That needs a registered app id, and PowerShell's will do.
 const TOAST: &str = r"$ErrorActionPreference = 'Stop'
 $manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]
 $toast = $manager::GetTemplateContent('ToastText02')
@@ -16,6 +16,7 @@ $lines.Item(1).InnerText = $env:ROUTINE_SWEEPER_TEXT
 $app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe'
 $manager::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($toast))";
 
+/// The command that shows this text as a notification.
 pub fn call(environment: &Environment, text: &str) -> Call {
     match environment.os {
         Os::Mac => {

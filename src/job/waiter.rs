@@ -1,5 +1,5 @@
-//! The sweeps that wait `forever`. Each holds a lock named after its program and arguments, so a
-//! second one leaves the waiting only to its own twin.
+//! The sweeps that wait `forever`. Each holds a lock named after its program and arguments, so
+//! that a second sweep which would do the same need not wait too.
 
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,25 +17,26 @@ use crate::sys::own_dir::OwnDir;
 const RETRY: Duration = Duration::from_millis(100);
 const TRIES_TO_STOP: usize = 100;
 
+/// One sweep that waits `forever`.
 pub struct Waiter {
     own: OwnDir,
     key: u64,
     lock: Option<File>,
-    /// Of the stop file, when this sweep began.
+    /// The stamp of the stop file when this sweep began.
     stop_stamp: Option<Stamp>,
 }
 
 impl Waiter {
-    /// `identity` is equal for sweeps that would do the same.
+    /// Creates a waiter. `identity` is equal for sweeps that would do the same.
     pub fn new(own: OwnDir, identity: impl Hash) -> Waiter {
         let stop_stamp = files::target_stamp(&own.waiter_stop());
         let mut hasher = DefaultHasher::new();
-        // With the stamp, so that one that has been asked to stop is nobody's twin.
+        // The stamp is included so that a new sweep never relies on one that was asked to stop.
         (identity, stop_stamp).hash(&mut hasher);
         Waiter { own, key: hasher.finish(), lock: None, stop_stamp }
     }
 
-    /// Returns false if its twin is waiting already.
+    /// Takes the lock. Returns false if a sweep with the same identity is waiting already.
     pub fn take_place(&mut self, clock: &dyn Clock) -> Result<bool> {
         if self.lock.is_none() {
             self.lock = try_lock(&self.own, &self.own.waiter_lock(self.key))?;
@@ -64,9 +65,9 @@ impl Waiter {
         })
     }
 
-    /// Asks by changing a file rather than by a signal: that works on every system, and cannot hit
-    /// a process that has taken over the pid. One that is busy or suspended is not waited for long,
-    /// and ends before it begins another sweep.
+    /// Asks every waiter to stop, by changing a file. Unlike a signal, that works on every system
+    /// and cannot hit a process that has taken over the pid. A waiter that is busy or suspended is
+    /// not waited for long, and ends before it begins another sweep.
     pub fn stop_all(own: &OwnDir, clock: &dyn Clock) -> Result<()> {
         if !Waiter::any_exists(own) {
             return Ok(());

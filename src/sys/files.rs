@@ -24,6 +24,13 @@ impl Problem {
     pub fn new(path: &Path, cause: impl ToString) -> Self {
         Problem { path: path.into(), cause: cause.to_string() }
     }
+
+    /// Whether the system has denied access, as opposed to the file being damaged.
+    pub fn is_denial(&self) -> bool {
+        // `ERROR_ACCESS_DENIED`, or `EPERM` and `EACCES`.
+        let codes: &[i32] = if cfg!(windows) { &[5] } else { &[1, 13] };
+        codes.iter().any(|&code| self.cause == io::Error::from_raw_os_error(code).to_string())
+    }
 }
 
 impl fmt::Display for Problem {

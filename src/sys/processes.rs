@@ -38,6 +38,7 @@ pub fn start_times(pids: &[u32]) -> Result<HashMap<u32, i64>> {
     Ok(running(&system).map(start).collect())
 }
 
+/// Whether a process started too long after a file was changed to be the one that the file names.
 pub fn started_too_late(started: i64, file_changed: jiff::Timestamp) -> bool {
     started > file_changed.as_second().saturating_add(REUSE_MARGIN_SECONDS)
 }
@@ -53,6 +54,12 @@ pub fn named_claude() -> Result<Vec<Process>> {
     let system = look_at(Some(&pids), details)?;
     let asked_for = running(&system).filter(|process| pids.contains(&process.pid().as_u32()));
     Ok(asked_for.map(describe).collect())
+}
+
+/// The id of the user whom this process runs as. On Windows it is a SID.
+pub fn own_user_id() -> Option<String> {
+    let system = look_at(Some(&[]), bare().with_user(UpdateKind::Always)).ok()?;
+    Some(system.process(Pid::from_u32(std::process::id()))?.user_id()?.to_string())
 }
 
 fn is_claude(name: &OsStr) -> bool {
@@ -108,7 +115,7 @@ fn describe(process: &sysinfo::Process) -> Process {
     }
 }
 
-/// These processes and our own, or all.
+/// Lists these processes and our own, or with `None` all processes.
 fn look_at(pids: Option<&[u32]>, details: ProcessRefreshKind) -> Result<System> {
     // A set, as sysinfo forgets a process that is asked for twice.
     let asked_for: BTreeSet<_> =
@@ -121,7 +128,8 @@ fn look_at(pids: Option<&[u32]>, details: ProcessRefreshKind) -> Result<System> 
     must_list_us(system)
 }
 
-/// A listing that fails comes back empty, which must not read as "nothing runs".
+/// Fails for a listing that lacks our own process. A failed listing comes back empty, which must not
+/// be taken to mean that nothing runs.
 fn must_list_us(system: System) -> Result<System> {
     ensure!(system.process(Pid::from_u32(std::process::id())).is_some(), CANNOT_LIST);
     Ok(system)
@@ -137,7 +145,8 @@ fn running(system: &System) -> impl Iterator<Item = &sysinfo::Process> {
     })
 }
 
-/// On macOS, sysinfo calls a process dead that is only waiting for the disk.
+/// Whether a process with this status has ended. On macOS, sysinfo calls a process dead that is
+/// only waiting for the disk.
 fn has_ended(os: Os, status: ProcessStatus) -> bool {
     status == ProcessStatus::Zombie || (status == ProcessStatus::Dead && os != Os::Mac)
 }

@@ -127,6 +127,18 @@ fn screens() {
 }
 
 #[test]
+fn the_preview_of_an_install_fits_a_screen() {
+    let home = busy_home();
+    for scheduler in ["launchd", "schtasks", "systemd"] {
+        let mut environment = at_noon(&home);
+        environment.vars.insert("USERNAME".into(), "dev".into());
+        let command = format!("schedule install --with {scheduler}");
+        let (_, output) = run_in(environment, &command, Console::pretend_terminal);
+        assert!(output.contains("To install it") && output.lines().count() < 24, "{output}");
+    }
+}
+
+#[test]
 fn json_fields() {
     let home = busy_home();
     let mut listing = String::new();

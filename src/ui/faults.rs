@@ -5,13 +5,26 @@ use super::words::{self, HOW_TO_QUIT, count};
 use super::{job_words, notes, reasons};
 use crate::job::fault::{Fault, Fix};
 use crate::job::format_change::IN_A_ROW;
-use crate::job::installed::{InstalledJob, Scheduler};
+use crate::job::installed::InstalledJob;
 use crate::job::stuck_pile::STUCK_RUNS;
 use crate::plan::unmatched::UnmatchedName;
 
 /// The cause, followed by the fix.
 pub fn sentence(console: &Console, fault: &Fault) -> String {
-    format!("{} {}", cause(fault), fix(console, fault.fix()))
+    let mut sentences = vec![cause(fault), fix(console, fault.fix())];
+    sentences.extend(system_advice(fault).map(String::from));
+    sentences.join(" ")
+}
+
+/// The setting of the system that may be behind a fault, and that only the user can change.
+fn system_advice(fault: &Fault) -> Option<&'static str> {
+    match fault {
+        Fault::JobLost(InstalledJob { scheduler, .. })
+        | Fault::JobCannotStart(scheduler)
+        | Fault::JobSilent { scheduler, .. } => job_words::scheduler_advice(*scheduler),
+        Fault::PutOff { notifies_on_mac: true, .. } => Some(job_words::SCRIPT_EDITOR),
+        _ => None,
+    }
 }
 
 pub fn cause(fault: &Fault) -> String {
@@ -25,7 +38,9 @@ let message = failure.message.trim_end_matches('.');
 format!("The last sweep{of}{} failed: {message}.", routines.join(" and "))
 }
 Fault::JobLost(job) => format!("The job was installed with {}, but has been removed or switched off there.", job.scheduler),
-Fault::JobBinaryGone(_) => "The job's binary is gone.".to_owned(),
+Fault::JobCannotStart(scheduler) => format!("The job is installed, but {scheduler} cannot start it."),
+Fault::JobUnconfirmed { scheduler, cause } => format!("The job was installed with {scheduler}, which cannot be asked about it: {}.", cause.trim_end_matches(['.', ':', ' '])),
+Fault::JobBinaryGone => "The job's binary is gone.".to_owned(),
 Fault::JobSilent { days, .. } => format!("There has been no sign of the job for {days} days."),
 Fault::JobDetailsLost => "A scheduler has a job for this Claude folder, but its details are lost, so nothing shows whether it works.".to_owned(),
 Fault::CronLineSilent { days } => format!("The sweep in your crontab has not run for {days} days."),
@@ -44,9 +59,11 @@ Fault::NoDataDir { runs } => format!("{} from the desktop app held back: no data
 fn fix(console: &Console, fix: Fix) -> String {
     match fix {
 Fix::MendFile => "Mend it, or move it away if it is a leftover.".to_owned(),
+Fix::GrantAccess => "Give yourself the right to read it. On macOS, routine-sweeper and your terminal may need Full Disk Access, in System Settings > Privacy & Security.".to_owned(),
+Fix::CheckScheduler => "Mend that, or ask the machine's administrator. Until then, nothing shows that the job will run.".to_owned(),
 Fix::MakeWritable => "Free some disk space, or give yourself the right to write there.".to_owned(),
 Fix::SweepAgain => "Once that is mended, the next sweep --yes clears this fault.".to_owned(),
-Fix::Install(job) => format!("Run {} again.", install_command(console, Some(job))),
+Fix::Install => format!("Run {} again.", install_command(console, None)),
 Fix::InstallOrRemove(job) => format!("Run {} again, or schedule remove --yes if you no longer want it.", install_command(console, job)),
 Fix::CheckCron => "Check that cron is running, and that the line names the program's full path.".to_owned(),
 Fix::QuitApp => format!("A sweep is waiting now, and needs only a moment. {HOW_TO_QUIT}"),
@@ -58,17 +75,11 @@ Fix::NameDataDir => "Name the app's data dir with --desktop-dir, also when you i
 }
 }
 
-/// The command that installs this job again.
-fn install_command(console: &Console, job: Option<&InstalledJob>) -> String {
-    let mut flags = Vec::new();
-    if let Some(job) = job {
-        // Any scheduler but cron is its system's first choice.
-        flags = job_words::flags(job, job.scheduler == Scheduler::Cron);
-        for dir in &job.desktop_dirs {
-            flags.extend(["--desktop-dir".to_owned(), words::path(dir)]);
-        }
-    }
-    console.command_with("schedule install --yes", &flags)
+/// The command that installs a job again. It needs flags only for a lost job whose `job.json` does
+/// not name its Claude folder, since nothing shows that those options are this folder's.
+fn install_command(console: &Console, lost: Option<&InstalledJob>) -> String {
+    let flags = lost.filter(|job| job.claude_dir.is_none()).map(job_words::flags);
+    console.command_with("schedule install --yes", &flags.unwrap_or_default())
 }
 
 fn near_miss(name: &UnmatchedName) -> String {

@@ -7,6 +7,11 @@ use super::words::{self, flag_and_value};
 use crate::job::installed::{DEFAULT_TIME, InstalledJob, Scheduler};
 use crate::job::scheduler::JobStatus;
 
+const LOGIN_ITEMS: &str = "macOS announces the job as a background item. It must be switched on in System Settings > General > Login Items, which installing cannot do.";
+const CONHOST: &str = "The task runs through conhost --headless, which security software may block. On a managed machine, ask your administrator to allow it.";
+pub const SCRIPT_EDITOR: &str = "To see notifications, open Script Editor, run the script display notification \"test\" once, and allow its notifications.";
+
+/// The JSON of a job.
 #[derive(Serialize)]
 pub struct JobJson<'a> {
     scheduler: Scheduler,
@@ -46,15 +51,25 @@ pub fn show(page: &mut Page, status: Option<&JobStatus>) {
     }
 }
 
-/// The flags of `schedule install` that give this job again, for a suggested command.
-pub fn flags(job: &InstalledJob, names_scheduler: bool) -> Vec<String> {
+/// What the system may do to a job of this scheduler, and what the user can do about it.
+pub fn scheduler_advice(scheduler: Scheduler) -> Option<&'static str> {
+    match scheduler {
+        Scheduler::Launchd => Some(LOGIN_ITEMS),
+        Scheduler::Schtasks => Some(CONHOST),
+        Scheduler::Systemd | Scheduler::Cron => None,
+    }
+}
+
+/// The flags of `schedule install` that give this job.
+pub fn flags(job: &InstalledJob) -> Vec<String> {
     let mut flags = Vec::new();
     if job.at != DEFAULT_TIME {
         flags.extend(flag_and_value("at", &job.at));
     }
-    if names_scheduler {
-        flags.extend(flag_and_value("with", job.scheduler.name()));
-    }
+    flags.extend(flag_and_value("with", job.scheduler.name()));
     flags.extend(job.no_notify.then(|| "--no-notify".to_owned()));
+    for dir in &job.desktop_dirs {
+        flags.extend(flag_and_value("desktop-dir", &words::path(dir)));
+    }
     flags
 }

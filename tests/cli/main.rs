@@ -59,6 +59,8 @@ mod schedule_faults;
 #[cfg(unix)]
 mod schedule_install;
 #[cfg(unix)]
+mod schedule_options;
+#[cfg(unix)]
 mod schedule_remove;
 mod stats;
 mod stray_files;

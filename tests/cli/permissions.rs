@@ -150,3 +150,25 @@ fn a_purge_is_reported_although_the_sweep_then_fails() {
     assert_eq!(document["purged"], serde_json::json!(["old"]));
     assert!(document["error"].as_str().unwrap().contains("cannot create"), "{document}");
 }
+
+#[test]
+fn the_advice_for_a_data_dir_that_is_denied_is_to_grant_access() {
+    let home = Home::new();
+    home.session(
+        "a",
+        DAY,
+        &[with(user(kickoff("r")), json!({"entrypoint": "claude-desktop"})), answer()],
+    );
+    home.record("a", json!({}));
+    with_mode(&home.data, 0o000, || {
+        for command in each_case(["status --check", "scan --keep 0", "explain a --keep 0", SWEEP]) {
+            let ran = home.exits_unprivileged(1, command);
+            assert!(!format!("{ran:?}").contains("unlinked"), "{ran:?}");
+        }
+        home.exits_unprivileged(1, "status --check")
+            .says("Full Disk Access")
+            .never_says("move it away");
+        home.exits_unprivileged(1, &format!("{SWEEP} --include-unlinked --include-unreadable"));
+    });
+    assert!(home.transcript("a").exists());
+}

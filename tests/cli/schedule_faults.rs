@@ -25,7 +25,6 @@ fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
         ("cron", "crontab", "echo 'no crontab for dev' >&2; exit 1"),
         ("cron", "crontab", r#"sed 's/^/#/' "$HOME/table""#),
         ("launchd", "launchctl", "exit 113"),
-        ("launchd", "launchctl", "echo 'last exit reason = OS_REASON_CODESIGNING'"),
         (
             "launchd",
             "launchctl",
@@ -33,7 +32,11 @@ fn a_job_that_its_scheduler_has_lost_or_disabled_is_a_fault() {
         ),
         ("systemd", "systemctl", "echo ActiveState=inactive; echo UnitFileState=enabled"),
         ("systemd", "systemctl", "echo ActiveState=active; echo UnitFileState=disabled"),
-        ("schtasks", "schtasks", "exit 1"),
+        (
+            "schtasks",
+            "schtasks",
+            "echo 'ERROR: The system cannot find the file specified.' >&2; exit 1",
+        ),
         ("schtasks", "schtasks", "echo '<Enabled>false</Enabled>'"),
     ];
     for (scheduler, program, once_lost) in each_case(cases) {
@@ -88,6 +91,7 @@ fn the_fix_for_a_lost_job_installs_the_same_job() {
         .says("routine-sweeper --claude-dir other status has the fix");
     let fault = home.exits(1, "--claude-dir other status --check").out;
     let fix = fault.split_once("Run routine-sweeper").unwrap().1.split_once(" again").unwrap().0;
+    assert_eq!(fix, " --claude-dir other schedule install --yes");
     install_and_wait(&home, &mut home.command(fix), "other");
     assert_eq!(read(&home, "table"), table);
 }
@@ -179,4 +183,64 @@ fn removing_the_job_clears_a_put_off() {
     assert!(home.json("status")["last_sweep"]["put_off_since"].is_string());
     home.ok("schedule remove --yes");
     assert!(home.json("status")["last_sweep"]["put_off_since"].is_null());
+}
+
+#[test]
+fn a_job_that_launchd_cannot_start_is_a_fault_unless_it_is_running_now() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    home.ok("schedule install --with launchd --yes");
+    for failure in each_case([
+        "job state = spawn failed",
+        "last exit reason = OS_REASON_CODESIGNING",
+        "last exit code = 78: EX_CONFIG",
+    ]) {
+        let print =
+            |state| home.fake("launchctl", &format!(r"printf '\tstate = {state}\n\t{failure}\n'"));
+        print("not running");
+        home.exits(1, "status --check").says("launchd cannot start it").says("Login Items");
+        print("running");
+        home.ok("status --check");
+    }
+}
+
+#[test]
+fn what_only_the_user_can_allow_is_said_at_the_install_and_in_the_fault() {
+    let long_ago = "2020-01-01T00:00:00Z";
+    for (scheduler, program, once_lost, advice) in each_case([
+        ("launchd", "launchctl", "exit 113", "Login Items"),
+        ("schtasks", "schtasks", "echo '<Enabled>false</Enabled>'", "conhost --headless, which"),
+    ]) {
+        let home = Home::new();
+        fake_recorder(&home, program);
+        home.ok(&format!("schedule install --with {scheduler} --yes")).says(advice);
+        edit_job(&home, |job| job["installed_at"] = long_ago.into());
+        home.exits(1, "status --check").says("no sign of the job").says(advice);
+        home.fake(program, once_lost);
+        home.exits(1, "status --check").says("switched off").says(advice);
+    }
+
+    for (flag, is_said) in each_case([("--notify", true), ("--no-notify", false)]) {
+        let home = Home::new();
+        fake_recorder(&home, "launchctl");
+        let installed = home.ok(&format!("schedule install --with launchd --yes {flag}"));
+        let last = serde_json::json!({
+            "version": 1, "at": long_ago, "result": "waiting", "message": "", "failures": [], "put_off_since": long_ago,
+        });
+        write(&home.own().join("last-sweep.json"), last.to_string());
+        for ran in [&installed, home.exits(1, "status --check").says("put off")] {
+            assert_eq!(ran.out.contains("open Script Editor"), is_said, "{ran:?}");
+        }
+    }
+}
+
+#[test]
+fn a_scheduler_that_refuses_to_answer_is_a_fault_and_its_job_is_not_called_removed() {
+    let home = Home::new();
+    fake_recorder(&home, "schtasks");
+    home.ok("schedule install --with schtasks --yes");
+    home.fake("schtasks", "echo 'ERROR: Access is denied.' >&2; exit 1");
+    home.exits(1, "status --check").says("Access is denied").never_says("removed");
+    home.exits(1, "schedule remove --yes").warns("Access is denied").never_says("no job");
+    assert!(home.own().join("job.json").exists());
 }

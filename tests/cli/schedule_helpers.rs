@@ -42,3 +42,11 @@ pub fn install_cron(home: &Home, flags: &str) -> Ran {
 pub fn read(home: &Home, name: &str) -> String {
     String::from_utf8_lossy(&fs::read(home.path.join(name)).unwrap()).into_owned()
 }
+
+/// Changes the content of `job.json`.
+pub fn edit_job(home: &Home, edit: impl FnOnce(&mut serde_json::Value)) {
+    let path = home.own().join("job.json");
+    let mut job = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    edit(&mut job);
+    write(&path, job.to_string());
+}

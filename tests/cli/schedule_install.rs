@@ -101,7 +101,7 @@ fn systemd_takes_over_from_cron_and_is_removed_whole() {
     fake_crontab(&home);
     install_and_wait(&home, &mut home.command("schedule install --yes"), ".claude").says("by cron");
     fake_recorder(&home, "systemctl");
-    home.ok("schedule install --yes").says("systemd");
+    home.ok("schedule install --with systemd --yes").says("systemd");
     let units = || fs::read_dir(home.path.join(".config/systemd/user")).unwrap().count();
     assert_eq!((units(), &*read(&home, "table")), (2, ""));
     assert!(read(&home, "calls").contains("--user enable --now routine-sweeper-"));

@@ -35,6 +35,7 @@ fn the_task_is_installed_started_and_removed() {
     let folder = home.claude.display().to_string().replace('&', "&amp;");
     assert!(xml.contains(&format!(r#"--claude-dir "{folder}" sweep --yes"#)), "{xml}");
     assert!(!xml.contains(r"\\?\"), "{xml}");
+    assert_eq!(xml.matches("<UserId>S-1-").count(), 2, "{xml}");
     assert_eq!(home.json("schedule show")["job"]["scheduler"], "schtasks");
     home.ok("status --check");
 
@@ -60,10 +61,22 @@ fn a_task_that_is_disabled_or_deleted_is_a_fault() {
 #[test]
 fn a_task_that_is_refused_is_not_recorded_as_installed() {
     let home = Home::new();
-    write(&fake_schtasks(&home).join("refuse"), "");
+    write(&fake_schtasks(&home).join("refuse"), "ERROR: Access is denied.");
     home.exits(1, "schedule install --yes").warns("Access is denied");
     assert_eq!(home.json("schedule show")["installed"], false);
     assert!(!home.own().join("task.xml").exists());
+}
+
+#[test]
+fn a_refusal_is_no_missing_task_and_is_read_in_the_consoles_code_page() {
+    let home = Home::new();
+    let scheduler = fake_schtasks(&home);
+    home.ok("schedule install --yes");
+    // In code pages 437 and 850, which English and Western European systems use.
+    write(&scheduler.join("refuse"), b"ERREUR : Acc\x8as refus\x82.\r\n");
+    home.exits(1, "status --check").says("Accès refusé. Mend");
+    home.exits(1, "schedule remove --yes").warns("Accès refusé");
+    assert!(home.own().join("job.json").exists());
 }
 
 #[test]

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use clap::Args;
-use jiff::civil::Time;
 
+use super::options::{EarlierJob, JobArgs};
 use super::{describe, remove, show_hand_written, show_steps};
 use crate::commands::Invocation;
 use crate::commands::context::Context;
 use crate::commands::flags::values;
 use crate::config;
-use crate::job::installed::{self, DEFAULT_TIME, InstalledJob, Scheduler};
+use crate::job::installed::{self, InstalledJob};
 use crate::job::scheduler::step::Step;
 use crate::job::scheduler::{self, JobAddress, JobDefinition, JobStatus, Presence, cron};
 use crate::job::waiter::Waiter;
@@ -26,20 +26,12 @@ use crate::ui::page::Page;
 use crate::ui::{notes, plan_json, plan_text, words};
 
 const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
-const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never quits, nothing is swept; once the job has started, quitting it for a moment is enough.";
+const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never quits, nothing is swept; quitting it for a moment is enough.";
 
 #[derive(Args)]
 pub struct InstallArgs {
-    /// The local time of the nightly sweep
-    #[arg(long, value_name = "HH:MM", default_value = DEFAULT_TIME)]
-    #[arg(value_parser = values::time_of_day)]
-    at: Time,
-    /// The scheduler to use [default: this system's]
-    #[arg(long, value_name = "SCHEDULER", value_parser = values::scheduler())]
-    with: Option<Scheduler>,
-    /// Do not show desktop notifications
-    #[arg(long)]
-    no_notify: bool,
+    #[command(flatten)]
+    job: JobArgs,
     /// Really install it
     #[arg(long)]
     pub yes: bool,
@@ -51,38 +43,44 @@ pub fn run(
     address: &JobAddress,
     args: &InstallArgs,
 ) -> Result<Exit> {
-    let Invocation { console, environment, claude_dir, desktop_dirs, .. } = invocation;
-    let rules = context.rules(&Settings::default(), &[])?;
-    let scan = context.scan_for(&rules)?;
-    let plan = context.plan(&scan, &rules)?;
+    let Invocation { console, environment, claude_dir, .. } = invocation;
+    let earlier = EarlierJob::find(context, address);
+    let job = args.job.job(invocation, earlier.own())?;
 
-    let scheduler = args.with.unwrap_or_else(|| scheduler::default_scheduler(environment));
-    let definition =
-        JobDefinition::new(environment, claude_dir, desktop_dirs, args.at, !args.no_notify)?;
+    let as_job = context_of_job(invocation, &job)?;
+    let rules = as_job.rules(&Settings::default(), &[])?;
+    let scan = as_job.scan_for(&rules)?;
+    let plan = as_job.plan(&scan, &rules)?;
+
+    let at = values::time_of_day(&job.at)
+        .map_err(|why| anyhow!("cannot keep the job's time; give --at: {why}"))?;
+    let definition = JobDefinition::new(
+        &as_job.folders.environment,
+        claude_dir,
+        &job.desktop_dirs,
+        at,
+        !job.no_notify,
+    )?;
     let mut steps =
-        scheduler::backend(scheduler).install(address, &definition).context(CANNOT_INSTALL)?;
-    let (removals, _) = remove::steps(context, address, Some(scheduler));
-    let job = InstalledJob {
-        scheduler,
-        at: args.at.strftime("%R").to_string(),
-        binary: environment.program.clone(),
-        installed_at: Some(invocation.now()),
-        desktop_dirs: desktop_dirs.clone(),
-        no_notify: args.no_notify,
-    };
+        scheduler::backend(job.scheduler).install(address, &definition).context(CANNOT_INSTALL)?;
+    let (removals, _) = remove::steps(context, address, Some(job.scheduler));
     if args.yes {
         // A sweep that is waiting would go on with the old job's folders.
         Waiter::stop_all(&context.own(), &*environment.clock)?;
         apply_or_undo(context, address, &job, &steps)?;
-        remove::apply(context, address, &removals, Some(scheduler))?;
+        remove::apply(context, address, &removals, Some(job.scheduler))?;
     }
     steps.extend(removals);
 
     let mut findings = Findings::of_plan(&scan, &plan);
-    let layers = Layers::read_with_projects(&context.folders, &scan);
+    let layers = Layers::read_with_projects(&as_job.folders, &scan);
     findings.notes.extend(notes::cleanup_of(console, &layers, plan.kept_runs(), &[]));
-    findings.notes.insert(0, APP_MUST_QUIT.to_owned());
-    let status = JobStatus { job, binary_exists: true, presence: Presence::Active };
+    // On a page the advice stands apart from the notes, which may be folded away.
+    let advice = advice(&job, &earlier);
+    if console.json {
+        findings.notes.splice(..0, advice.clone());
+    }
+    let status = JobStatus { job, binary_exists: true, presence: Ok(Presence::Active) };
     let hand_written = cron::hand_written_lines(environment);
 
     findings.warn_of_problems(console);
@@ -91,6 +89,7 @@ pub fn run(
             json.add("claude_dir", words::path(claude_dir));
             json.add("dry_run", !args.yes);
             json.add("job", JobJson::of(&status));
+            json.add("options", job_words::flags(&status.job));
             json.add("steps", Lazy(steps.iter().map(describe)));
             json.add("hand_written", &hand_written);
             plan_json::add(json, Some(&plan));
@@ -100,17 +99,41 @@ pub fn run(
             if !args.yes {
                 show_steps(page, &steps);
             }
-            show_job(page, &status, claude_dir, &plan);
-            if !args.yes && !plan.routines.is_empty() {
+            job_words::show(page, Some(&status));
+            if earlier.own().is_some() {
+                show_options(page, &status.job);
+            }
+            show_first_run(page, claude_dir, &plan);
+            if !args.yes && !console.is_brief() && !plan.routines.is_empty() {
                 page.blank();
                 plan_text::runs(page, &plan);
             }
+            advice.iter().for_each(|sentence| page.say(sentence));
             findings.show(page);
             show_hand_written(page, &hand_written);
-            show_closing(page, &status.job, args);
+            show_closing(page, args);
         },
     );
     Ok(Exit::Done)
+}
+
+/// The context in which this job would sweep, so that the preview shows what it would really do.
+fn context_of_job<'a>(invocation: &Invocation<'a>, job: &InstalledJob) -> Result<Context<'a>> {
+    let mut invocation = invocation.clone();
+    invocation.desktop_dirs.clone_from(&job.desktop_dirs);
+    if let Some(folder) = &job.xdg_config_home {
+        invocation.environment.vars.insert("XDG_CONFIG_HOME".into(), folder.into());
+    }
+    Context::with_job(&invocation, Ok(Some(job.clone())))
+}
+
+/// What the user has to know or do for this job to work.
+fn advice(job: &InstalledJob, earlier: &EarlierJob) -> Vec<String> {
+    let mut advice = vec![APP_MUST_QUIT.to_owned()];
+    advice.extend(job_words::scheduler_advice(job.scheduler).map(String::from));
+    advice.extend(job.notifies_on_mac().then(|| job_words::SCRIPT_EDITOR.to_owned()));
+    advice.extend(earlier.warning());
+    advice
 }
 
 /// Installs the job. A first install that fails leaves no job behind.
@@ -141,8 +164,14 @@ fn apply_or_undo(
     })
 }
 
-fn show_job(page: &mut Page, status: &JobStatus, claude_dir: &Path, plan: &Plan) {
-    job_words::show(page, Some(status));
+fn show_options(page: &mut Page, job: &InstalledJob) {
+    let mut options = job_words::flags(job);
+    options
+        .extend(job.xdg_config_home.iter().map(|dir| format!("XDG_CONFIG_HOME={}", dir.display())));
+    page.field("Options", format_args!("{} (as before, unless given anew)", options.join(" ")));
+}
+
+fn show_first_run(page: &mut Page, claude_dir: &Path, plan: &Plan) {
     page.field("Log", scheduler::log_file(claude_dir).display());
     page.field("Policy", format_args!("from {}", config::path(claude_dir).display()));
     page.field(
@@ -153,13 +182,13 @@ fn show_job(page: &mut Page, status: &JobStatus, claude_dir: &Path, plan: &Plan)
     plan_text::policies(page, plan);
 }
 
-fn show_closing(page: &mut Page, job: &InstalledJob, args: &InstallArgs) {
+fn show_closing(page: &mut Page, args: &InstallArgs) {
     let console = page.console;
     page.blank();
     if args.yes {
         return page.suggest("Installed. To see that it works", &console.command("status"));
     }
-    let mut flags = job_words::flags(job, args.with.is_some());
+    let mut flags = args.job.to_arguments();
     flags.push("--yes".to_owned());
     page.say("This was a dry run.");
     page.suggest("To install it", &console.command_with("schedule install", &flags));

@@ -1,6 +1,7 @@
 //! `schedule`: installs, shows and removes the job.
 
 mod install;
+mod options;
 mod remove;
 
 use anyhow::{Result, anyhow};
@@ -87,11 +88,11 @@ fn show(context: &Context, address: &JobAddress) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// A step in words.
+/// A step in words, as the preview and the JSON show it.
 #[derive(Serialize)]
 struct StepJson<'a> {
     step: String,
-    /// What it writes.
+    /// The text that the step writes, if any.
     text: &'a str,
 }
 
@@ -118,6 +119,9 @@ fn describe(step: &Step) -> StepJson<'_> {
 }
 
 fn show_steps(page: &mut Page, steps: &[Step]) {
+    if page.console.is_brief() {
+        return page.field("Steps", format_args!("{}; -v shows each", steps.len()));
+    }
     page.heading("Steps");
     for StepJson { step, text } in steps.iter().map(describe) {
         page.row(format_args!("  {step}"));

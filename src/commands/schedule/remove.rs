@@ -13,6 +13,9 @@ use crate::job::waiter::Waiter;
 use crate::sys::exit::Exit;
 use crate::ui::json::Lazy;
 
+const DRY_RUN: &str =
+    "This was a dry run. Removing the job will also end the sweep that waits, if any.";
+
 pub fn run(
     invocation: &Invocation,
     context: &Context,
@@ -40,28 +43,28 @@ pub fn run(
 
     let hand_written = cron::hand_written_lines(&invocation.environment);
     console.emit(
-|json| {
-json.add("dry_run", !yes);
-json.add("steps", Lazy(steps.iter().map(describe)));
-json.add("ended_waiter", has_waiter && yes);
-json.add("hand_written", &hand_written);
-},
-|page| {
-if !yes && (has_waiter || !steps.is_empty()) {
-show_steps(page, &steps);
-page.say("This was a dry run. Removing the job will also end the sweep that waits, if any.");
-page.suggest("To remove it", &console.command("schedule remove --yes"));
-} else if !steps.is_empty() {
-page.say("Removed the job. The trash is purged only when you sweep or empty it.");
-} else if asked_every_scheduler {
-page.say(format_args!("Found no job for {}.", invocation.claude_dir.display()));
-}
-if has_waiter && yes {
-page.say("Ended the sweep that was waiting for the app to quit.");
-}
-show_hand_written(page, &hand_written);
-},
-);
+        |json| {
+            json.add("dry_run", !yes);
+            json.add("steps", Lazy(steps.iter().map(describe)));
+            json.add("ended_waiter", has_waiter && yes);
+            json.add("hand_written", &hand_written);
+        },
+        |page| {
+            if !yes && (has_waiter || !steps.is_empty()) {
+                show_steps(page, &steps);
+                page.say(DRY_RUN);
+                page.suggest("To remove it", &console.command("schedule remove --yes"));
+            } else if !steps.is_empty() {
+                page.say("Removed the job. The trash is purged only when you sweep or empty it.");
+            } else if asked_every_scheduler {
+                page.say(format_args!("Found no job for {}.", invocation.claude_dir.display()));
+            }
+            if has_waiter && yes {
+                page.say("Ended the sweep that was waiting for the app to quit.");
+            }
+            show_hand_written(page, &hand_written);
+        },
+    );
     Ok(Exit::Done.or_failed(!asked_every_scheduler))
 }
 

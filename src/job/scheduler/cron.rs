@@ -67,7 +67,7 @@ pub fn hand_written_lines(environment: &Environment) -> Vec<String> {
         .collect()
 }
 
-/// Whether a line of the user's own sweeps this folder daily, in the way that is a sign of the job.
+/// Whether a line of the user's own sweeps this folder daily, and waits as the job does.
 pub fn has_own_job(environment: &Environment, claude_dir: &Path) -> bool {
     let is_for_folder = |line: &String| {
         if line.contains("--claude-dir") || line.contains("CLAUDE_CONFIG_DIR") {
@@ -87,8 +87,8 @@ fn is_daily_waiter(line: &str) -> bool {
         && !words.contains(&"--routine")
 }
 
-/// cron turns a bare `%` into a newline. Its variants disagree about `\\`, so each backslash gets
-/// a pair of quotes after it, which keeps it from touching another or a `%`.
+/// Quotes a word for a crontab. cron turns a bare `%` into a newline, and its variants disagree
+/// about `\\`. So each backslash gets a pair of quotes after it, to part it from another or a `%`.
 fn word(text: &str) -> String {
     text.split_inclusive('\\').map(quote::posix).collect::<String>().replace('%', r"\%")
 }
@@ -115,7 +115,7 @@ fn replace_lines(address: &JobAddress, own_lines: String) -> Result<Step> {
     Ok(Step::Crontab { table, own_lines })
 }
 
-/// Only cron's own word that there is no crontab counts as an empty one.
+/// Reads the user's crontab. It counts as empty only if cron says that there is none.
 fn read(environment: &Environment) -> Result<Vec<u8>> {
     let call = Call::of(&["crontab", "-l"]);
     let output = call.output(environment)?;

@@ -22,7 +22,8 @@ impl Backend for Launchd {
         Ok(vec![
             Step::run(&["launchctl", "bootout", &service], IfItFails::GoOn),
             Step::Write { path: path.clone(), text: plist(&address.name, job) },
-            // The switch in Login Items disables it, and then it cannot be loaded.
+            // A disabled job cannot be loaded. The switch in Login Items is another one, which
+            // only the user can change.
             Step::run(&["launchctl", "enable", &service], IfItFails::GoOn),
             // This fails for some seconds after a bootout.
             Step::run(
@@ -46,11 +47,13 @@ impl Backend for Launchd {
         }
         let answer =
             Call::of(&["launchctl", "print", &service(address)?]).output(address.environment)?;
-        // launchd may kill a binary that has been replaced, until the job is loaded anew.
-        let is_killed = String::from_utf8_lossy(&answer.stdout).contains("OS_REASON_CODESIGNING");
         Ok(match (answer.status.code(), has_files) {
-            (Some(0), true) if !is_killed && !is_switched_off(address)? => Presence::Active,
-            (Some(0), _) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
+            (Some(0), true) if is_switched_off(address)? => Presence::Disabled,
+            (Some(0), true) if has_failed_to_start(&String::from_utf8_lossy(&answer.stdout)) => {
+                Presence::CannotStart
+            }
+            (Some(0), true) => Presence::Active,
+            (Some(0), false) | (Some(NO_SUCH_SERVICE), true) => Presence::Disabled,
             (_, false) => Presence::Missing,
             // Over SSH, with nobody logged in, there is no domain to ask.
             (_, true) => Presence::Unknown { has_files },
@@ -58,7 +61,19 @@ impl Backend for Launchd {
     }
 }
 
-/// A disabled job stays loaded until the next login, and is not loaded again.
+/// Whether the output of `launchctl print` shows a job that launchd could not start, as happens
+/// after its binary is replaced. A job that is running may still show an earlier failure.
+fn has_failed_to_start(printed: &str) -> bool {
+    let says = |start: &str| printed.lines().any(|line| line.trim_start().starts_with(start));
+    let failures = [
+        "job state = spawn failed",
+        "last exit reason = OS_REASON_CODESIGNING",
+        "last exit code = 78",
+    ];
+    !says("state = running") && failures.into_iter().any(says)
+}
+
+/// Whether the job is disabled. Such a job stays loaded until the next login.
 fn is_switched_off(address: &JobAddress) -> Result<bool> {
     let list = Call::of(&["launchctl", "print-disabled", &domain(address)?])
         .output(address.environment)?
@@ -83,7 +98,8 @@ fn plist_path(address: &JobAddress) -> PathBuf {
     address.environment.home.join(format!("Library/LaunchAgents/{}.plist", address.name))
 }
 
-/// launchd throttles a job that states no `ProcessType`, and the gap of an update is short.
+/// The agent's definition. It states a `ProcessType`, or launchd would throttle a sweep that has
+/// only the few seconds of the app's restart.
 pub(super) fn plist(label: &str, job: &JobDefinition) -> String {
     let argument = |word: &String| format!("    <string>{}</string>\n", xml(word));
     let arguments: String = job.words.iter().map(argument).collect();

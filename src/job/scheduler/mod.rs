@@ -32,24 +32,27 @@ pub struct JobAddress<'a> {
 pub struct JobDefinition {
     /// The binary, then its arguments.
     words: Vec<String>,
-    /// Where the app's data is, if the user has moved it. A scheduler would not know.
+    /// The user's `XDG_CONFIG_HOME`, which holds the app's data and which a scheduler does not set.
     xdg_config_home: Option<String>,
     at: Time,
 }
 
-/// The installed job, with what the machine says of it now.
+/// The installed job, with its present state.
 pub struct JobStatus {
     pub job: InstalledJob,
     pub binary_exists: bool,
-    pub presence: Presence,
+    /// The scheduler's answer, or the message with which it refused to give one.
+    pub presence: Result<Presence, String>,
 }
 
 /// What a scheduler says of a Claude folder's job.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Presence {
     Active,
-    /// Some of it is there, but it will not run.
+    /// The job is switched off, or only part of it is there.
     Disabled,
+    /// The scheduler has tried to start the job, and could not.
+    CannotStart,
     Missing,
     /// The scheduler cannot be asked from here. It may have the job if its files are in place.
     Unknown {
@@ -63,21 +66,24 @@ impl Presence {
     }
 
     pub fn needs_removal(self) -> bool {
-        self.may_run() || self == Presence::Disabled
+        self.may_run() || matches!(self, Presence::Disabled | Presence::CannotStart)
     }
 }
 
 impl JobStatus {
+    /// Whether the scheduler says that the job will not run.
     pub fn is_lost(&self) -> bool {
-        matches!(self.presence, Presence::Disabled | Presence::Missing)
+        matches!(self.presence, Ok(Presence::Disabled | Presence::CannotStart | Presence::Missing))
     }
 }
 
-/// One scheduler.
+/// The operations that each scheduler provides.
 pub trait Backend {
     /// The steps that install the job in place of any earlier one, and start it.
     fn install(&self, address: &JobAddress, job: &JobDefinition) -> Result<Vec<Step>>;
+    /// The steps that remove the job.
     fn remove(&self, address: &JobAddress) -> Result<Vec<Step>>;
+    /// Asks the scheduler about the job. It is an error if the scheduler refuses to answer.
     fn presence(&self, address: &JobAddress) -> Result<Presence>;
 }
 
@@ -120,8 +126,7 @@ impl<'a> JobAddress<'a> {
 
     /// Asks the job's scheduler whether it still has it.
     pub fn status(&self, job: InstalledJob) -> JobStatus {
-        let presence =
-            backend(job.scheduler).presence(self).unwrap_or(Presence::Unknown { has_files: true });
+        let presence = backend(job.scheduler).presence(self).map_err(|error| format!("{error:#}"));
         JobStatus { binary_exists: job.binary.is_file(), presence, job }
     }
 }
@@ -130,8 +135,13 @@ pub fn log_file(claude_dir: &Path) -> PathBuf {
     claude_dir.join("sweeper.log")
 }
 
+/// The `XDG_CONFIG_HOME` that a job needs to find the app's data, if it needs one.
+pub fn xdg_config_home(environment: &Environment) -> Option<&Path> {
+    environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux).map(Path::new)
+}
+
 impl JobDefinition {
-    /// All paths are absolute.
+    /// Defines the job for these folders, whose paths are absolute.
     pub fn new(
         environment: &Environment,
         claude_dir: &Path,
@@ -146,16 +156,15 @@ impl JobDefinition {
         words.extend(["sweep", "--yes", "--wait", "forever", "--log"].map(String::from));
         words.push(text(&log_file(claude_dir))?);
         words.extend(notify.then(|| "--notify".to_owned()));
-        let moved = environment.var("XDG_CONFIG_HOME").filter(|_| environment.os == Os::Linux);
         Ok(JobDefinition {
             words,
-            xdg_config_home: moved.map(|dir| text(dir.as_ref())).transpose()?,
+            xdg_config_home: xdg_config_home(environment).map(text).transpose()?,
             at,
         })
     }
 }
 
-/// No scheduler's format can hold every byte that a path can.
+/// A path as text. It is an error if a scheduler's format could not hold it.
 fn text(path: &Path) -> Result<String> {
     let text = path.to_str().with_context(|| format!("{} is not valid Unicode", path.display()))?;
     ensure!(

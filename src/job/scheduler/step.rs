@@ -14,6 +14,7 @@ use crate::sys::program::Call;
 const RETRIES: usize = 12;
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
+/// One change to the machine.
 pub enum Step {
     Write {
         path: PathBuf,
@@ -32,13 +33,14 @@ pub enum Step {
     },
     /// Starts the job, for a scheduler that cannot be asked to.
     Start(Call),
-    /// Only `own_lines` are ever shown, as a crontab can hold secrets.
+    /// Replaces the crontab. Only `own_lines` are ever shown, as a crontab can hold secrets.
     Crontab {
         table: Vec<u8>,
         own_lines: String,
     },
 }
 
+/// What to do when a program fails.
 #[derive(Clone, Copy, PartialEq)]
 pub enum IfItFails {
     Stop,
@@ -52,7 +54,7 @@ impl Step {
         Step::Run { call: Call::of(words), if_it_fails }
     }
 
-    /// Returns false if a step failed that may fail.
+    /// Carries out the steps in order. Returns false if one with [`IfItFails::GoOn`] failed.
     pub fn apply_all(steps: &[Step], environment: &Environment) -> Result<bool> {
         let mut all_went_well = true;
         for step in steps {

@@ -78,7 +78,7 @@ impl Backend for Systemd {
 const UNITS: &str = "systemd/user";
 const SYSTEMCTL: [&str; 2] = ["systemctl", "--user"];
 
-/// `None` if no manager answers.
+/// The output of this `systemctl --user` command, or `None` if no manager answers.
 fn ask(environment: &Environment, words: &[&str]) -> Option<String> {
     String::from_utf8(Call::of(&[&SYSTEMCTL, words].concat()).run(environment).ok()?).ok()
 }
@@ -87,7 +87,7 @@ fn units(address: &JobAddress) -> (String, String) {
     (format!("{}.timer", address.name), format!("{}.service", address.name))
 }
 
-/// The manager goes by its own `XDG_CONFIG_HOME`, which need not be the shell's.
+/// The folder of the user's units. The manager's `XDG_CONFIG_HOME` need not be the shell's.
 fn unit_dir(address: &JobAddress) -> PathBuf {
     let unit_path = ask(address.environment, &["show", "--property=UnitPath", "--value"]);
     if let Some(config_home) = unit_path.as_deref().and_then(managers_config_home) {
@@ -102,7 +102,8 @@ fn unit_dir(address: &JobAddress) -> PathBuf {
     }
 }
 
-/// The search path begins with `<config home>/systemd/user.control`, in double quotes if need be.
+/// Reads the manager's config home from its search path for units.
+/// That begins with `<config home>/systemd/user.control`, in double quotes if need be.
 pub(super) fn managers_config_home(unit_path: &str) -> Option<PathBuf> {
     let (first, _) = unit_path.split_once("/systemd/user.control")?;
     let Some(quoted) = first.strip_prefix('"') else { return Some(first.into()) };

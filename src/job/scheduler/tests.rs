@@ -63,6 +63,18 @@ fn the_task_has_no_window_no_time_limit_and_runs_on_battery() {
 }
 
 #[test]
+fn the_task_names_the_computer_where_the_domain_is_none() {
+    for (domain, user) in
+        [("WORKGROUP", r"PC1\dev"), ("microsoftaccount", r"PC1\dev"), ("CORP", r"CORP\dev")]
+    {
+        let variables = [("USERNAME", "dev"), ("USERDOMAIN", domain), ("COMPUTERNAME", "PC1")];
+        let environment = Environment::fake(Os::Linux, "/h".as_ref(), &variables);
+        let text = schtasks::task(&environment, &job("sweeper", FOLDER)).unwrap();
+        assert_eq!(text.matches(&format!("<UserId>{user}<")).count(), 2, "{text}");
+    }
+}
+
+#[test]
 fn a_path_that_task_scheduler_would_expand_is_refused() {
     for (folder, is_safe) in [(r"C:\%os%", false), (r"C:\$(Arg0)", false), (r"C:\5% or 6%", true)] {
         assert_eq!(
