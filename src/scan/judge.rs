@@ -203,10 +203,6 @@ impl Judge<'_> {
         if !group.records.is_empty() {
             return None;
         }
-        // The record may be in what cannot be read, which holds back every run until it is mended.
-        if self.holds_all.is_some() {
-            return None;
-        }
         // A data dir that knows the task is the one in which the record would be.
         if self.tasks.contains_key(routine) {
             return None;
@@ -216,7 +212,9 @@ impl Judge<'_> {
         if has_tombstone || sides.has_delete_marker() {
             return None;
         }
-        Some(Evidence::new(Sign::NoDataDir, &from_app.file.path))
+        // A record that cannot be read is the likelier cause, and holds the run back by itself.
+        let has_read_all = self.desktop.unreadable.is_empty();
+        has_read_all.then(|| Evidence::new(Sign::NoDataDir, &from_app.file.path))
     }
 
     /// Lists the files that a sweep would take, in the order of moving, and adds up their size.

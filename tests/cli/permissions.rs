@@ -161,8 +161,10 @@ fn the_advice_for_a_data_dir_that_is_denied_is_to_grant_access() {
     );
     home.record("a", json!({}));
     with_mode(&home.data, 0o000, || {
-        for command in each_case(["status --check", "scan --keep 0", "explain a --keep 0", SWEEP]) {
-            let ran = home.exits_unprivileged(1, command);
+        for (command, code) in
+            each_case([("scan --keep 0", 1), ("explain a --keep 0", 0), (SWEEP, 1)])
+        {
+            let ran = home.exits_unprivileged(code, command);
             assert!(!format!("{ran:?}").contains("unlinked"), "{ran:?}");
         }
         home.exits_unprivileged(1, "status --check")
