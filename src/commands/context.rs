@@ -63,10 +63,11 @@ impl<'a> Context<'a> {
             .iter()
             .find(|dir| invocation.desktop_dirs.is_empty() && !dir.is_dir())
             .cloned();
+        let for_job = job.iter().flatten().flat_map(InstalledJob::data_dirs).collect::<Vec<_>>();
         let named = NamedDataDirs {
             by_flag: &invocation.desktop_dirs,
             in_config: &in_config,
-            for_job: job.iter().flatten().next().map_or(&[], |job| &job.desktop_dirs),
+            for_job: &for_job,
         };
         let folders = Folders::new(environment.clone(), claude_dir.clone(), &named);
         Ok(Context {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::scan::folders;
 use crate::sys::disk;
 use crate::sys::environment::Os;
 use crate::sys::files::{self, Problem};
@@ -68,6 +69,13 @@ pub struct InstalledJob {
 }
 
 impl InstalledJob {
+    /// The data dirs that the job reads, and that another command would not find by itself.
+    pub fn data_dirs(&self) -> Vec<PathBuf> {
+        match &self.xdg_config_home {
+            Some(folder) if self.desktop_dirs.is_empty() => folders::data_dirs_in(folder.clone()),
+            _ => self.desktop_dirs.clone(),
+        }
+    }
     /// Whether it sends notifications on macOS, which hides them until the user allows them.
     pub fn notifies_on_mac(&self) -> bool {
         !self.no_notify && (self.scheduler == Scheduler::Launchd || Os::CURRENT == Os::Mac)

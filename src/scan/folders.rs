@@ -84,13 +84,12 @@ pub fn distinct(paths: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = Pa
 }
 
 fn usual_data_dirs(environment: &Environment) -> Vec<PathBuf> {
-    let both_builds = |parent: PathBuf| vec![parent.join("Claude"), parent.join("Claude-3p")];
     match environment.os {
-        Os::Linux => both_builds(environment.xdg_config_home()),
-        Os::Mac => both_builds(environment.home.join("Library/Application Support")),
+        Os::Linux => data_dirs_in(environment.xdg_config_home()),
+        Os::Mac => data_dirs_in(environment.home.join("Library/Application Support")),
         Os::Windows => {
             let local = environment.folder("LOCALAPPDATA", "AppData/Local");
-            let mut paths = both_builds(environment.folder("APPDATA", "AppData/Roaming"));
+            let mut paths = data_dirs_in(environment.folder("APPDATA", "AppData/Roaming"));
             paths.extend([local.join("Claude-3p"), local.join("Claude-Data")]);
             for family in WINDOWS_PACKAGES {
                 paths.push(local.join("Packages").join(family).join("LocalCache/Roaming/Claude"));
@@ -99,6 +98,11 @@ fn usual_data_dirs(environment: &Environment) -> Vec<PathBuf> {
             paths
         }
     }
+}
+
+/// The data dirs of the app's two builds, in a folder where programs keep their data.
+pub fn data_dirs_in(parent: PathBuf) -> Vec<PathBuf> {
+    vec![parent.join("Claude"), parent.join("Claude-3p")]
 }
 
 #[cfg(test)]

@@ -16,10 +16,7 @@ fn set_previews_its_effect_then_edits_in_place_and_unset_undoes_it() {
     let original = "{\r\n\t// Why five.\r\n\t\"keep\": 5, /* inline */\r\n\t\"routines\": {\r\n\t\t\"other\": {\"keep\": 1}\r\n\t}\r\n}\r\n";
     home.config(original);
     let set = "policy set nightly-report --keep 1 --undo-days 1y";
-    home.ok(set)
-        .says("would take 2 runs (before: 0)")
-        .says("dry run")
-        .says("--undo-days 1y --yes");
+    home.ok(set).says("would take 2 runs (before: 0)").says("dry run").says("--undo-days 1y --yes");
     assert_eq!(config(&home), original);
     home.ok(&format!("{set} --yes"));
     let row = home.json("policy")["routines"][0].take();

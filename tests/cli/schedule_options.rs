@@ -110,3 +110,23 @@ fn the_config_home_is_kept_when_the_shell_has_none() {
     install_cron(&home, "").says("XDG_CONFIG_HOME=");
     assert_eq!(read(&home, "table"), table);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sweep_by_hand_sees_the_pins_under_the_jobs_xdg_config_home() {
+    let home = Home::new();
+    fake_recorder(&home, "launchctl");
+    home.run("a", "r", DAY);
+    home.record("a", serde_json::json!({"isStarred": true}));
+    let moved = home.path.join("moved");
+    std::fs::rename(home.path.join(".config"), &moved).unwrap();
+    exits(0, home.command("schedule install --with launchd --yes").env("XDG_CONFIG_HOME", moved));
+    assert_eq!(home.plan("--keep 0"), "a:pinned");
+}
+
+#[test]
+fn installing_says_that_conversations_are_about_to_expire() {
+    let home = Home::new();
+    home.session("chat", 27.0 * DAY, &[user("Hello.")]);
+    home.ok("schedule install --with launchd").says("about to delete 1 conversation");
+}

@@ -23,7 +23,7 @@ use crate::ui::findings::Findings;
 use crate::ui::job_words::{self, JobJson};
 use crate::ui::json::Lazy;
 use crate::ui::page::Page;
-use crate::ui::{notes, plan_json, plan_text, words};
+use crate::ui::{notes, plan_json, plan_text, undo_time, words};
 
 const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
 const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never quits, nothing is swept; quitting it for a moment is enough.";
@@ -73,10 +73,11 @@ pub fn run(
     steps.extend(removals);
 
     let mut findings = Findings::of_plan(&scan, &plan);
-    let layers = Layers::read_with_projects(&as_job.folders, &scan);
+    let layers = Layers::read(&as_job.folders, None);
     findings.notes.extend(notes::cleanup_of(console, &layers, plan.kept_runs(), &[]));
     // On a page the advice stands apart from the notes, which may be folded away.
-    let advice = advice(&job, &earlier);
+    let mut advice = advice(&job, &earlier);
+    advice.extend(notes::conversations_expiring(console, &as_job.folders, &scan));
     if console.json {
         findings.notes.splice(..0, advice.clone());
     }
@@ -176,7 +177,13 @@ fn show_first_run(page: &mut Page, claude_dir: &Path, plan: &Plan) {
     page.field("Policy", format_args!("from {}", config::path(claude_dir).display()));
     page.field(
         "First run",
-        format_args!("starts at once, and would sweep {}", plan_text::due(plan)),
+        format_args!(
+            "starts at once, and would sweep {}",
+            match plan.due().next() {
+                None => "nothing".to_owned(),
+                Some(_) => undo_time::destinations(plan.due()),
+            }
+        ),
     );
     page.blank();
     plan_text::policies(page, plan);
