@@ -10,13 +10,15 @@
 
 use super::outline::Outline;
 
-/// Half a surrogate pair. serde_json skips it, and refuses it in any string that it is asked to
-/// read, so a field that was cut fails to parse and is then read from the whole line.
+/// What replaces a plain stretch: half a surrogate pair. serde_json skips it, and refuses it in any
+/// string that it is asked to read, so a field that was cut fails to parse and is then read from
+/// the whole line.
 const CUT: &str = r"\udfff";
-/// A shorter line is mostly small fields.
+/// The length from which a line is abridged. A shorter one is mostly small fields.
 const WORTH_ABRIDGING: usize = 2048;
+/// The number of bytes that are checked at once.
 const CHUNK: usize = 64;
-/// The digits of a `\u` escape may reach this far into a stretch.
+/// How far the digits of a `\u` escape may reach into a stretch.
 const ESCAPE_TAIL: usize = 4;
 
 /// A line with its long strings cut. It can become an [`Outline`], and nothing else.
@@ -63,7 +65,7 @@ fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
     })
 }
 
-/// Takes a chunk with the byte before it.
+/// Whether a chunk is plain. `bytes` begins with the byte before the chunk.
 fn is_plain(bytes: &[u8; CHUNK + 1]) -> bool {
     let mut special = 0;
     for index in 0..CHUNK {

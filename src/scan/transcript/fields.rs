@@ -1,4 +1,4 @@
-//! The kinds of value in an outline. None keeps raw JSON, which serde_json would parse twice.
+//! The types of an outline's fields, which accept all that clients write and copy little.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 /// A short text. It is borrowed unless it has an escape, which a plain `&str` would refuse.
 #[derive(Deserialize)]
@@ -19,6 +20,7 @@ impl std::ops::Deref for Word<'_> {
     }
 }
 
+/// A boolean that may be absent or null.
 #[derive(Default, Deserialize)]
 pub struct Flag(Option<bool>);
 
@@ -102,7 +104,7 @@ impl<'de: 'a, 'a, Object: Deserialize<'de>> Visitor<'de> for Any<'a, Object> {
     }
 }
 
-/// Any value but a number counts as none. It is small, as an outline is moved for every line.
+/// A number of tokens. Any value but a number counts as 0.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(from = "Any")]
 pub struct Count(pub u64);
@@ -118,7 +120,9 @@ impl From<Any<'_>> for Count {
 pub struct Shape {
     pub has_tool_call: bool,
     pub has_tool_result: bool,
-    /// Text, an image, or anything else but a tool's result.
+    /// Whether it has a text that is not blank.
+    pub has_text: bool,
+    /// Whether it has text, an image, or anything else but a tool's result.
     pub has_more: bool,
 }
 
@@ -136,8 +140,8 @@ impl<'de> Visitor<'de> for Shape {
         formatter.write_str("text or a list of blocks")
     }
 
-    fn visit_bytes<E: Error>(self, _text: &[u8]) -> Result<Shape, E> {
-        Ok(Shape { has_more: true, ..self })
+    fn visit_bytes<E: Error>(self, text: &[u8]) -> Result<Shape, E> {
+        Ok(Shape { has_text: !text.trim_ascii().is_empty(), has_more: true, ..self })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut blocks: A) -> Result<Shape, A::Error> {
@@ -145,13 +149,20 @@ impl<'de> Visitor<'de> for Shape {
         struct Block<'a> {
             #[serde(rename = "type", borrow)]
             kind: Option<Word<'a>>,
+            text: Option<&'a RawValue>,
         }
-        while let Some(Block { kind }) = blocks.next_element()? {
+        while let Some(Block { kind, text }) = blocks.next_element()? {
             let is_result = kind.as_deref() == Some("tool_result");
             self.has_tool_call |= kind.as_deref() == Some("tool_use");
+            self.has_text |= kind.as_deref() == Some("text") && !text.is_none_or(is_blank);
             self.has_tool_result |= is_result;
             self.has_more |= !is_result;
         }
         Ok(self)
     }
+}
+
+/// Whether a JSON string holds only spaces and newlines.
+fn is_blank(text: &RawValue) -> bool {
+    text.get().trim_matches('"').trim_start().trim_start_matches(r"\n").trim_start().is_empty()
 }

@@ -7,17 +7,20 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use memchr::memchr;
 
-/// Most sessions are known to be ordinary within this much.
+/// The size of the first read. Most ordinary sessions are recognised within it.
 const FIRST_READ: usize = 4 << 10;
-/// Small enough to stay in the processor's cache between reading and parsing.
+/// The size of the largest read, which is small enough to stay in the processor's cache
+/// between reading and parsing.
 const LARGEST_READ: usize = 128 << 10;
 
+/// A line without its newline, unless it is longer than the limit.
 #[derive(Debug, PartialEq)]
 pub enum RawLine<'a> {
     Bytes(&'a [u8]),
     Overlong,
 }
 
+/// The lines of one file. The unread part of the buffer is `start..end`.
 pub struct Lines<'a, R> {
     source: R,
     /// Borrowed, so that one allocation serves many files.
@@ -59,6 +62,11 @@ impl<'a, R: Read + Seek> Lines<'a, R> {
             self.end += read;
             self.next_read = LARGEST_READ.min(self.next_read * 8);
         }
+    }
+
+    /// The byte offset in the source of the next line.
+    pub fn offset(&mut self) -> io::Result<u64> {
+        Ok(self.source.stream_position()? - (self.end - self.start) as u64)
     }
 
     /// Measures the line that fills the buffer before making room, so that one past the limit

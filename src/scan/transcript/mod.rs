@@ -1,23 +1,33 @@
-//! Reads one transcript: is it a routine's run, did a person take part, and how did it end?
+//! Reads one transcript: whether it is a routine's run, whether a person took part, how the
+//! routine's own work ended, and what was said.
+//!
+//! A line passes through `lines` (bytes), `outline` (structure), `reader` (signs of a person) and
+//! `turns` (the outcome and the time). `conversation` collects the text, if that is asked for.
 
 mod abridge;
+mod app_compact;
 pub mod closing;
+mod conversation;
 mod fields;
 mod lines;
 mod outline;
+mod prompt;
 mod prose;
 mod queue;
 mod reader;
 mod spending;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod tool_result;
+mod turns;
 mod voice;
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use jiff::Timestamp;
 
+pub use self::conversation::Conversation;
 use self::lines::{Lines, RawLine};
 use self::outline::{Outline, Scratch};
 use self::reader::{Damaged, Reader};
@@ -29,6 +39,7 @@ use crate::sys::files::SIZE_LIMIT;
 /// How much to take from a transcript.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Detail {
+    /// What a sweep needs: the signs, the outcome and the times.
     #[default]
     Evidence,
     /// Also its tokens and cost.
@@ -43,46 +54,60 @@ pub enum Speaker {
     Subagent,
 }
 
+/// What was found in one transcript. It holds no words of a prompt or an answer.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
-    /// The name in the kickoff, if there is one.
+    /// The routine's name in the kickoff, if there is a kickoff.
     pub routine: Option<String>,
-    /// With their line numbers.
+    /// The `uuid` of the kickoff's line, which a fork shares with its parent.
+    pub kickoff_uuid: Option<Box<str>>,
+    /// The signs that it shows, each with its line number.
     pub signs: Vec<(Sign, u64)>,
+    /// The number of prompts that a person sent.
     pub prompts: u32,
-    /// The tag with which a prompt began that was taken for a person's, if it is none that we know.
+    /// The first unknown tag at the start of a prompt that was counted as a person's.
     pub unknown_tag: Option<Box<str>>,
     /// The time of its first dated line.
     pub began: Option<Timestamp>,
+    /// Whether the desktop app started the session.
     pub is_from_desktop: bool,
-    /// It has no prompt, no answer and no damage.
+    /// Whether it has no prompt, no answer and no damage.
     pub is_blank: bool,
+    /// The time of its last prompt, answer or tool result, whoever it was from.
     pub last_message: Option<Timestamp>,
-    /// The model's last answer before the first sign of a person, if there is such a sign.
+    /// The time at which the routine's own work ended.
     pub last_before_reply: Option<Timestamp>,
+    /// The working directory of its first prompt.
     pub cwd: Option<String>,
     /// For a subagent: the session that it worked for.
     pub parent_id: Option<Box<str>>,
-    /// The kind of the latest API error.
+    /// The sign that says why the routine's own work did not finish, if it did not.
+    pub failure: Option<Sign>,
+    /// The keyword of the API error that ended the routine's own work, such as `rate_limit`.
     pub api_error: Option<Box<str>>,
-    /// Empty unless read with [`Detail::Usage`].
+    /// Whether a person stopped the routine's own work.
+    pub is_interrupted: bool,
+    /// Whether a person began a turn, which ended the routine's own work.
+    pub has_persons_turn: bool,
+    /// The byte offset from which [`read_report`] finds the answer and the summary.
+    pub report_offset: Option<u64>,
+    /// Its tokens and cost. Empty unless read with [`Detail::Usage`].
     pub spending: Spending,
 }
 
 impl Reading {
+    /// How the routine's own work ended.
     pub fn outcome(&self) -> Outcome {
-        match self.signs.last() {
-            Some((Sign::ApiError | Sign::KickoffNeverArrived | Sign::UnansweredPrompt, _)) => {
-                Outcome::Failed
-            }
-            Some((Sign::NoClosingAnswer, _)) => Outcome::CutOff,
-            _ => Outcome::Finished,
+        match self.failure {
+            None => Outcome::Finished,
+            Some(Sign::NoClosingAnswer) => Outcome::CutOff,
+            Some(_) => Outcome::Failed,
         }
     }
 
-    /// The kind of error with which it failed, if it did.
+    /// A keyword for the error with which the routine's own work failed, if it did.
     pub fn error(&self) -> Option<Box<str>> {
-        match self.signs.last()?.0 {
+        match self.failure? {
             Sign::ApiError => self.api_error.clone().or(Some("api_error".into())),
             Sign::KickoffNeverArrived => Some("never_started".into()),
             Sign::UnansweredPrompt => Some("unanswered_prompt".into()),
@@ -91,35 +116,57 @@ impl Reading {
     }
 }
 
-/// Parses every line of a run, and stops as soon as a session is known to be none.
+/// Reads every line of a run's transcript, and stops as soon as a session is known to be no run.
+/// `buffer` is space to work in, which can serve many files.
 pub fn read(
     source: impl Read + Seek,
     speaker: Speaker,
     detail: Detail,
     buffer: &mut Vec<u8>,
 ) -> io::Result<Reading> {
+    let mut reader = Reader::new(speaker, detail);
+    feed(source, buffer, &mut reader, |reader| reader.is_no_run)?;
+    Ok(reader.finish().0)
+}
+
+/// Reads the text of the routine's own work, as far as its answer and its summary need it.
+/// `offset` is the transcript's [`Reading::report_offset`], or 0 if that is not known.
+pub fn read_report(
+    mut source: impl Read + Seek,
+    offset: u64,
+    buffer: &mut Vec<u8>,
+) -> io::Result<Conversation> {
+    source.seek(SeekFrom::Start(offset))?;
+    let mut reader = Reader::with_text(Conversation::default(), offset);
+    feed(source, buffer, &mut reader, Reader::is_own_work_over)?;
+    Ok(reader.finish().1)
+}
+
+/// Gives the reader one line after another, until it `is_done` or the file ends.
+fn feed(
+    source: impl Read + Seek,
+    buffer: &mut Vec<u8>,
+    reader: &mut Reader,
+    is_done: fn(&Reader) -> bool,
+) -> io::Result<()> {
     let mut lines = Lines::new(source, buffer, SIZE_LIMIT);
-    let mut reader = Reader::new(speaker);
-    let mut spending = Spending::default();
     let mut scratch = Scratch::default();
-    while !reader.is_no_run {
+    while !is_done(reader) {
         let Some(raw) = lines.next()? else { break };
         reader.line_number += 1;
         let RawLine::Bytes(bytes) = raw else {
             reader.note(Sign::OverlongLine);
+            reader.offset = lines.offset()?;
             continue;
         };
-        let taken = parse(bytes, &mut scratch).and_then(|(outline, line)| {
-            if detail == Detail::Usage {
-                spending.take(&outline);
-            }
-            reader.take(&outline, line)
-        });
+        let taken =
+            parse(bytes, &mut scratch).and_then(|(outline, line)| reader.take(&outline, line));
         if taken.is_err() {
             reader.note(Sign::DamagedLine);
         }
+        reader.offset += bytes.len() as u64 + 1;
     }
-    Ok(Reading { spending, ..reader.finish() })
+    Ok(())
 }
 
 /// A line's outline, and the line as text.

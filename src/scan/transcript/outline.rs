@@ -5,10 +5,12 @@
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::abridge::Abridged;
 use super::fields::{Any, Count, Flag, Shape, Word};
 
+/// The `type` of a line.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -23,12 +25,13 @@ pub enum Kind {
     Other,
 }
 
+/// The top-level fields of a line that matter here, under the client's names.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Outline<'a> {
     #[serde(rename = "type")]
     pub kind: Kind,
-    /// It is valid JSON, but none of its other fields could be read.
+    /// Whether the line is valid JSON of which no field could be read.
     #[serde(skip)]
     pub has_unknown_shape: bool,
     #[serde(borrow)]
@@ -47,13 +50,15 @@ pub struct Outline<'a> {
     pub is_sidechain: Flag,
     pub is_compact_summary: Flag,
     pub is_api_error_message: Flag,
+    pub is_aborted_mid_stream: Flag,
+    pub tool_ends_turn: Flag,
     pub holds_persons_words: Flag,
     pub host_says_not_typed: Flag,
     pub interrupted_by_shutdown: Flag,
     pub tool_denial_unanswered: Option<IgnoredAny>,
     permission_decision: Option<Decision<'a>>,
     /// An object, an array or a text, by tool.
-    pub tool_use_result: Any<'a, ToolResult>,
+    pub tool_use_result: Any<'a, ToolResult<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -88,10 +93,15 @@ struct Decision<'a> {
     source: Option<Word<'a>>,
 }
 
+/// The fields of a tool's result that can show a person.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct ToolResult {
-    pub answers: Option<IgnoredAny>,
+pub struct ToolResult<'a> {
+    /// The answers to the model's questions.
+    #[serde(borrow)]
+    pub answers: Option<&'a RawValue>,
+    /// Set if the questions timed out.
+    pub afk_timeout_ms: Option<IgnoredAny>,
     pub user_modified: Flag,
 }
 
@@ -152,7 +162,7 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// A prompt that arrived while the run worked. It has no user line.
+    /// The attachment, if it is a prompt that arrived while the run worked. It has no user line.
     pub fn queued_command(&self) -> Option<&Attachment<'a>> {
         let attachment = self.attachment.as_ref()?;
         (attachment.kind.as_deref() == Some("queued_command")).then_some(attachment)
@@ -166,7 +176,7 @@ impl<'a> Outline<'a> {
         self.permission_decision.as_ref()?.source.as_deref()
     }
 
-    /// One answer is written as several lines, which repeat this id.
+    /// The id of the model's message. Each of the message's lines repeats it.
     pub fn answer_id(&self) -> Option<&str> {
         self.message.as_ref()?.id.text()
     }
@@ -175,20 +185,19 @@ impl<'a> Outline<'a> {
         self.message.as_ref()?.content
     }
 
-    pub fn calls_tool(&self) -> bool {
-        let stop_reason = self.message.as_ref().and_then(|message| message.stop_reason.as_deref());
-        stop_reason == Some("tool_use") || self.shape().is_some_and(|shape| shape.has_tool_call)
+    pub fn stop_reason(&self) -> Option<&str> {
+        self.message.as_ref()?.stop_reason.as_deref()
     }
 
-    /// The client fills a gap with an answer of its own when it resumes a session.
+    /// Whether the client made this answer up, as it does to fill a gap when it resumes a session.
     pub fn is_filler(&self) -> bool {
         let model = self.message.as_ref().and_then(|message| message.model.as_deref());
         model == Some("<synthetic>") && !self.is_api_error_message.is_set()
     }
 }
 
-/// The client can cut a text in the middle of a surrogate pair, which serde_json refuses to read.
-/// Another escape in its place leaves the outline as it is.
+/// The line with each surrogate replaced by another escape, which leaves its outline as it is. The
+/// client can cut a text in the middle of a surrogate pair, and serde_json refuses to read that.
 fn without_surrogates(line: &str) -> String {
     line.replace(r"\ud", r"\u0").replace(r"\uD", r"\u0")
 }

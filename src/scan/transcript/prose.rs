@@ -8,8 +8,10 @@ use serde_json::value::RawValue;
 
 /// Stands in a prompt's text for a block that is not text.
 pub const ATTACHED: &str = "\0attached";
+const LONGEST_UUID: usize = 80;
 
-/// The fields stay raw until asked for, as other kinds of line use their names for anything.
+/// The fields of a line that hold text. They stay raw until they are asked for, as other kinds of
+/// line use the same names for other things.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Prose<'a> {
@@ -18,10 +20,12 @@ pub struct Prose<'a> {
     attachment: Option<Holder<'a>>,
     content: Option<&'a RawValue>,
     cwd: Option<&'a RawValue>,
+    uuid: Option<&'a RawValue>,
     #[serde(rename = "sessionId")]
     session_id: Option<&'a RawValue>,
 }
 
+/// A message or an attachment.
 #[derive(Deserialize)]
 struct Holder<'a> {
     #[serde(borrow)]
@@ -34,11 +38,12 @@ impl<'a> Prose<'a> {
         serde_json::from_str(line).ok()
     }
 
+    /// The text of a `user` line.
     pub fn message(&self) -> Option<String> {
         prompt_text(self.message.as_ref()?.content?)
     }
 
-    /// Only the text blocks, without thinking or calls of tools.
+    /// The text of an `assistant` line, without thoughts or calls of tools.
     pub fn answer(&self) -> Option<String> {
         Some(match Content::parse(self.message.as_ref()?.content?)? {
             Content::Text(text) => text,
@@ -48,6 +53,7 @@ impl<'a> Prose<'a> {
         })
     }
 
+    /// The text of a `queued_command` attachment.
     pub fn attached_prompt(&self) -> Option<String> {
         prompt_text(self.attachment.as_ref()?.prompt?)
     }
@@ -56,13 +62,19 @@ impl<'a> Prose<'a> {
         self.content.is_some()
     }
 
-    /// Of a system line or a queue line.
+    /// The text of a system line or a queue line.
     pub fn content(&self) -> Option<String> {
         prompt_text(self.content?)
     }
 
     pub fn session_id(&self) -> Option<Box<str>> {
         serde_json::from_str(self.session_id?.get()).ok()
+    }
+
+    /// The line's id. One that is too long to be a UUID counts as none.
+    pub fn uuid(&self) -> Option<Box<str>> {
+        let raw = self.uuid.map(RawValue::get).filter(|raw| raw.len() <= LONGEST_UUID)?;
+        serde_json::from_str::<Box<str>>(raw).ok().filter(|uuid| !uuid.is_empty())
     }
 
     pub fn cwd(&self) -> Option<String> {

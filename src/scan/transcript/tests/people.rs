@@ -1,43 +1,10 @@
-//! Shapes of transcript beyond those in `fixtures/recorded`.
+//! Whether a transcript is a run, and whether a person took part in it.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::{Value, json};
 
 use super::*;
 use crate::model::evidence::Meaning;
-
-const KICKOFF: &str = "<scheduled-task name=\"r\" file=\"f\">\nCheck.\n</scheduled-task>";
-const REMINDER: &str = "<system-reminder>note</system-reminder>";
-
-fn user(content: impl Into<Value>, mut fields: Value) -> String {
-    fields["type"] = json!("user");
-    fields["message"] = json!({"content": content.into()});
-    fields.to_string()
-}
-
-fn said(content: impl Into<Value>) -> String {
-    user(content, json!({}))
-}
-
-fn queued(content: impl Into<Value>) -> String {
-    json!({"type": "queue-operation", "operation": "enqueue", "content": content.into()})
-        .to_string()
-}
-
-fn mid_turn(mode: &str, prompt: impl Into<Value>) -> String {
-    let attachment =
-        json!({"type": "queued_command", "commandMode": mode, "prompt": prompt.into()});
-    json!({"type": "attachment", "attachment": attachment}).to_string()
-}
-
-fn result(fields: Value) -> String {
-    user(json!([{"type": "tool_result", "content": "<command-name>x"}]), fields)
-}
-
-fn reading(bytes: impl AsRef<[u8]>) -> Reading {
-    read(io::Cursor::new(bytes), Speaker::Session, Detail::Evidence, &mut Vec::new()).unwrap()
-}
 
 fn class(bytes: impl AsRef<[u8]>) -> &'static str {
     let reading = reading(bytes);
@@ -48,10 +15,6 @@ fn class(bytes: impl AsRef<[u8]>) -> &'static str {
         _ if shows(Meaning::Damaged) => "damaged",
         _ => "auto",
     }
-}
-
-fn after_kickoff(lines: &[String]) -> String {
-    [&[queued(KICKOFF), said(KICKOFF)], lines].concat().join("\n")
 }
 
 #[track_caller]
@@ -220,69 +183,67 @@ fn prompts_are_counted_once_each() {
     assert_eq!(reading(after_kickoff(&lines)).prompts, 2);
 }
 
+const SLEPT: &str =
+    "My computer went to sleep while you were working. Please continue from where you left off.";
+const COMPACTED: &str = "The context window filled up while you were working, so the conversation was compacted. Please continue from where you left off.";
+
+/// The lines that the client writes for `/compact` with these arguments.
+fn compact(arguments: &str) -> Vec<String> {
+    let command = format!(
+        "<command-name>/compact</command-name>\n <command-message>compact</command-message>\n <command-args>{arguments}</command-args>"
+    );
+    vec![
+        queued(format!("/compact {arguments}").trim()),
+        user("So far.", json!({"isCompactSummary": true})),
+        user("<local-command-caveat>x</local-command-caveat>", json!({"isMeta": true})),
+        said(command),
+        said("<local-command-stdout>Compacted </local-command-stdout>"),
+    ]
+}
+
 #[test]
-fn the_last_answer_decides_the_outcome() {
-    let answer = |message: Value| json!({"type": "assistant", "message": message}).to_string();
-    let done = answer(json!({}));
-    let call = answer(json!({"content": [{"type": "tool_use"}]}));
-    let unanswered = result(json!({"toolDenialUnanswered": "stream-closed"}));
-    let error = json!({"type": "assistant", "isApiErrorMessage": true}).to_string();
-    let cases = [
-        (vec![call.clone(), result(json!({})), done.clone()], Outcome::Finished),
-        (vec![done.clone(), said("<command-name>/rename</command-name>")], Outcome::Finished),
-        (vec![call.clone()], Outcome::CutOff),
-        (vec![done.clone(), result(json!({}))], Outcome::CutOff),
-        (vec![call, answer(json!({"model": "<synthetic>"}))], Outcome::CutOff),
-        (vec![unanswered.clone(), done.clone()], Outcome::Failed),
-        (vec![unanswered, said("Try again."), done.clone()], Outcome::Finished),
-        (vec![done, error], Outcome::Failed),
-    ];
-    for (lines, outcome) in cases {
-        assert_eq!(reading(after_kickoff(&lines)).outcome(), outcome, "{lines:#?}");
+fn the_apps_texts_for_resuming_are_no_person_if_they_match_word_for_word() {
+    for text in [SLEPT, COMPACTED] {
+        let human = json!({"origin": {"kind": "human"}});
+        assert_after_kickoff("auto", &[&[queued(text), user(text, human)]]);
+        assert_after_kickoff("engaged", &[&[said(format!("{text} And deploy."))]]);
     }
 }
 
 #[test]
-fn the_closing_answer_is_the_text_of_the_last_message() {
-    let answer = |id: &str, block: Value| {
-        json!({"type": "assistant", "message": {"id": id, "content": [block]}}).to_string()
-    };
-    let text = |id, text: &str| answer(id, json!({"type": "text", "text": text}));
-    let long = "x".repeat(200_000);
-    let filler = json!({"type": "assistant", "message": {"model": "<synthetic>", "content": "No response."}}).to_string();
-    let log = json!({"type": "api-request", "body": long}).to_string();
-    let thinking = answer("b", json!({"type": "thinking", "thinking": "hm"}));
+fn only_a_bare_compact_directly_before_the_apps_text_is_the_apps() {
+    let apps_text = || vec![queued(COMPACTED), said(COMPACTED)];
+    let answer = json!({"type": "assistant", "message": {"content": "Done."}}).to_string();
     let cases = [
+        ("the app's", [compact(""), apps_text()].concat(), "auto"),
+        ("twice the app's", [compact(""), apps_text(), compact(""), apps_text()].concat(), "auto"),
+        ("logged as typed", vec![said("/compact"), said(COMPACTED)], "auto"),
+        ("with nothing after it", compact(""), "engaged"),
+        ("with arguments", [compact("keep the plan"), apps_text()].concat(), "engaged"),
+        ("before another text", [compact(""), vec![said(SLEPT)]].concat(), "engaged"),
+        ("before an answer", [compact(""), vec![answer], apps_text()].concat(), "engaged"),
+        ("a person's, then the app's", [compact(""), compact(""), apps_text()].concat(), "engaged"),
+        ("after the app's text", [apps_text(), compact("")].concat(), "engaged"),
         (
-            vec![
-                text("a", "early"),
-                thinking,
-                text("b", "one"),
-                log.clone(),
-                text("b", "two"),
-                log,
-            ],
-            Some("one\ntwo"),
+            "with a shell's output between",
+            [compact(""), vec![said("<bash-stdout>x</bash-stdout>")], apps_text()].concat(),
+            "engaged",
         ),
-        (
-            vec![text("a", &long), said("<command-name>/rename</command-name>"), filler],
-            Some(&*long),
-        ),
-        (
-            vec![
-                text("a", "Let me look."),
-                answer("a", json!({"type": "tool_use"})),
-                result(json!({})),
-            ],
-            None,
-        ),
-        (vec![], None),
     ];
-    for (lines, expected) in cases {
-        assert_eq!(
-            closing::read(io::Cursor::new(after_kickoff(&lines))).unwrap().as_deref(),
-            expected
-        );
+    for (name, lines, expected) in cases {
+        assert_eq!(class(after_kickoff(&lines)), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_question_that_timed_out_with_no_answer_is_no_person() {
+    let cases = [
+        (json!({"answers": {}, "afkTimeoutMs": 60000}), "auto"),
+        (json!({"answers": {"Ship?": "No"}, "afkTimeoutMs": 60000}), "engaged"),
+        (json!({"answers": {}}), "engaged"),
+    ];
+    for (fields, expected) in cases {
+        assert_after_kickoff(expected, &[&[result(json!({"toolUseResult": fields}))]]);
     }
 }
 
@@ -299,7 +260,7 @@ proptest! {
     #[test]
     fn no_damage_around_a_reply_hides_it(before: Vec<u8>, after: Vec<u8>, cut in 1..60usize, own_line: bool) {
         let start = after_kickoff(&[String::new()]);
-let reply = said("keep this");
+        let reply = said("keep this");
         let gap: &[u8] = if own_line { b"\n" } else { b"" };
         let reply = &reply.as_bytes()[..if after.is_empty() { cut.min(reply.len()) } else { reply.len() }];
         prop_assert_ne!(class([start.as_bytes(), &before, gap, reply, gap, &after].concat()), "auto");
