@@ -26,6 +26,8 @@ class Result:
 
 
 def build() -> list[str]:
+    if "SWEEPER" in os.environ:
+        return [str(Path(os.environ["SWEEPER"]).resolve())]
     subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=ROOT, check=True)
     return [str(ROOT / "target/release/routine-sweeper")]
 

@@ -1,17 +1,19 @@
 """Times the program beside the Python original, ccusage and a plain read, and prints tables.
 
-python3 benches/run.py [reading] [commands] [moving] [gaps] [cowork] [huge]
+python3 benches/run.py [reading] [archive] [memory] [commands] [moving] [gaps] [cowork] [huge]
+
+With no section named, it runs them all. SWEEPER names a binary to time instead of a new build.
 """
 
 import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import gap
 import harness
+import heavy
 from generate import Folder
 from harness import Result, generated, measure
 
@@ -72,6 +74,41 @@ def reading(program: list[str]) -> None:
             original = timed([*harness.original(), "scan", "--json"], home)
             ccusage = timed(harness.ccusage(), home)
             row(name, shown(scan), beside(scan, original), shown(stats), beside(stats, ccusage))
+
+
+def archive(program: list[str]) -> None:
+    """`scan` and ccusage read the runs in place. Then a sweep moves them all into the archive."""
+    timings = {"Warm": repeated, "Cold": cold}
+    with generated(Folder(runs=3000)) as home:
+
+        def timed(command: list[str]) -> dict[str, Result]:
+            return {cache: timing(command, home) for cache, timing in timings.items()}
+
+        scan, ccusage = timed([*program, "scan"]), timed(harness.ccusage())
+        flags = "--keep 0 --include-engaged --undo-days 1y"
+        harness.output(program + SWEEP + flags.split(), home)
+        stats, runs = timed([*program, "stats"]), timed([*program, "runs"])
+        grep = timed([*program, "runs", "--grep", "zebra"])
+    table("3,000 archived runs", "`stats`", "ccusage", "`runs --grep`", "`scan`", "`runs`")
+    for cache in timings:
+        share = f"{scan[cache].seconds:.2f} s (`--grep` takes {{:.2f}} of that)"
+        row(
+            cache,
+            shown(stats[cache]),
+            beside(stats[cache], ccusage[cache]),
+            shown(grep[cache]),
+            share.format(grep[cache].seconds / scan[cache].seconds),
+            shown(runs[cache]),
+        )
+
+
+def memory(program: list[str]) -> None:
+    each = ["scan --json", "runs --json", "runs --grep zebra", "stats", "show heavy"]
+    table("One transcript of 1 GB", *(f"`{command}`" for command in each))
+    for name, lines in heavy.SHAPES.items():
+        with generated(Folder(runs=0)) as home:
+            heavy.write(home, lines())
+            row(name, *(shown(measure(program + command.split(), home)) for command in each))
 
 
 READING = ["scan --json", "status", "runs", "runs --json", "show ID", "stats"]
@@ -170,7 +207,7 @@ def huge(program: list[str]) -> None:
 
 
 def main() -> None:
-    known: list[Callable[[list[str]], None]] = [reading, commands, moving, gaps, cowork, huge]
+    known = [reading, archive, memory, commands, moving, gaps, cowork, huge]
     chosen = [one for one in known if one.__name__ in sys.argv[1:] or len(sys.argv) == 1]
     if len(chosen) < len(sys.argv) - 1:
         sys.exit(__doc__)
