@@ -15,7 +15,7 @@ use crate::plan::{Plan, Reason, Verdict};
 use crate::runs::KnownRun;
 use crate::runs::ids::Found;
 use crate::runs::index::Index;
-use crate::scan::{Detail, closing};
+use crate::scan::{Detail, RunText};
 use crate::sys::exit::Exit;
 use crate::trash::contents::Entry;
 use crate::ui::console::Console;
@@ -113,7 +113,7 @@ impl Explanation {
             source: run.source,
             desktop_session_id: run.desktop_id.clone(),
             ran_at: Some(run.figures.ran_at),
-            summary: run.transcript_path().as_deref().and_then(closing::summary),
+            summary: RunText::of_run(run).summary(),
             evidence: clues(&run.evidence),
             files: run.files.iter().rev().map(|file| words::path(&file.path)).collect(),
             ..Explanation::default()
@@ -159,7 +159,7 @@ impl Explanation {
             routine: Some(entry.run.routine.clone()),
             source: entry.run.source(),
             ran_at: entry.ran_at(),
-            summary: entry.transcript_path().as_deref().and_then(closing::summary),
+            summary: entry.text().summary(),
             bucket: IN_TRASH,
             verdict: format!(
                 "It was swept on {swept}, and can be restored from the {place} {fate}."

@@ -1,6 +1,7 @@
 //! `runs`: lists runs, swept ones too. It plans nothing, and so works with a bad config.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 use clap::Args;
@@ -15,10 +16,12 @@ use crate::model::run::Source;
 use crate::model::usage::Tokens;
 use crate::runs::filter::{Day, Filter};
 use crate::runs::index::Index;
+use crate::runs::search::{self, Match, Unsearched};
 use crate::runs::{KnownRun, Location};
-use crate::scan::{Detail, Options, closing};
+use crate::scan::{Detail, Options};
 use crate::sys::exit::Exit;
 use crate::trash::contents;
+use crate::ui::console::Console;
 use crate::ui::findings::Findings;
 use crate::ui::json::Lazy;
 use crate::ui::page::Page;
@@ -37,9 +40,12 @@ pub struct RunsArgs {
     /// Only runs that did not finish
     #[arg(long)]
     pub failed: bool,
-    /// Only runs whose closing answer has this text, in any case
+    /// Only runs in which this text was said, in any case
     #[arg(long, value_name = "TEXT")]
     pub grep: Option<String>,
+    /// Only the newest run of each routine
+    #[arg(long)]
+    pub latest: bool,
 }
 
 impl RunsArgs {
@@ -48,8 +54,25 @@ impl RunsArgs {
             on: self.on,
             only_failed: self.failed,
             text: self.grep.as_deref(),
+            only_latest: self.latest,
             ..self.range.filter()
         }
+    }
+}
+
+/// A run that has passed the filters.
+pub struct Selected<'a> {
+    pub run: KnownRun<'a>,
+    /// The line that `--grep` found.
+    found: Option<Box<Match>>,
+}
+
+impl Selected<'_> {
+    /// The line that stands for the run in a list.
+    fn said(&self) -> String {
+        let found = self.found.as_ref().map(|found| found.line.clone());
+        let error = || self.run.figures.error.as_deref().map(str::to_owned);
+        found.or_else(|| run_words::summary(&self.run.text())).or_else(error).unwrap_or_default()
     }
 }
 
@@ -63,21 +86,19 @@ pub fn run(invocation: &Invocation, args: &RunsArgs) -> Result<Exit> {
     })?;
     let trash = contents::read(&context.own());
     let index = Index::read(&context.own(), &scan, &trash, detail);
-    let (mut runs, findings) = select(&context, index, &args.filter());
-    runs.sort_unstable_by(|a, b| {
-        (Reverse(a.figures.ran_at), a.id()).cmp(&(Reverse(b.figures.ran_at), b.id()))
-    });
+    let (runs, findings) = select(&context, index, &args.filter());
 
     findings.warn_of_problems(console);
     console.emit(
         |json| {
-            let summary = |run: &KnownRun| closing::summary(&run.transcript_path()?);
-            json.add("runs", Lazy(runs.iter().map(|run| RunJson::of(run, summary(run)))));
+            json.add("runs", Lazy(runs.iter().map(RunJson::of_selected)));
             findings.add_to_json(json, console);
         },
         |page| {
             if runs.is_empty() {
                 page.say(NO_RUNS)
+            } else if console.is_terminal() && (args.grep.is_some() || args.latest) {
+                show_with_room(page, &runs)
             } else {
                 show_table(page, &runs)
             }
@@ -95,46 +116,107 @@ pub fn run(invocation: &Invocation, args: &RunsArgs) -> Result<Exit> {
     Ok(findings.exit_of_reading())
 }
 
-/// The runs that the filter accepts, and what may be missing among them.
+/// The runs that pass the filter, newest first, and what may be missing among them.
 pub fn select<'a>(
     context: &Context,
     index: Index<'a>,
     filter: &Filter,
-) -> (Vec<KnownRun<'a>>, Findings) {
-    let mut findings =
-        Findings::of_problems(index.scan.problems.iter().chain(&index.trash.problems).cloned());
-    findings.notes.extend(notes::history_not_read(&index));
-    if !index.scan.has_cowork && index.runs.iter().any(|run| run.source() == Source::Cowork) {
-        findings.notes.push("Of Cowork's runs, only those that were swept are here. For the others, add --include-cowork.".to_owned());
-    }
-    let existing = index.runs.iter().map(KnownRun::routine);
-    findings.notes.extend(notes::unknown_routines(filter.routines, existing, index.scan));
-
+) -> (Vec<Selected<'a>>, Findings) {
+    let mut findings = findings(&index, filter);
     let now = context.local_now();
-    (index.runs.into_par_iter().filter(|run| filter.accepts(run, &now)).collect(), findings)
+    let mut runs = index.runs;
+    runs.retain(|run| filter.accepts(run, &now));
+    // A fork has its parent's time, and comes after it.
+    runs.sort_unstable_by(|a, b| {
+        let key = |run: &KnownRun| (Reverse(run.figures.ran_at), run.is_fork());
+        key(a).cmp(&key(b)).then_with(|| a.id().cmp(b.id()))
+    });
+
+    let mut selected: Vec<_> = match filter.text {
+        None => runs.into_iter().map(|run| Selected { run, found: None }).collect(),
+        Some(text) => {
+            let (found, unsearched) = search::search(runs, text);
+            findings.notes.extend(not_searched(&unsearched));
+            let selected = |(run, found)| Selected { run, found: Some(Box::new(found)) };
+            found.into_iter().map(selected).collect()
+        }
+    };
+    if filter.only_latest {
+        let mut seen = HashSet::new();
+        selected
+            .retain(|Selected { run, .. }| seen.insert((run.routine().to_owned(), run.source())));
+    }
+    (selected, findings)
 }
 
-fn show_table(page: &mut Page, runs: &[KnownRun]) {
-    let console = page.console;
-    let row = |(run, summary): (&KnownRun, String)| {
-        vec![
-            run_words::id(console, run.id()).to_owned(),
-            console.minute(run.figures.ran_at),
-            words::routine(run.routine(), run.source()),
-            run_words::outcome(Some(run.figures.outcome), run.is_live()).to_owned(),
-            place(run).to_owned(),
-            if summary.is_empty() {
-                run.figures.error.as_deref().unwrap_or_default().to_owned()
-            } else {
-                summary
-            },
-        ]
+/// What may be missing from the index, or wrong with the filter.
+pub fn findings(index: &Index, filter: &Filter) -> Findings {
+    let mut findings =
+        Findings::of_problems(index.scan.problems.iter().chain(&index.trash.problems).cloned());
+    findings.notes.extend(notes::history_not_read(index));
+    findings.notes.extend(notes::cowork_left_out(index));
+    let existing = index.runs.iter().map(KnownRun::routine);
+    findings.notes.extend(notes::unknown_routines(filter.routines, existing, index.scan));
+    findings
+}
+
+fn not_searched(unsearched: &Unsearched) -> Vec<String> {
+    let causes = [
+        (unsearched.purged, "purged run", ": the history keeps no words"),
+        (unsearched.unreadable, "run", ": the transcript cannot be read"),
+        (unsearched.too_long, "run", " to the end: the text is over the limit"),
+    ];
+    let note = |(runs, noun, cause)| {
+        (runs > 0).then(|| format!("{} could not be searched{cause}.", words::count(runs, noun)))
     };
+    causes.into_iter().filter_map(note).collect()
+}
+
+fn show_table(page: &mut Page, runs: &[Selected]) {
+    let console = page.console;
     let columns =
         [Left("ID"), Left("RAN"), Name("ROUTINE"), Left("OUTCOME"), Left("PLACE"), Prose("SAID")];
     Table::new("run", &columns).show(page, runs, |shown| {
-        shown.iter().zip(run_words::summaries(shown, KnownRun::transcript_path)).map(row).collect()
+        let said: Vec<_> = shown.par_iter().map(Selected::said).collect();
+        let row = |(selected, said): (&Selected, String)| {
+            cells(console, &selected.run).into_iter().chain([said]).collect()
+        };
+        shown.iter().zip(said).map(row).collect()
     });
+}
+
+/// Gives what each run said a row of its own, as a terminal has little room for it in the table.
+fn show_with_room(page: &mut Page, runs: &[Selected]) {
+    let room = page.console.width().unwrap_or(usize::MAX) - "  ".len();
+    page.list(runs, "run", |page, selected| {
+        page.heading(cells(page.console, &selected.run).join("  "));
+        let line = selected.said();
+        let start = selected.found.as_ref().map_or(0, |found| found.start);
+        // A match far into a long line would be cut off.
+        if words::width(&line) > room && words::width(&line[..start]) > room / 2 {
+            let from = line.floor_char_boundary(start.saturating_sub(room / 3));
+            page.clipped_row(format_args!("  ...{}", &line[from..]));
+        } else {
+            page.clipped_row(format_args!("  {line}"));
+        }
+    });
+}
+
+/// A run's id, time, routine, outcome and place.
+fn cells(console: &Console, run: &KnownRun) -> [String; 5] {
+    let outcome = run_words::outcome(Some(run.figures.outcome), run.is_live());
+    let place = match run.place {
+        Location::InPlace(_) if console.is_terminal() => "in place",
+        Location::Trash(entry) => run_words::part_of_trash(entry),
+        _ => place(run),
+    };
+    [
+        run_words::id(console, run.id()).to_owned(),
+        console.minute(run.figures.ran_at),
+        words::routine(run.routine(), run.source()),
+        if run.is_fork() { "fork" } else { outcome }.to_owned(),
+        place.to_owned(),
+    ]
 }
 
 /// A run in the JSON of `runs` and `show`.
@@ -144,14 +226,20 @@ pub struct RunJson<'a> {
     routine: &'a str,
     source: Source,
     place: &'static str,
+    archived: bool,
     ran_at: String,
     seconds: u64,
     outcome: Outcome,
     live: bool,
     error: Option<&'a str>,
+    interrupted: bool,
+    fork_of: Option<&'a str>,
     tokens: Tokens,
     cost_usd: Option<f64>,
     summary: Option<String>,
+    /// The line that `--grep` found.
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    found: Option<&'a str>,
 }
 
 impl<'a> RunJson<'a> {
@@ -162,18 +250,28 @@ impl<'a> RunJson<'a> {
             routine: run.routine(),
             source: run.source(),
             place: place(run),
+            archived: run.is_archived(),
             ran_at: words::instant(run.figures.ran_at),
             seconds: run.figures.seconds(),
             outcome: run.figures.outcome,
             live: run.is_live(),
             error: run.figures.error.as_deref(),
+            interrupted: run.figures.is_interrupted,
+            fork_of: run.figures.fork_of.as_deref(),
             tokens: usage.map(|usage| usage.tokens()).unwrap_or_default(),
             cost_usd: usage.and_then(|usage| usage.cost_usd),
             summary,
+            found: None,
         }
+    }
+
+    fn of_selected(Selected { run, found }: &'a Selected) -> Self {
+        let found = found.as_ref().map(|found| &*found.line);
+        RunJson { found, ..RunJson::of(run, run.text().summary()) }
     }
 }
 
+/// A run's place, as scripts know it.
 fn place(run: &KnownRun) -> &'static str {
     match run.place {
         Location::InPlace(_) => "kept",

@@ -48,7 +48,10 @@ pub fn run(invocation: &Invocation, args: &StatsArgs) -> Result<Exit> {
     })?;
     let trash = contents::read(&context.own());
     let index = Index::read(&context.own(), &scan, &trash, Detail::Usage);
-    let (runs, findings) = super::runs::select(&context, index, &args.range.filter());
+    let (filter, now) = (args.range.filter(), context.local_now());
+    let findings = super::runs::findings(&index, &filter);
+    let mut runs = index.runs;
+    runs.retain(|run| filter.accepts(run, &now));
 
     findings.warn_of_problems(context.console);
     match &args.export_usage {

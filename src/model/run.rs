@@ -75,10 +75,6 @@ pub enum Source {
 }
 
 impl Run {
-    pub fn transcript_path(&self) -> Option<PathBuf> {
-        self.main_transcript.as_ref().map(|(path, _)| path.to_path_buf())
-    }
-
     pub fn is_ghost(&self) -> bool {
         self.kind == RunKind::Ghost
     }

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::index::Index;
 use super::{KnownRun, Location};
 use crate::model::evidence::Meaning;
-use crate::model::figures::Outcome;
+use crate::model::figures::{Figures, Outcome};
 use crate::model::run::{Run, Source};
 use crate::plan::policy::Rules;
 use crate::scan::desktop::tasks::TaskState;
@@ -31,6 +31,11 @@ pub struct Failing {
     /// How many runs have failed in a row, or are hung.
     pub runs: usize,
     pub is_hung: bool,
+    /// The keyword of the latest failure's error. It has no words of a transcript, so it can go
+    /// into a log or a notification.
+    pub error: Option<Box<str>>,
+    /// Whether the latest failure has no error, and only lacks a closing answer.
+    pub is_cut_off: bool,
 }
 
 /// Finds the routines that are failing or hung, among those that the rules ask for. Swept runs
@@ -61,6 +66,7 @@ pub fn find(index: &Index, rules: &Rules, now: Timestamp) -> Vec<Failing> {
                 endings.has_run_in_place || now.duration_since(latest) < FORGOTTEN_AFTER
             }
         };
+        let latest_failure = endings.latest_failure.filter(|_| !is_hung);
         if is_in_use {
             failing.push(Failing {
                 routine: routine.to_owned(),
@@ -68,6 +74,9 @@ pub fn find(index: &Index, rules: &Rules, now: Timestamp) -> Vec<Failing> {
                 since,
                 runs: times.len(),
                 is_hung,
+                error: latest_failure.and_then(|figures| figures.error.clone()),
+                is_cut_off: latest_failure
+                    .is_some_and(|figures| figures.outcome == Outcome::CutOff),
             });
         }
     }
@@ -76,34 +85,45 @@ pub fn find(index: &Index, rules: &Rules, now: Timestamp) -> Vec<Failing> {
 
 /// When one routine's runs ended, by how they ended.
 #[derive(Default)]
-struct Endings {
+struct Endings<'a> {
     last_finished: Option<Timestamp>,
     failed: Vec<Timestamp>,
+    latest_failure: Option<&'a Figures>,
     /// The time of the last message of each hung run.
     hung: Vec<Timestamp>,
     has_run_in_place: bool,
 }
 
-impl Endings {
-    fn add(&mut self, run: &KnownRun, now: Timestamp) {
+impl<'a> Endings<'a> {
+    fn add(&mut self, run: &'a KnownRun, now: Timestamp) {
         self.has_run_in_place |= run.is_in_place();
         let ran_at = run.figures.ran_at;
         match (run.figures.outcome, &run.place) {
+            _ if run.is_fork() => {}
             (Outcome::Finished, _) => self.last_finished = self.last_finished.max(Some(ran_at)),
+            // That a person stopped a run says nothing about the routine's health.
+            _ if run.figures.is_interrupted => {}
             (Outcome::CutOff, Location::InPlace(run)) => self.add_unanswered(run, now),
-            (Outcome::CutOff | Outcome::Failed, _) => self.failed.push(ran_at),
+            (Outcome::CutOff | Outcome::Failed, _) => self.add_failure(&run.figures),
+        }
+    }
+
+    fn add_failure(&mut self, figures: &'a Figures) {
+        self.failed.push(figures.ran_at);
+        if self.latest_failure.is_none_or(|latest| latest.ran_at < figures.ran_at) {
+            self.latest_failure = Some(figures);
         }
     }
 
     /// Adds a run in place that has no closing answer. It may be hung, dead, or still at work.
-    fn add_unanswered(&mut self, run: &Run, now: Timestamp) {
+    fn add_unanswered(&mut self, run: &'a Run, now: Timestamp) {
         let quiet_for = now.duration_since(run.last_message);
         if run.shows(Meaning::Live) {
             if quiet_for >= HUNG_AFTER {
                 self.hung.push(run.last_message);
             }
         } else if quiet_for >= MAY_BE_GOING {
-            self.failed.push(run.figures.ran_at);
+            self.add_failure(&run.figures);
         }
     }
 

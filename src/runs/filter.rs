@@ -4,7 +4,6 @@ use jiff::civil::Date;
 use jiff::{Span, ZonedDateTime};
 
 use super::KnownRun;
-use crate::scan::closing;
 use crate::sys::clock::SECONDS_A_DAY;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,11 +25,20 @@ pub struct Filter<'a> {
     pub on: Option<Day>,
     pub since: Option<Since>,
     pub only_failed: bool,
-    /// Text that the closing answer has, in any case.
+    /// A text that the model or a person said, in any case. `search.rs` looks for it.
     pub text: Option<&'a str>,
+    /// Whether only the newest of each routine's runs counts, of those that pass all else.
+    pub only_latest: bool,
 }
 
 impl Filter<'_> {
+    pub fn is_empty(&self) -> bool {
+        let Filter { routines, on, since, only_failed, text, only_latest } = self;
+        let has_time = on.is_some() || since.is_some();
+        routines.is_empty() && !has_time && !only_failed && text.is_none() && !only_latest
+    }
+
+    /// Whether a run passes all that can be told without its text, or the other runs.
     pub fn accepts(&self, run: &KnownRun, now: &ZonedDateTime) -> bool {
         let date = |day| match day {
             Day::Date(date) => date,
@@ -44,14 +52,9 @@ impl Filter<'_> {
                     <= days * SECONDS_A_DAY
             }
         };
-        let says = |text: &str| {
-            let answer = run.transcript_path().as_deref().and_then(closing::closing_answer);
-            answer.is_some_and(|answer| answer.to_lowercase().contains(&text.to_lowercase()))
-        };
         (self.routines.is_empty() || self.routines.iter().any(|name| name == run.routine()))
             && (!self.only_failed || run.failed())
             && self.on.is_none_or(|day| ran_on() == date(day))
             && self.since.is_none_or(is_since)
-            && self.text.is_none_or(says)
     }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::ids::Ids;
 use super::{KnownRun, Location, PurgedRun};
 use crate::model::figures::Figures;
+use crate::scan::forks::{self, Member};
 use crate::scan::{Detail, Scan, TranscriptReader};
 use crate::sys::files::Problem;
 use crate::sys::own_dir::OwnDir;
@@ -56,6 +57,7 @@ impl<'a> Index<'a> {
                 None => runs.push(purged(line, detail)),
             }
         });
+        settle_forks(&mut runs);
         Index { scan, trash, runs, history_problem }
     }
 
@@ -65,14 +67,32 @@ impl<'a> Index<'a> {
     }
 }
 
+/// Marks the forks whose parent is in another place. The scan has marked those beside theirs.
+fn settle_forks(runs: &mut [KnownRun]) {
+    for mut family in forks::families(runs.iter().map(|run| (run.routine(), &*run.figures))) {
+        // Of copies that began at the same time, the one that left first is taken for the parent.
+        family.reverse();
+        let member = |&at: &usize| {
+            let run = &runs[at];
+            Member { id: run.id(), figures: (*run.figures).clone(), transcripts: run.transcripts() }
+        };
+        let settled = forks::settle(family.iter().map(member).collect());
+        family
+            .iter()
+            .zip(settled)
+            .for_each(|(&at, figures)| runs[at].figures = Cow::Owned(figures));
+    }
+}
+
 fn trashed<'a>(reader: &mut TranscriptReader, entry: &'a Entry) -> Option<KnownRun<'a>> {
     let figures = match (entry.run.ran_at, entry.run.outcome, reader.detail) {
-        (Some(ran_at), Some(outcome), Detail::Evidence) => {
-            Figures { outcome, ..Figures::at(ran_at) }
+        // This is all that 0.3.0 noted, and it spares reading the transcripts.
+        (Some(ran_at), Some(outcome), Detail::Evidence) if entry.run.figures.is_none() => {
+            Cow::Owned(Figures { outcome, ..Figures::at(ran_at) })
         }
-        _ => entry.read_figures(reader)?,
+        _ => entry.figures(reader)?,
     };
-    Some(KnownRun { place: Location::Trash(entry), figures: Cow::Owned(figures) })
+    Some(KnownRun { place: Location::Trash(entry), figures })
 }
 
 fn purged<'a>(line: history::Line, detail: Detail) -> KnownRun<'a> {

@@ -6,6 +6,7 @@ pub mod failing;
 pub mod filter;
 pub mod ids;
 pub mod index;
+pub mod search;
 pub mod totals;
 
 use std::borrow::Cow;
@@ -14,6 +15,8 @@ use std::path::PathBuf;
 use crate::model::evidence::Meaning;
 use crate::model::figures::{Figures, Outcome};
 use crate::model::run::{Run, Source};
+use crate::scan::RunText;
+use crate::scan::run_files::Transcripts;
 use crate::trash::contents::Entry;
 
 /// A run that can be listed, which is any but a ghost.
@@ -79,13 +82,27 @@ impl KnownRun<'_> {
         }
     }
 
-    /// The transcript with its closing answer, unless the run is gone.
-    pub fn transcript_path(&self) -> Option<PathBuf> {
+    /// Where its transcripts are. A run that is gone has none.
+    fn transcripts(&self) -> Transcripts {
         match &self.place {
-            Location::InPlace(run) => run.transcript_path(),
-            Location::Trash(entry) => entry.transcript_path(),
-            Location::Gone(_) => None,
+            Location::InPlace(run) => Transcripts::of_run(run),
+            Location::Trash(entry) => entry.transcripts(),
+            Location::Gone(_) => Transcripts::default(),
         }
+    }
+
+    /// Where its text is. A run that is gone has none.
+    pub fn text(&self) -> RunText {
+        RunText::new(self.transcripts(), self.figures.report_offset)
+    }
+
+    /// Whether it is a copy of another run, and so no firing of its routine.
+    pub fn is_fork(&self) -> bool {
+        self.figures.fork_of.is_some()
+    }
+
+    pub fn is_archived(&self) -> bool {
+        matches!(self.place, Location::Trash(entry) if entry.is_archived())
     }
 
     pub fn is_in_place(&self) -> bool {
@@ -97,8 +114,9 @@ impl KnownRun<'_> {
         matches!(self.place, Location::InPlace(run) if run.shows(Meaning::Live))
     }
 
-    /// Whether it ended without finishing. A run that is still open has not failed yet.
+    /// Whether it ended without finishing. A run that is still open has not failed yet, and a fork's
+    /// failure is its parent's.
     pub fn failed(&self) -> bool {
-        self.figures.outcome != Outcome::Finished && !self.is_live()
+        self.figures.outcome != Outcome::Finished && !self.is_live() && !self.is_fork()
     }
 }

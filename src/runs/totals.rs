@@ -22,14 +22,18 @@ pub struct Totals {
 
 impl Totals {
     fn add(&mut self, run: &KnownRun, zone: &TimeZone) {
+        let usage = run.figures.usage.as_deref();
+        if let Some(usage) = usage {
+            self.tokens.add(usage.tokens());
+            self.cost_usd = add_costs(self.cost_usd, usage.cost_usd);
+        }
+        if run.is_fork() {
+            return;
+        }
         let failed = usize::from(run.failed());
         self.runs += 1;
         self.failed += failed;
-        if let Some(usage) = &run.figures.usage {
-            self.tokens.add(usage.tokens());
-            self.cost_usd = add_costs(self.cost_usd, usage.cost_usd);
-            self.runs_with_cost += usize::from(usage.cost_usd.is_some());
-        }
+        self.runs_with_cost += usize::from(usage.is_some_and(|usage| usage.cost_usd.is_some()));
         let day = self.days.entry(zone.to_datetime(run.figures.ran_at).date()).or_default();
         *day = (day.0 + 1, day.1 + failed);
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::layout::{self, COWORK_CLAUDE_FOLDER, PROJECTS, SUBAGENTS};
-use crate::model::run::FileKind;
+use crate::model::run::{FileKind, Run};
 use crate::sys::files::{self, Tree};
 
 /// The transcripts that one file of a run is or holds.
@@ -33,6 +33,19 @@ pub fn transcripts_in(path: &Path, kind: FileKind) -> Transcripts {
 }
 
 impl Transcripts {
+    /// The transcripts of a run that is in place. The main one is the last of its own.
+    pub fn of_run(run: &Run) -> Transcripts {
+        let mut all = Transcripts::default();
+        for file in &run.files {
+            let mut found = transcripts_in(&file.path, file.kind);
+            all.own.append(&mut found.own);
+            all.subagents.append(&mut found.subagents);
+        }
+        let main = run.main_transcript.as_ref().map(|(path, _)| &**path);
+        all.own.sort_by_key(|path| Some(path.as_path()) == main);
+        all
+    }
+
     /// Like [`transcripts_in`], for a caller that has listed the folder already.
     pub(super) fn among(tree: &Tree, folder: &Path, kind: FileKind) -> Transcripts {
         let mut found = Transcripts::default();

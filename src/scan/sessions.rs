@@ -1,13 +1,15 @@
 //! Reads and judges every group of files, on all cores.
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::cowork::Cowork;
 use super::earlier_reads::EarlierReads;
+use super::forks;
 use super::group::SessionFiles;
 use super::judge::{Judge, Session};
 use super::lost_links::{self, LostLink};
@@ -27,6 +29,8 @@ pub struct Sessions {
     pub working_dirs: BTreeSet<String>,
     pub problems: Vec<Problem>,
     lost_links: Vec<LostLink>,
+    /// The transcripts of ordinary sessions that begin with a kickoff, by its `uuid`.
+    ordinary_kickoffs: HashMap<Box<str>, Arc<Path>>,
 }
 
 impl Sessions {
@@ -53,6 +57,7 @@ impl Sessions {
         let mut all = all.into_inner().expect(NO_PANIC);
         all.ordinary.sort_unstable_by(|a, b| a.ids.cmp(&b.ids));
         lost_links::protect_unclaimed_runs(&mut all.runs, std::mem::take(&mut all.lost_links));
+        forks::link(&mut all.runs, &all.ordinary_kickoffs);
         all
     }
 }
@@ -68,6 +73,9 @@ fn read_group(
         transcripts.map(|found| reader.read(found.path.clone(), Speaker::Session)).collect();
     let working_dir = transcripts.first().and_then(|transcript| transcript.reading.cwd.clone());
     let has_kickoff = transcripts.iter().any(|transcript| transcript.reading.routine.is_some());
+    let kickoff = transcripts.iter().find_map(|transcript| {
+        Some((transcript.reading.kickoff_uuid.clone()?, transcript.file.path.clone()))
+    });
     let session = judge.session(group, transcripts, || SideFiles::read(&group.files, reader));
 
     let mut all = all.lock().expect(NO_PANIC);
@@ -80,7 +88,10 @@ fn read_group(
     }
     match session {
         Session::Run(run) => all.runs.push(run),
-        Session::Ordinary(ordinary) => all.ordinary.push(ordinary),
+        Session::Ordinary(ordinary) => {
+            all.ordinary.push(ordinary);
+            all.ordinary_kickoffs.extend(kickoff);
+        }
         Session::Foreign(_) | Session::Nothing => {}
     }
 }

@@ -91,7 +91,7 @@ impl Transcript {
 
     /// A reply, which may come days later, does not change when the routine ran.
     pub fn ran_at(&self) -> Timestamp {
-        self.last_message().min(self.reading.last_before_reply.unwrap_or(Timestamp::MAX))
+        self.last_message().min(self.reading.own_work_ended.unwrap_or(Timestamp::MAX))
     }
 
     /// Its path from a folder that it lies in, and its stamp.

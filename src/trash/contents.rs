@@ -1,6 +1,7 @@
 //! What is in the trash. Each run has a folder, `sweep-<n>/run-<index>[.<stage>]`, whose name says
 //! how far it has got, so that one rename takes it from stage to stage.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::DirEntry;
 use std::io;
@@ -10,11 +11,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::manifest::{self, Manifest, TrashedFile, TrashedRun};
-use crate::model::figures::Figures;
+use crate::model::figures::{Figures, Outcome};
 use crate::model::layout;
 use crate::plan::policy::LONGEST_TRASH_DAYS;
 use crate::scan::run_files::{Transcripts, transcripts_in};
-use crate::scan::{TranscriptReader, figures};
+use crate::scan::{RunText, TranscriptReader, figures};
 use crate::sys::clock::SECONDS_A_DAY;
 use crate::sys::disk;
 use crate::sys::files::{self, Problem};
@@ -105,16 +106,23 @@ impl Entry {
         all
     }
 
-    /// Where the transcript with its closing answer is now.
-    pub fn transcript_path(&self) -> Option<PathBuf> {
-        self.transcripts().own.pop()
+    /// Where its text is now.
+    pub fn text(&self) -> RunText {
+        let offset = self.run.figures.as_ref().map_or(0, |figures| figures.report_offset);
+        RunText::new(self.transcripts(), offset)
     }
 
-    /// Reads its figures from its transcripts. Returns `None` for a ghost, and if they cannot be read.
-    pub fn read_figures(&self, reader: &mut TranscriptReader) -> Option<Figures> {
-        let figures = figures::read(self.transcripts(), reader)?;
+    /// Its figures, from the manifest or, if an older version swept it, from its transcripts.
+    /// Returns `None` for a ghost, and if they cannot be read.
+    pub fn figures(&self, reader: &mut TranscriptReader) -> Option<Cow<'_, Figures>> {
+        if let Some(noted) = &self.run.figures {
+            return Some(Cow::Borrowed(noted));
+        }
+        let mut figures = figures::read(self.transcripts(), reader)?;
         // The sweep also knew what the app's record said.
-        Some(Figures { outcome: self.run.outcome.unwrap_or(figures.outcome), ..figures })
+        figures.outcome = self.run.outcome.unwrap_or(figures.outcome);
+        figures.error.take_if(|_| figures.outcome != Outcome::Failed);
+        Some(Cow::Owned(figures))
     }
 
     /// Pairs each of its own transcripts with the place that it came from, unless that place is

@@ -21,6 +21,7 @@ use crate::sys::disk;
 use crate::sys::files::{self, Problem};
 use crate::sys::own_dir::{FORMAT_VERSION, OwnDir};
 
+/// One line of the history.
 #[derive(Deserialize, Serialize)]
 pub struct Line {
     version: u64,
@@ -31,6 +32,12 @@ pub struct Line {
     seconds: u32,
     outcome: Outcome,
     error: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kickoff: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fork_of: Option<Box<str>>,
     tokens: Tokens,
     models: Vec<ModelTokens>,
     cost_usd: Option<f64>,
@@ -51,6 +58,9 @@ impl Line {
             seconds,
             outcome: figures.outcome,
             error: figures.error,
+            interrupted: figures.is_interrupted,
+            kickoff: figures.kickoff,
+            fork_of: figures.fork_of,
             tokens: usage.tokens(),
             models: usage.models,
             cost_usd: usage.cost_usd,
@@ -65,6 +75,10 @@ impl Line {
             began: began.unwrap_or(self.ran_at),
             outcome: self.outcome,
             error: self.error.clone(),
+            is_interrupted: self.interrupted,
+            kickoff: self.kickoff.clone(),
+            fork_of: self.fork_of.clone(),
+            report_offset: 0,
             usage: Some(Box::new(Usage { models: self.models.clone(), cost_usd: self.cost_usd })),
         }
     }
@@ -77,7 +91,7 @@ const RUNS_A_WRITE: usize = 5_000;
 pub(super) fn append(own: &OwnDir, entries: &[&Entry]) -> Result<()> {
     let new_reader = || TranscriptReader::new(Detail::Usage, None);
     let line = |reader: &mut TranscriptReader, entry: &&Entry| {
-        Some(Line::of(&entry.run, entry.read_figures(reader)?))
+        Some(Line::of(&entry.run, entry.figures(reader)?.into_owned()))
     };
     for entries in entries.chunks(RUNS_A_WRITE) {
         let lines: Vec<_> = entries.par_iter().map_init(new_reader, line).flatten_iter().collect();

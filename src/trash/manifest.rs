@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::figures::Outcome;
+use crate::model::figures::{Figures, Outcome};
 use crate::model::layout::{self, COWORK, PROJECTS, RECORDS, SKILLS_PLUGIN};
 use crate::model::run::{FileKind, Root, Run, RunFile, Source};
 
@@ -35,6 +35,9 @@ pub struct TrashedRun {
     pub ran_at: Option<Timestamp>,
     /// How it ended. A ghost has no outcome, and release 0.2.0 wrote none.
     pub outcome: Option<Outcome>,
+    /// All its figures, so that its transcripts need not be read again. Written since 0.4.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub figures: Option<Box<Figures>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub worktrees: Vec<PathBuf>,
     /// Its files, in the order in which they are moved.
@@ -68,6 +71,7 @@ impl TrashedRun {
             expires_at,
             ran_at: Some(run.figures.ran_at),
             outcome: run.has_content().then_some(run.figures.outcome),
+            figures: run.figures.usage.is_some().then(|| Box::new(run.figures.clone())),
             worktrees: run.worktrees.clone(),
             files: files.collect::<Option<_>>()?,
         };

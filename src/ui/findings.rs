@@ -115,6 +115,7 @@ impl Findings {
             "since": words::instant(failing.since),
             "runs": failing.runs,
             "hung": failing.is_hung,
+                "error": failing.error,
             })
         };
         json.add("failing", Lazy(self.failing.iter().map(row)));

@@ -9,6 +9,7 @@ pub mod faults;
 pub mod findings;
 pub mod job_words;
 pub mod json;
+pub mod markdown;
 pub mod notes;
 pub mod page;
 pub mod plan_json;

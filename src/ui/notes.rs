@@ -8,7 +8,7 @@ use super::console::Console;
 use super::reasons;
 use super::words::{self, count, number};
 use crate::model::evidence::{Evidence, Meaning, Sign};
-use crate::model::run::{Ordinary, Run};
+use crate::model::run::{Ordinary, Run, Source};
 use crate::plan::unmatched::{self, UnmatchedName};
 use crate::plan::{Plan, Verdict};
 use crate::runs::failing::Failing;
@@ -17,7 +17,7 @@ use crate::scan::Scan;
 use crate::scan::app::Sighting;
 use crate::scan::cleanup::expiry::{self, WARNING_DAYS};
 use crate::scan::cleanup::settings::Layers;
-use crate::scan::cowork::pile::Pile;
+use crate::scan::cowork::pile::{self, Pile};
 use crate::scan::desktop::ScannedDataDir;
 use crate::sys::suggest::did_you_mean;
 use crate::trash::purge::Purged;
@@ -144,7 +144,9 @@ pub fn failing(console: &Console, failing: &Failing) -> String {
     if failing.is_hung {
         format!("Hung: {routine} has a run with no answer since {since}.")
     } else {
-        format!("Failing: {routine} since {since}, {} in a row.", count(failing.runs, "run"))
+        let cause = failing.error.as_deref().or(failing.is_cut_off.then_some("cut off"));
+        let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
+        format!("Failing: {routine} since {since}, {} in a row{cause}.", count(failing.runs, "run"))
     }
 }
 
@@ -183,6 +185,21 @@ pub fn cowork_left_alone(pile: Pile) -> Option<String> {
             words::size(pile.bytes)
         )
     })
+}
+
+/// Says that a list or a total lacks Cowork's runs, if there are any.
+pub fn cowork_left_out(index: &Index) -> Option<String> {
+    let has_swept = || index.runs.iter().any(|run| run.source() == Source::Cowork);
+    let note = if index.scan.has_cowork {
+        return None;
+    } else if has_swept() {
+        "Of Cowork's runs, only those that were swept are here. For the others, add --include-cowork."
+    } else if pile::has_any(index.scan) {
+        "Cowork's runs are left out. To read those too, add --include-cowork."
+    } else {
+        return None;
+    };
+    Some(note.to_owned())
 }
 
 pub fn forced(app: &Sighting) -> String {

@@ -134,7 +134,8 @@ impl<'a> Page<'a> {
         self.add(if self.console.is_terminal() { format!("{style}{text}{style:#}") } else { text });
     }
 
-    fn add(&mut self, text: String) {
+    /// Adds text that is escaped already.
+    pub(super) fn add(&mut self, text: String) {
         if self.console.is_brief() {
             self.held.push(Block::Text(text));
         } else {

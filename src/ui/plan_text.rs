@@ -12,6 +12,7 @@ use super::{reasons, run_words};
 use crate::model::evidence::Meaning;
 use crate::model::run::RunKind;
 use crate::plan::{Bucket, Plan, Routine, Verdict};
+use crate::scan::RunText;
 
 /// Adds the table of routines, the one with the most runs first.
 pub fn routines(page: &mut Page, plan: &Plan) {
@@ -140,7 +141,7 @@ fn list(page: &mut Page, plan: &Plan, is_wanted: fn(&&Verdict) -> bool) {
             page.row(format_args!("  {}", words::routine(routine.name, routine.source)));
         }
         Table::new("run", &columns).indented(4).show(page, &verdicts, |shown| {
-            let summaries = run_words::summaries(shown, |verdict| verdict.run.transcript_path());
+            let summaries = run_words::summaries(shown, |verdict| RunText::of_run(verdict.run));
             shown.iter().zip(summaries).map(|(verdict, said)| row(console, verdict, said)).collect()
         });
     }

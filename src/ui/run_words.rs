@@ -1,7 +1,5 @@
 //! What lets people recognise a run in a list: when it ran, how it ended and what it said.
 
-use std::path::PathBuf;
-
 use rayon::prelude::*;
 
 use super::console::Console;
@@ -9,7 +7,7 @@ use super::page::Page;
 use super::words;
 use crate::model::figures::Outcome;
 use crate::model::layout::{RECORD_PREFIX, UUID_LENGTH};
-use crate::scan::closing;
+use crate::scan::RunText;
 use crate::trash::contents::{Entry, Stage};
 
 const SHORT_ID: usize = 8;
@@ -36,13 +34,14 @@ pub fn outcome(outcome: Option<Outcome>, is_live: bool) -> &'static str {
     }
 }
 
+/// What a run said, in a line.
+pub fn summary(text: &RunText) -> Option<String> {
+    Some(words::fit(&text.summary()?, LONGEST_SUMMARY))
+}
+
 /// What each run said, in a line. The transcripts are read on all cores.
-pub fn summaries<T: Sync>(
-    runs: &[T],
-    transcript: impl Fn(&T) -> Option<PathBuf> + Sync,
-) -> Vec<String> {
-    let summary = |run| Some(words::fit(&closing::summary(&transcript(run)?)?, LONGEST_SUMMARY));
-    runs.par_iter().map(|run| summary(run).unwrap_or_default()).collect()
+pub fn summaries<T: Sync>(runs: &[T], text: impl Fn(&T) -> RunText + Sync) -> Vec<String> {
+    runs.par_iter().map(|run| summary(&text(run)).unwrap_or_default()).collect()
 }
 
 /// A line such as `deleted <id>`. Scripts read those, so only a terminal gets more.

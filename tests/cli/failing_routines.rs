@@ -18,9 +18,9 @@ fn a_streak_of_failures_is_dated_from_its_first_run_even_once_that_is_gone() {
     home.ok(SWEEP);
     assert_eq!(home.json("status")["failing"], json!([]));
     on_day(&home, "f5", "r", 5, user(json!([{"type": "tool_result"}])));
-    let failing = json!([{"routine": "r", "source": "code", "since": "2025-06-03T09:02:00Z", "runs": 3, "hung": false}]);
+    let failing = json!([{"routine": "r", "source": "code", "since": "2025-06-03T09:02:00Z", "runs": 3, "hung": false, "error": null}]);
     assert_eq!(home.json("status")["failing"], failing);
-    home.ok("scan").says("Failing: r since 2025-06-03");
+    home.ok("scan").says("Failing: r since 2025-06-03").says("3 runs in a row (cut off).");
     assert_eq!(home.ok("status --check").out, "");
     for task in each_case([json!({"enabled": false}), json!({"fireAt": 0})]) {
         home.tasks(task);
@@ -42,4 +42,31 @@ fn a_run_that_is_open_with_no_answer_for_a_day_is_hung() {
     );
     home.registry_entry("resumed", json!({"pid": null, "sessionId": "resumed"}));
     assert_eq!(home.ok("status").says("Hung: stuck").out.matches("Hung").count(), 1);
+}
+
+#[test]
+fn a_failing_routine_is_named_with_the_keyword_of_its_latest_error() {
+    let home = Home::new();
+    home.tasks(json!({}));
+    on_day(&home, "f1", "r", 1, tool_result(json!({})));
+    on_day(&home, "f2", "r", 2, tool_result(json!({})));
+    on_day(&home, "f3", "r", 3, api_error());
+    for next in each_case([SWEEP, PURGE, "scan"]) {
+        home.ok("status").says("3 runs in a row (overloaded).").never_says("529");
+        home.ok(next);
+    }
+}
+
+#[test]
+fn what_a_person_interrupted_counts_toward_no_streak() {
+    let home = Home::new();
+    home.tasks(json!({}));
+    for day in 1..=3 {
+        on_day(&home, &format!("i{day}"), "r", day, user("[Request interrupted by user]"));
+    }
+    on_day(&home, "f4", "r", 4, api_error());
+    for next in each_case(["sweep --yes --keep 0 --include-engaged", PURGE, "scan"]) {
+        assert_eq!(home.json("status")["failing"], json!([]));
+        home.ok(next);
+    }
 }

@@ -72,3 +72,59 @@ fn an_export_keeps_the_runs_that_only_it_knows_and_drops_a_restored_one() {
     home.ok("restore trash2");
     assert_eq!(exported(), [1, 0]);
 }
+
+fn spending(id: &str, usage: Value) -> Value {
+    json!({"type": "assistant", "message": {"id": id, "model": "m", "usage": usage}})
+}
+
+#[test]
+fn an_advisor_counts_once_and_a_side_question_does_not_count_its_parent_again() {
+    let home = Home::new();
+    let step = |kind: &str| json!({"type": kind, "model": "big", "output_tokens": 4000});
+    let usage =
+        json!({"output_tokens": 1, "iterations": [step("message"), step("advisor_message")]});
+    let advised = |request: &str| with(spending("a", usage.clone()), json!({"requestId": request}));
+    home.session("a", DAY, &[user(kickoff("r")), advised("r1"), advised("r1")]);
+    home.subagent("a", "agent-aside.jsonl", DAY, advised("r2"));
+    home.subagent("a", "agent-own.jsonl", DAY, spending("b", json!({"output_tokens": 20})));
+    for next in each_case([SWEEP, PURGE, "scan"]) {
+        assert_eq!(home.json("stats")["routines"][0]["tokens"]["output"], 4021);
+        home.ok(next);
+    }
+}
+
+#[test]
+fn the_export_has_no_more_above_the_price_tier_than_the_answers_had() {
+    let home = Home::new();
+    let mut lines = vec![user(kickoff("r"))];
+    for (id, tokens) in [("a", 150_000), ("b", 230_000), ("c", 150_000)] {
+        lines.push(spending(id, json!({"cache_read_input_tokens": tokens})));
+    }
+    lines.push(spending("d", json!({"cache_read_input_tokens": 5, "speed": "fast"})));
+    home.session("a", DAY, &lines);
+    home.ok("sweep --yes --keep 0 --undo-days 0");
+    home.ok("stats --export-usage usage");
+    let text = fs::read_to_string(home.path.join("usage/projects/swept-runs/usage.jsonl")).unwrap();
+    let counts = text.lines().map(|line| {
+        let usage = serde_json::from_str::<Value>(line).unwrap()["message"]["usage"].take();
+        json!([usage["cache_read_input_tokens"], usage["speed"]])
+    });
+    let expected = json!([[230_000, null], [200_000, null], [100_000, null], [5, "fast"]]);
+    assert_eq!(counts.collect::<Value>(), expected);
+}
+
+#[test]
+fn a_sweep_notes_the_figures_and_no_words_so_that_stats_and_a_purge_need_no_transcript() {
+    let home = Home::new();
+    on_day(&home, "a", "r", 1, billed("a", 42, "A secret."));
+    home.ok(SWEEP);
+    let sweep = home.own().join("trash/sweep-1");
+    assert!(!fs::read_to_string(sweep.join("manifest.json")).unwrap().contains("secret"));
+    // Of the same size, or the purge would spare it.
+    let stored = sweep.join("run-0/0-a.jsonl");
+    write(&stored, fs::read_to_string(&stored).unwrap().replace(":42", ":99"));
+    for next in each_case([PURGE, "scan"]) {
+        assert_eq!(home.json("stats")["routines"][0]["tokens"]["output"], 42);
+        home.ok(next);
+    }
+}

@@ -12,6 +12,7 @@ use crate::model::layout;
 use crate::model::run::Run;
 use crate::plan::policy::Rules;
 use crate::runs::index::Index;
+use crate::scan::RunText;
 use crate::sys::exit::Exit;
 use crate::ui::findings::Findings;
 use crate::ui::page::Page;
@@ -98,7 +99,9 @@ fn show(page: &mut Page, protected: &[Protected]) {
         |shown| {
             shown
                 .iter()
-                .zip(run_words::summaries(shown, |one| one.run?.transcript_path()))
+                .zip(run_words::summaries(shown, |one| {
+                    one.run.map(RunText::of_run).unwrap_or_default()
+                }))
                 .map(row)
                 .collect()
         },

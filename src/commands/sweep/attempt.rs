@@ -15,7 +15,7 @@ use crate::plan::Plan;
 use crate::scan::app::{self, Workers};
 use crate::scan::cleanup::settings::Layers;
 use crate::scan::cowork::pile;
-use crate::scan::{EarlierReads, Options, Scan};
+use crate::scan::{Detail, EarlierReads, Options, Scan};
 use crate::sys::files::Problem;
 use crate::sys::lock::Lock;
 use crate::trash::app_guard::AppGuard;
@@ -102,7 +102,10 @@ impl<'s> Attempt<'s> {
         self.note_state_of_trash(context);
 
         // 3. Scan.
-        let scanned = context.scan(&Options { earlier_reads, ..Context::options_for(&rules) })?;
+        // The usage is read too, so that the manifest can note each run's figures.
+        let options =
+            Options { detail: Detail::Usage, earlier_reads, ..Context::options_for(&rules) };
+        let scanned = context.scan(&options)?;
         let scan = *self.scan.insert(scan.get_or_init(|| scanned));
 
         // 4. Plan.

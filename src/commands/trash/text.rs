@@ -158,11 +158,7 @@ fn show_runs(page: &mut Page, group: &[&Entry]) {
         page,
         group,
         |shown| {
-            shown
-                .iter()
-                .zip(run_words::summaries(shown, |entry| entry.transcript_path()))
-                .map(row)
-                .collect()
+            shown.iter().zip(run_words::summaries(shown, |entry| entry.text())).map(row).collect()
         },
     );
 }

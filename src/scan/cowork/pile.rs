@@ -11,7 +11,7 @@ use crate::model::layout;
 use crate::model::run::{FileKind, Run, Source};
 use crate::scan::Scan;
 use crate::scan::desktop::record::SCHEDULED;
-use crate::scan::listing::owned_entries;
+use crate::scan::listing::{Found, owned_entries};
 use crate::sys::files;
 
 /// A number of Cowork runs, with their total size.
@@ -66,13 +66,23 @@ pub fn left_alone(scan: &Scan, piles: &[Pile], not_included: &[&Run]) -> Pile {
     ours.fold(Pile::default(), |sum, (_, pile)| sum.plus(*pile))
 }
 
-/// Counts the runs in one data dir. What cannot be read counts as nothing.
-fn measure(data_dir: &Path) -> Pile {
+/// Whether a data dir of this Claude folder has a Cowork run. It stops reading at the first.
+pub fn has_any(scan: &Scan) -> bool {
+    let mut ours = scan.data_dirs.iter().filter(|data_dir| data_dir.ours);
+    ours.any(|data_dir| records(&data_dir.path).iter().any(|(_, found)| is_scheduled(&found.path)))
+}
+
+/// Cowork's records in one data dir, each with its id.
+fn records(data_dir: &Path) -> Vec<(String, Found)> {
     let orgs = super::orgs(data_dir, &mut Vec::new());
     let found =
         orgs.iter().flat_map(|org| owned_entries(org, layout::in_org).unwrap_or_default().owned);
-    let records = found.filter(|(_, found)| found.kind == FileKind::Record).collect();
-    let sizes: Vec<_> = super::a_few_at_once(records)
+    found.filter(|(_, found)| found.kind == FileKind::Record).collect()
+}
+
+/// Counts the runs in one data dir. What cannot be read counts as nothing.
+fn measure(data_dir: &Path) -> Pile {
+    let sizes: Vec<_> = super::a_few_at_once(records(data_dir))
         .filter(|(_, found)| is_scheduled(&found.path))
         .map(|(id, found)| (disk_use(&id, &found.path), id))
         .collect();

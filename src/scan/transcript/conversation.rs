@@ -1,6 +1,7 @@
 //! What the model and the person said in a run, without the kickoff, thoughts or tools.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 
 use jiff::Timestamp;
 
@@ -30,7 +31,8 @@ pub enum Role {
 }
 
 impl Role {
-    fn is_closing(self) -> bool {
+    /// Whether it is a closing answer of the routine's own work.
+    pub fn is_closing(self) -> bool {
         matches!(self, Role::Report | Role::Error)
     }
 }
@@ -39,7 +41,6 @@ impl Role {
 #[derive(Debug)]
 pub struct Passage {
     pub role: Role,
-    #[expect(dead_code, reason = "no command prints a passage's time yet")]
     pub time: Option<Timestamp>,
     pub text: String,
 }
@@ -47,7 +48,8 @@ pub struct Passage {
 /// The message that is being read, whose role is not known yet.
 struct Draft {
     time: Option<Timestamp>,
-    uuid: Option<Box<str>>,
+    /// The `uuid` of its first line, or else the id of its message.
+    id: Option<Box<str>>,
     text: String,
     /// Its length in bytes, including any that are past the limit.
     length: usize,
@@ -69,8 +71,8 @@ pub struct Conversation {
     /// Whether the routine's own work ends in an API error.
     pub(super) ends_in_error: bool,
     draft: Option<Draft>,
-    /// The `uuid` of each passage's first line. A later transcript may repeat an earlier one.
-    seen: HashSet<Box<str>>,
+    /// A hash of each passage's id and text. A later transcript may repeat an earlier one.
+    seen: HashSet<u64>,
     closing_bytes: usize,
     other_bytes: usize,
     /// The length and the start of the longest closing answer that is no error.
@@ -108,9 +110,9 @@ impl Conversation {
     }
 
     /// Adds a block of text to the model's current message.
-    pub(super) fn add_text(&mut self, text: &str, time: Option<&str>, uuid: Option<Box<str>>) {
+    pub(super) fn add_text(&mut self, text: &str, time: Option<&str>, id: Option<Box<str>>) {
         let position = self.passages.len();
-        let draft = self.draft.get_or_insert_with(|| Draft::new(time, uuid, position));
+        let draft = self.draft.get_or_insert_with(|| Draft::new(time, id, position));
         draft.push(text);
     }
 
@@ -155,7 +157,8 @@ impl Conversation {
     }
 
     fn keep(&mut self, draft: Draft, role: Role) {
-        if draft.uuid.as_ref().is_some_and(|uuid| self.seen.contains(uuid)) {
+        let hash = draft.id.as_ref().map(|id| self.seen.hasher().hash_one((id, &draft.text)));
+        if hash.is_some_and(|hash| self.seen.contains(&hash)) {
             return;
         }
         let used = if role.is_closing() { &mut self.closing_bytes } else { &mut self.other_bytes };
@@ -164,16 +167,16 @@ impl Conversation {
         if !fitting.trim().is_empty() {
             let text = fitting.to_owned();
             *used += text.len() + PASSAGE_OVERHEAD;
-            self.seen.extend(draft.uuid);
+            self.seen.extend(hash);
             self.passages.insert(draft.position, Passage { role, time: draft.time, text });
         }
     }
 }
 
 impl Draft {
-    fn new(time: Option<&str>, uuid: Option<Box<str>>, position: usize) -> Draft {
+    fn new(time: Option<&str>, id: Option<Box<str>>, position: usize) -> Draft {
         let time = time.and_then(|time| time.parse().ok());
-        Draft { time, uuid, text: String::new(), length: 0, joint: "", position }
+        Draft { time, id, text: String::new(), length: 0, joint: "", position }
     }
 
     fn push(&mut self, text: &str) {

@@ -6,7 +6,6 @@
 
 mod abridge;
 mod app_compact;
-pub mod closing;
 mod conversation;
 mod fields;
 mod lines;
@@ -15,7 +14,7 @@ mod prompt;
 mod prose;
 mod queue;
 mod reader;
-mod spending;
+pub(super) mod spending;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -24,10 +23,11 @@ mod turns;
 mod voice;
 
 use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use self::conversation::Conversation;
+pub use self::conversation::{Conversation, Passage, Role, TEXT_LIMIT};
 use self::lines::{Lines, RawLine};
 use self::outline::{Outline, Scratch};
 use self::reader::{Damaged, Reader};
@@ -76,7 +76,7 @@ pub struct Reading {
     /// The time of its last prompt, answer or tool result, whoever it was from.
     pub last_message: Option<Timestamp>,
     /// The time at which the routine's own work ended.
-    pub last_before_reply: Option<Timestamp>,
+    pub own_work_ended: Option<Timestamp>,
     /// The working directory of its first prompt.
     pub cwd: Option<String>,
     /// For a subagent: the session that it worked for.
@@ -89,10 +89,10 @@ pub struct Reading {
     pub is_interrupted: bool,
     /// Whether a person began a turn, which ended the routine's own work.
     pub has_persons_turn: bool,
-    /// The byte offset from which [`read_report`] finds the answer and the summary.
+    /// The byte offset from which [`read_text`] finds the answer and the summary.
     pub report_offset: Option<u64>,
-    /// Its tokens and cost. Empty unless read with [`Detail::Usage`].
-    pub spending: Spending,
+    /// Its tokens and cost. `None` unless read with [`Detail::Usage`].
+    pub spending: Option<Arc<Spending>>,
 }
 
 impl Reading {
@@ -129,16 +129,30 @@ pub fn read(
     Ok(reader.finish().0)
 }
 
-/// Reads the text of the routine's own work, as far as its answer and its summary need it.
-/// `offset` is the transcript's [`Reading::report_offset`], or 0 if that is not known.
-pub fn read_report(
+/// How much of a transcript's text to read.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    All,
+    /// What the answer and the summary need. `offset` is the transcript's
+    /// [`Reading::report_offset`], or 0 if that is not known.
+    Report {
+        offset: u64,
+    },
+}
+
+/// Adds the text of a transcript to that of the same run's earlier transcripts.
+pub fn read_text(
     mut source: impl Read + Seek,
-    offset: u64,
-    buffer: &mut Vec<u8>,
+    extent: Extent,
+    earlier: Conversation,
 ) -> io::Result<Conversation> {
+    let (offset, is_done): (_, fn(&Reader) -> bool) = match extent {
+        Extent::All => (0, |_| false),
+        Extent::Report { offset } => (offset, Reader::is_past_own_work),
+    };
     source.seek(SeekFrom::Start(offset))?;
-    let mut reader = Reader::with_text(Conversation::default(), offset);
-    feed(source, buffer, &mut reader, Reader::is_own_work_over)?;
+    let mut reader = Reader::with_text(earlier, offset);
+    feed(source, &mut Vec::new(), &mut reader, is_done)?;
     Ok(reader.finish().1)
 }
 

@@ -3,12 +3,17 @@
 //!
 //! An abridged line is parsed into this type only. `prose.rs` reads text, from whole lines.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::abridge::Abridged;
 use super::fields::{Any, Count, Flag, Shape, Word};
+
+/// The `type` of an entry of `iterations` that holds an advisor's tokens.
+const ADVISOR: &str = "advisor_message";
 
 /// The `type` of a line.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -105,6 +110,7 @@ pub struct ToolResult<'a> {
     pub user_modified: Flag,
 }
 
+/// The `usage` of an answer, or one entry of its `iterations`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Counts<'a> {
@@ -114,6 +120,46 @@ pub struct Counts<'a> {
     pub cache_creation_input_tokens: Count,
     #[serde(borrow)]
     pub cache_creation: Any<'a, CacheCounts>,
+    pub speed: Speed,
+    /// The steps of the answer. Only an advisor's tokens are missing from the answer's own counts.
+    iterations: Option<&'a RawValue>,
+}
+
+/// The speed at which the model ran.
+#[derive(Default, Deserialize)]
+#[serde(from = "Any")]
+pub struct Speed {
+    pub is_fast: bool,
+}
+
+impl From<Any<'_>> for Speed {
+    fn from(value: Any) -> Speed {
+        Speed { is_fast: value.text() == Some("fast") }
+    }
+}
+
+/// What an entry of `iterations` has beside its counts.
+#[derive(Deserialize)]
+struct Step<'a> {
+    #[serde(rename = "type", borrow)]
+    kind: Cow<'a, str>,
+    #[serde(borrow)]
+    model: Cow<'a, str>,
+}
+
+impl<'a> Counts<'a> {
+    /// The model and the counts of each advisor that the answer asked.
+    pub fn advisors(&self) -> Vec<(Cow<'a, str>, Counts<'a>)> {
+        let Some(steps) = self.iterations.filter(|steps| steps.get().contains(ADVISOR)) else {
+            return Vec::new();
+        };
+        let advisor = |step: &'a RawValue| {
+            let Step { kind, model } = serde_json::from_str(step.get()).ok()?;
+            (kind == ADVISOR).then_some((model, serde_json::from_str(step.get()).ok()?))
+        };
+        let steps: Vec<&RawValue> = serde_json::from_str(steps.get()).unwrap_or_default();
+        steps.into_iter().filter_map(advisor).collect()
+    }
 }
 
 #[derive(Default, Deserialize)]

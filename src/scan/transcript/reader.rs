@@ -7,6 +7,7 @@ use super::outline::{Kind, Outline};
 use super::prompt::{self, Prompt, PromptKind};
 use super::prose::Prose;
 use super::queue::Queue;
+use super::spending::Spending;
 use super::turns::{Position, Turns};
 use super::voice::{self, MARKER, Voice};
 use super::{Detail, Reading, Speaker, tool_result};
@@ -23,7 +24,8 @@ pub struct Damaged;
 #[derive(Default)]
 pub struct Reader {
     speaker: Speaker,
-    detail: Detail,
+    /// `None` unless the tokens and the cost are asked for.
+    spending: Option<Spending>,
     reading: Reading,
     /// The number of the current line, from 1.
     pub line_number: u64,
@@ -48,7 +50,8 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(speaker: Speaker, detail: Detail) -> Reader {
-        Reader { speaker, detail, ..Reader::default() }
+        let spending = (detail == Detail::Usage).then(Spending::default);
+        Reader { speaker, spending, ..Reader::default() }
     }
 
     /// A reader that adds a session's text to `conversation`. An `offset` other than 0 is that of
@@ -58,14 +61,15 @@ impl Reader {
         Reader { turns, offset, is_past_kickoff: offset > 0, ..Reader::default() }
     }
 
-    pub fn is_own_work_over(&self) -> bool {
-        self.turns.is_own_work_over()
+    /// Whether the rest of the transcript has none of the routine's own work.
+    pub fn is_past_own_work(&self) -> bool {
+        self.is_past_kickoff && self.turns.is_own_work_over()
     }
 
     /// Takes the next line, as its outline and as text.
     pub fn take(&mut self, outline: &Outline, line: &str) -> Result<(), Damaged> {
-        if self.detail == Detail::Usage {
-            self.reading.spending.take(outline);
+        if let Some(spending) = &mut self.spending {
+            spending.take(outline);
         }
         if self.speaker == Speaker::Subagent {
             self.subagent_line(outline, line);
@@ -306,8 +310,9 @@ impl Reader {
         }
         let (own, conversation) = self.turns.finish(self.queue.unexplained_texts());
         let mut reading = self.reading;
+        reading.spending = self.spending.map(|spending| spending.finish().into());
         let replied_at = reading.began.filter(|_| own.is_over || self.is_no_run);
-        reading.last_before_reply = own.ended.parse().ok().or(replied_at);
+        reading.own_work_ended = own.ended.parse().ok().or(replied_at);
         reading.has_persons_turn = own.is_over;
         reading.report_offset = own.report_offset();
         if !self.is_no_run {

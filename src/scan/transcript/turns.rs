@@ -134,8 +134,10 @@ impl Turns {
         self.own.is_over
     }
 
+    /// Begins the routine's own work. A later transcript of a run may begin with a copy of it.
     pub fn kickoff(&mut self, at: Position) {
         self.begin_turn(Beginner::Machine);
+        self.own.is_over = false;
         self.note_progress(at);
     }
 
@@ -187,7 +189,8 @@ impl Turns {
             if let Some(conversation) = &mut self.conversation
                 && let Some(prose) = Prose::parse(line)
             {
-                conversation.add_text(&prose.answer().unwrap_or_default(), at.time, prose.uuid());
+                let id = prose.uuid().or_else(|| outline.answer_id().map(Box::from));
+                conversation.add_text(&prose.answer().unwrap_or_default(), at.time, id);
             }
         }
         self.latest = Latest::Message(message);

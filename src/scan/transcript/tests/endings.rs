@@ -1,7 +1,6 @@
 //! How the routine's own work ended, when, and what it said.
 
 use super::*;
-use crate::scan::transcript::conversation::{Role, TEXT_LIMIT};
 
 const NOTIFICATION: &str = "<task-notification>x</task-notification>";
 const REPORT: &str = "The checkout tests fail.";
@@ -47,7 +46,8 @@ fn ok() -> String {
 }
 
 fn report_from(transcript: &str, offset: u64) -> Conversation {
-    read_report(io::Cursor::new(transcript), offset, &mut Vec::new()).unwrap()
+    read_text(io::Cursor::new(transcript), Extent::Report { offset }, Conversation::default())
+        .unwrap()
 }
 
 /// The outcome, the answer and the summary, which must be the same from the report's offset.
@@ -276,15 +276,15 @@ fn the_time_is_that_of_the_last_line_of_the_own_work() {
             line.replacen('{', &format!(r#"{{"timestamp":"{}","#, day(number)), 1)
         };
         let lines: Vec<_> = lines.iter().zip(1..).map(dated).collect();
-        let ended = reading(after_kickoff(&lines)).last_before_reply;
+        let ended = reading(after_kickoff(&lines)).own_work_ended;
         assert_eq!(ended, day(expected).parse().ok(), "{name}");
     }
 }
 
 #[test]
 fn no_amount_of_talk_crowds_out_the_report() {
-    let talk = [text("a", &"é".repeat(TEXT_LIMIT / 3), None), call("a"), ok()];
-    let lines = [&talk[..], &talk, &talk, &[answer(REPORT)]].concat();
+    let talk = |id| vec![text(id, &"é".repeat(TEXT_LIMIT / 3), None), call(id), ok()];
+    let lines = [talk("a"), talk("b"), talk("c"), vec![answer(REPORT)]].concat();
     let report = report_from(&after_kickoff(&lines), 0);
     assert!(report.is_cut);
     assert_eq!(report.answer().as_deref(), Some(REPORT));
