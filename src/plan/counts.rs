@@ -23,9 +23,10 @@ pub fn reasons(
     let mut reasons = vec![Vec::new(); runs.len()];
     let newest = runs.iter().filter(|run| run.has_content()).map(|run| run.modified).max();
     // A ghost must not take the place of a run with something to read, and a run with a wrong
-    // date must not take that of the real newest.
+    // date must not take that of the real newest. A fork is no firing at all.
     let is_counted = |run: &Run| {
         run.has_content()
+            && run.figures.fork_of.is_none()
             && run.last_message <= now.timestamp()
             && !has_outlived_its_task(run, newest, policy, noted, now.timestamp())
     };
@@ -57,7 +58,18 @@ pub fn reasons(
             reasons[index].push(period.reason(day_of(index)));
         }
     }
+    share_with_forks(runs, &mut reasons);
     reasons
+}
+
+/// Gives each fork the reasons of its parent, as the two are one firing.
+fn share_with_forks(runs: &[&Run], reasons: &mut [Vec<Reason>]) {
+    for (index, run) in runs.iter().enumerate() {
+        let Some(parent) = run.figures.fork_of.as_deref() else { continue };
+        if let Some(parent) = runs.iter().position(|run| run.id == parent) {
+            reasons[index] = reasons[parent].clone();
+        }
+    }
 }
 
 /// Whether a run has lost the counts because its task is over. Its routine's `newest` run must be
