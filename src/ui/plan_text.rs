@@ -12,6 +12,7 @@ use super::{policy_words, reasons, run_words};
 use crate::model::evidence::Meaning;
 use crate::model::run::RunKind;
 use crate::plan::{Bucket, Plan, Routine, Verdict};
+use crate::scan::RunText;
 
 const TO_SWEEP_COLUMN: usize = 2;
 
@@ -148,7 +149,7 @@ fn list(page: &mut Page, plan: &Plan, is_wanted: fn(&&Verdict) -> bool) {
             page.row(format_args!("  {}", words::routine(routine.name, routine.source)));
         }
         Table::new("run", &columns).indented(4).show(page, &verdicts, |shown| {
-            let summaries = run_words::summaries(shown, |verdict| verdict.run.transcript_path());
+            let summaries = run_words::summaries(shown, |verdict| RunText::of_run(verdict.run));
             shown.iter().zip(summaries).map(|(verdict, said)| row(console, verdict, said)).collect()
         });
     }
