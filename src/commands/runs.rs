@@ -20,7 +20,6 @@ use crate::runs::search::{self, Match, Unsearched};
 use crate::runs::{KnownRun, Location};
 use crate::scan::{Detail, Options};
 use crate::sys::exit::Exit;
-use crate::trash::contents;
 use crate::ui::console::Console;
 use crate::ui::findings::Findings;
 use crate::ui::json::Lazy;
@@ -49,14 +48,14 @@ pub struct RunsArgs {
 }
 
 impl RunsArgs {
-    pub fn filter(&self) -> Filter<'_> {
-        Filter {
+    pub fn filter(&self, context: &Context, index: &Index) -> Result<Filter<'_>> {
+        Ok(Filter {
             on: self.on,
             only_failed: self.failed,
             text: self.grep.as_deref(),
             only_latest: self.latest,
-            ..self.range.filter()
-        }
+            ..self.range.filter(context, index)?
+        })
     }
 }
 
@@ -84,9 +83,10 @@ pub fn run(invocation: &Invocation, args: &RunsArgs) -> Result<Exit> {
         detail,
         ..context.options_without_rules(&args.range.cowork.settings())
     })?;
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, detail);
-    let (runs, findings) = select(&context, index, &args.filter());
+    let filter = args.filter(&context, &index)?;
+    let (runs, findings) = select(&context, index, &filter);
 
     findings.warn_of_problems(console);
     console.emit(
@@ -156,7 +156,7 @@ pub fn findings(index: &Index, filter: &Filter) -> Findings {
     findings.notes.extend(notes::history_not_read(index));
     findings.notes.extend(notes::cowork_left_out(index));
     let existing = index.runs.iter().map(KnownRun::routine);
-    findings.notes.extend(notes::unknown_routines(filter.routines, existing));
+    findings.notes.extend(notes::unknown_routines(&filter.routines, existing));
     findings
 }
 

@@ -21,7 +21,6 @@ use crate::runs::{KnownRun, export};
 use crate::scan::{Detail, Options};
 use crate::sys::exit::Exit;
 use crate::sys::{files, quote, user_files};
-use crate::trash::contents;
 use crate::ui::findings::Findings;
 use crate::ui::json::Lazy;
 use crate::ui::page::Page;
@@ -46,9 +45,9 @@ pub fn run(invocation: &Invocation, args: &StatsArgs) -> Result<Exit> {
         detail: Detail::Usage,
         ..context.options_without_rules(&args.range.cowork.settings())
     })?;
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Usage);
-    let (filter, now) = (args.range.filter(), context.local_now());
+    let (filter, now) = (args.range.filter(&context, &index)?, context.local_now());
     let findings = super::runs::findings(&index, &filter);
     let mut runs = index.runs;
     runs.retain(|run| filter.accepts(run, &now));

@@ -50,7 +50,8 @@ fn kept_for(period: Period, routine: &Routine, now: Timestamp) -> Vec<(usize, Ti
     let days_covered = now.duration_since(ran_at(oldest)).as_secs_f64() / SECONDS_A_DAY;
     let days_for_each = (days_covered / kept.len() as f64).max(period.days());
     let with_end = |(newer_runs, index): (usize, usize)| {
-        let places_left = period.how_many(&routine.policy) - newer_runs - 1;
+        // A fork shares the place of its parent, so there can be more runs than places.
+        let places_left = period.how_many(&routine.policy).saturating_sub(newer_runs + 1);
         (index, clock::days_after(now, places_left as f64 * days_for_each))
     };
     kept.into_iter().enumerate().map(with_end).collect()

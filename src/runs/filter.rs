@@ -21,7 +21,7 @@ pub enum Since {
 
 #[derive(Default)]
 pub struct Filter<'a> {
-    pub routines: &'a [String],
+    pub routines: Vec<String>,
     pub on: Option<Day>,
     pub since: Option<Since>,
     pub only_failed: bool,

@@ -136,7 +136,7 @@ fn nothing_promises_a_short_time_for_what_stays_a_year() {
     home.config("{}");
     run(&home, SWEEP);
     home.config(ARCHIVE);
-    for command in ["trash", "status", "explain a"] {
+    for command in ["trash", "status", "explain a", "runs", "show a"] {
         let (_, output) = run(&home, command);
         assert!(
             output.to_lowercase().contains("archive  ") || output.contains("the archive until"),

@@ -14,6 +14,9 @@ fn every_command_takes_the_name_that_the_app_shows() {
     assert_eq!(home.plan("--routine Health"), "a:newest");
     assert_eq!(home.json(&format!("{SWEEP} --routine Health"))["deleted"], json!(["a"]));
     assert_eq!(ids(&home.json("trash --routine Health")["runs"]), "a");
+    assert_eq!(ids(&home.json("runs --routine Health")["runs"]), "a");
+    assert_eq!(home.json("show Health")["session_id"], "a");
+    assert_eq!(home.json("stats --routine Health")["routines"][0]["routine"], "r");
     assert_eq!(home.json("restore --routine Health")["restored"], json!(["a"]));
 }
 

@@ -4,10 +4,14 @@ pub mod policy;
 pub mod trashed;
 pub mod values;
 
+use anyhow::Result;
 use clap::Args;
 
+use super::context::Context;
 use crate::plan::policy::Settings;
+use crate::runs::KnownRun;
 use crate::runs::filter::{Filter, Since};
+use crate::runs::index::Index;
 use crate::ui::words::flag_and_value;
 
 #[derive(Args, Debug, Default)]
@@ -53,7 +57,10 @@ pub struct RangeArgs {
 }
 
 impl RangeArgs {
-    pub fn filter(&self) -> Filter<'_> {
-        Filter { routines: &self.routine, since: self.since, ..Filter::default() }
+    /// The filter that these flags ask for, among the runs of an index.
+    pub fn filter<'a>(&self, context: &Context, index: &Index) -> Result<Filter<'a>> {
+        let routines =
+            context.routines_meant(&self.routine, index.runs.iter().map(KnownRun::routine))?;
+        Ok(Filter { routines, since: self.since, ..Filter::default() })
     }
 }

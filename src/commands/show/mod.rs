@@ -8,7 +8,6 @@ use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Invocation;
 use super::context::Context;
@@ -18,7 +17,6 @@ use crate::runs::index::Index;
 use crate::runs::{KnownRun, Location};
 use crate::scan::{Conversation, Detail, Options, Role};
 use crate::sys::exit::Exit;
-use crate::trash::contents;
 use crate::ui::console::Console;
 use crate::ui::findings::Findings;
 use crate::ui::json::Lazy;
@@ -44,14 +42,15 @@ pub fn run(invocation: &Invocation, args: &ShowArgs) -> Result<Exit> {
     let settings = args.filters.range.cowork.settings();
     let options = Options { detail: Detail::Usage, ..context.options_without_rules(&settings) };
     let scan = context.scan(&options)?;
-    let trash = contents::read(&context.own());
+    let trash = context.trash();
     let mut index = Index::read(&context.own(), &scan, &trash, Detail::Usage);
     // A report has to be readable with a bad config too. Only its fate is then unknown.
     let plan = context.rules(&settings, &[]).and_then(|rules| context.plan(&scan, &rules));
 
-    let named = args.run.as_ref().map(|typed| keep_only_named(console, &mut index, typed));
+    let mut filter = args.filters.filter(&context, &index)?;
+    let named = args.run.as_ref().map(|typed| keep_only_named(&context, &mut index, typed));
     let is_by_id = named.transpose()? == Some(Named::Run);
-    let mut filter = args.filters.filter();
+
     let is_one_run = filter.is_empty();
     filter.only_latest |= is_one_run;
     let (selected, mut findings) = runs::select(&context, index, &filter);
@@ -105,9 +104,12 @@ enum Named {
 }
 
 /// Narrows the index to the runs of the routine with this name, or else to the run with this id.
-fn keep_only_named(console: &Console, index: &mut Index, typed: &str) -> Result<Named> {
-    if index.runs.iter().any(|run| run.routine() == typed) {
-        index.runs.retain(|run| run.routine() == typed);
+fn keep_only_named(context: &Context, index: &mut Index, typed: &str) -> Result<Named> {
+    let console = context.console;
+    let meant =
+        context.routines_meant(&[typed.to_owned()], index.runs.iter().map(KnownRun::routine))?;
+    if index.runs.iter().any(|run| run.routine() == meant[0]) {
+        index.runs.retain(|run| run.routine() == meant[0]);
         return Ok(Named::Routine);
     }
     let Some(id) = index.ids().find(typed)?.listed.map(|run| run.id().to_owned()) else {
