@@ -1,6 +1,6 @@
 """Checks that the plan equals the Python original's, on seeded random folders and policies.
 
-The folders avoid what the original gets wrong (see docs/moving-over.md).
+The folders avoid what the original gets wrong (see docs/reference/installation.md).
 
 python3 benches/compare.py [ROUNDS]
 """

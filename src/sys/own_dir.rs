@@ -1,5 +1,5 @@
 //! Our own folder, `<Claude folder>/routine-sweeper/`: the names in it, and how its JSON files are
-//! read and written. `docs/stored-formats.md` describes each file.
+//! read and written. `docs/reference/stored-formats.md` describes each file.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,9 @@ use crate::home::*;
 use crate::sandbox::*;
 
 fn pages() -> Vec<PathBuf> {
-    let in_docs = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders =
+        ["docs", "docs/reference"].map(|folder| fs::read_dir(in_project(folder)).unwrap());
+    let in_docs = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let in_docs = in_docs.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     in_docs.chain(["README.md", "CHANGELOG.md"].map(in_project)).collect()
 }
