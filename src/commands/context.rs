@@ -10,6 +10,7 @@ use super::invocation::must_be_folder;
 use crate::config::{self, BadConfig, Config, noted_names};
 use crate::job::health::Health;
 use crate::job::installed::{self, InstalledJob};
+use crate::model::run::Run;
 use crate::plan::names::NotedNames;
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::unmatched::Unexplained;
@@ -133,10 +134,11 @@ impl<'a> Context<'a> {
         trash
     }
 
-    /// Notes the names in a scan. A file of names that cannot be read is left for a person to mend.
-    pub fn note_names(&self, lock: &Lock, scan: &Scan) -> Result<()> {
+    /// Notes the names of the listed tasks and of these runs. A file of names that cannot be read
+    /// is left for a person to mend.
+    pub fn note_names(&self, lock: &Lock, runs: &[Run]) -> Result<()> {
         match &self.noted {
-            Ok(before) => noted_names::add(lock, &self.own(), before, scan, self.folders.now()),
+            Ok(before) => noted_names::add(lock, &self.folders, before, runs),
             Err(_) => Ok(()),
         }
     }
@@ -149,7 +151,7 @@ impl<'a> Context<'a> {
         let record_archive = |config| {
             self.archive_rules(config).record(&locked, &mut contents::read(&self.own()))?
         };
-        self.note_names(lock, scan)?;
+        self.note_names(lock, &scan.runs)?;
         record_archive(old)?;
         user_files::save_edit(&config::path(&self.folders.claude), old.bytes.as_deref(), text)?;
         record_archive(&config::parse(text.as_bytes())?)

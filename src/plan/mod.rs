@@ -4,14 +4,14 @@ mod counts;
 pub mod lasting;
 pub mod names;
 pub mod near;
-mod pattern;
+pub mod pattern;
 pub mod policy;
 mod reason;
 pub mod setting;
 #[cfg(test)]
 mod tests;
 pub mod unmatched;
-mod whitelist;
+pub mod whitelist;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::run::Source;
-use crate::scan::Scan;
+use crate::model::run::{Run, Source};
 use crate::scan::desktop::tasks::TaskState;
+use crate::scan::task_names::ListedName;
 
 /// What has been noted of each routine, by the name in its kickoffs or the id of its task.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -28,19 +28,16 @@ struct Noted {
 }
 
 impl NotedNames {
-    /// Adds the names that a scan has found.
-    pub fn add(&mut self, scan: &Scan, now: Timestamp) {
-        for (source, tasks) in [(Source::Code, &scan.tasks), (Source::Cowork, &scan.cowork_tasks)] {
-            for (id, task) in tasks {
-                let noted = self.note(source, id, task.display_names.iter().map(String::as_str));
-                if matches!(task.state, TaskState::Active | TaskState::Paused) {
-                    noted.listed_at = Some(now);
-                }
+    /// Adds the names of the tasks that the app lists, and those of these runs.
+    pub fn add(&mut self, listed: &[ListedName], runs: &[Run], now: Timestamp) {
+        for task in listed {
+            let noted = self.note(task.source, &task.id, task.names());
+            if matches!(task.state, TaskState::Active | TaskState::Paused) {
+                noted.listed_at = Some(now);
             }
         }
         let mut seen = HashSet::new();
-        for run in scan.runs.iter().filter(|run| seen.insert((run.source, &run.routine, &run.task)))
-        {
+        for run in runs.iter().filter(|run| seen.insert((run.source, &run.routine, &run.task))) {
             self.note(run.source, &run.routine, run.names());
         }
     }

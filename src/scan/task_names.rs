@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::desktop::tasks::TaskState;
 use super::desktop::{self, lists};
 use super::folders::{DataDir, Folders};
 use crate::model::layout::{COWORK, RECORDS, TASK_LIST};
@@ -15,6 +16,7 @@ pub struct ListedName {
     pub source: Source,
     pub id: String,
     pub display_name: Option<String>,
+    pub state: TaskState,
 }
 
 /// Reads the task lists of Claude Code and of Cowork, and no record. A list that cannot be read is
@@ -27,7 +29,8 @@ pub fn read(folders: &Folders) -> Vec<ListedName> {
             let tasks =
                 orgs.iter().filter_map(|org| lists::tasks(&org.join(TASK_LIST)).ok()?).flatten();
             names.extend(tasks.filter_map(|task| {
-                Some(ListedName { source, id: task.id?, display_name: task.display_name })
+                let state = TaskState::of(&task, folders.now());
+                Some(ListedName { source, id: task.id?, display_name: task.display_name, state })
             }));
         }
     }

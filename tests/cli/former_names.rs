@@ -19,6 +19,30 @@ fn rename(home: &Home) {
 }
 
 #[test]
+fn a_sweep_that_fails_notes_the_names_too() {
+    let home = task_named_old();
+    home.config(r#"{"whitelist": ["Old"], "kep": 1}"#);
+    home.exits(2, SWEEP);
+    rename(&home);
+    home.config(r#"{"whitelist": ["Old"]}"#);
+    assert_eq!(home.plan("--keep 0"), "a:whitelist b:whitelist");
+}
+
+#[test]
+fn coworks_names_are_noted_while_its_runs_are_left_alone() {
+    let home = Home::new();
+    let name_it = |name: &str| {
+        let list = json!({"scheduledTasks": [{"id": "r", "displayName": name}]});
+        write(&home.cowork_org().join("scheduled-tasks.json"), list.to_string());
+    };
+    home.cowork_run("a", DAY, json!({}));
+    name_it("Old");
+    home.ok("policy set --whitelist Old --yes");
+    name_it("New");
+    assert_eq!(home.plan("--keep 0 --include-cowork"), "a:whitelist");
+}
+
+#[test]
 fn a_whitelist_outlives_a_rename_once_any_sweep_or_edit_has_noted_the_name() {
     for (command, code) in
         each_case([(SWEEP, 3), ("policy set --keep 9 --yes", 0), ("keep other", 0)])
@@ -68,6 +92,6 @@ fn names_that_cannot_be_read_hold_every_run_back_and_are_not_overwritten() {
     let home = task_named_old();
     let names = home.own().join("names.json");
     write(&names, "{");
-    home.exits(1, SWEEP).warns("names.json").never_says("deleted");
+    home.exits(1, SWEEP).warns("names.json").warns("former names").never_says("deleted");
     assert_eq!(std::fs::read_to_string(names).unwrap(), "{");
 }

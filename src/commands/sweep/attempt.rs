@@ -57,10 +57,10 @@ impl<'s> Attempt<'s> {
             Ok(ending) => attempt.ending = ending,
             Err(error) => attempt.error = Some(error),
         }
-        // This comes last, so that it takes no time from a gap of the app's.
-        if let Some(scan) = attempt.scan
-            && let Err(error) = inputs.context.note_names(inputs.lock, scan)
-        {
+        // This comes last, so that it takes no time from a gap of the app's. It is done after an
+        // error too, since a task can be renamed while sweeps are failing.
+        let runs = attempt.scan.map_or(&[][..], |scan| &scan.runs);
+        if let Err(error) = inputs.context.note_names(inputs.lock, runs) {
             attempt.findings.add([Fault::Unwritable(Problem::new(
                 &inputs.context.own().0,
                 error.root_cause(),

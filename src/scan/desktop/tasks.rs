@@ -47,7 +47,7 @@ pub fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timest
     for listed in &lists.tasks {
         if let Some(id) = &listed.id {
             only_in_records.remove(id);
-            add_one(id, listed.display_name.as_ref(), state(listed, now));
+            add_one(id, listed.display_name.as_ref(), TaskState::of(listed, now));
         }
     }
     let shows_deletion = lists.has_list
@@ -58,14 +58,16 @@ pub fn add(tasks: &mut Tasks, lists: &TaskLists, records: &[Record], now: Timest
     }
 }
 
-fn state(listed: &ListedTask, now: Timestamp) -> TaskState {
-    let is_past =
-        listed.fire_at.as_f64().is_some_and(|fire_at| fire_at <= now.as_millisecond() as f64);
-    if is_past && listed.cron_expression.is_null() {
-        TaskState::Finished
-    } else if listed.enabled == false {
-        TaskState::Paused
-    } else {
-        TaskState::Active
+impl TaskState {
+    pub fn of(listed: &ListedTask, now: Timestamp) -> Self {
+        let is_past =
+            listed.fire_at.as_f64().is_some_and(|fire_at| fire_at <= now.as_millisecond() as f64);
+        if is_past && listed.cron_expression.is_null() {
+            TaskState::Finished
+        } else if listed.enabled == false {
+            TaskState::Paused
+        } else {
+            TaskState::Active
+        }
     }
 }
