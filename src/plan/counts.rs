@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use jiff::civil::Date;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use super::names::NotedNames;
 use super::policy::Policy;
@@ -21,7 +21,7 @@ pub fn reasons(
     now: &ZonedDateTime,
 ) -> Vec<Vec<Reason>> {
     let mut reasons = vec![Vec::new(); runs.len()];
-    let newest = runs.iter().filter(|run| run.has_content()).map(|run| run.modified).max();
+    let newest = runs.iter().filter(|run| run.has_content()).map(|run| run.last_message).max();
     // A ghost must not take the place of a run with something to read, and a run with a wrong
     // date must not take that of the real newest. A fork is no firing at all.
     let is_counted = |run: &Run| {
@@ -117,6 +117,13 @@ impl Period {
             Period::Week => 7.0,
             Period::Month => 31.0,
         }
+    }
+
+    /// When the period in which `now` lies is over.
+    pub fn end(self, now: &ZonedDateTime) -> Timestamp {
+        let next = now.date().series(1.day()).find(|&day| !self.is_same(day, now.date()));
+        let midnight = next.and_then(|day| now.time_zone().to_timestamp(day.into()).ok());
+        midnight.unwrap_or(Timestamp::MAX)
     }
 
     pub fn bucket(self) -> Bucket {

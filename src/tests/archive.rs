@@ -18,6 +18,25 @@ fn two_routines() -> Home {
 }
 
 #[test]
+fn a_slip_in_the_name_of_a_routine_that_is_only_in_the_trash_is_refused() {
+    let home = two_routines();
+    run(&home, SWEEP);
+    let (exit, output) = run(&home, "policy set reprot --undo-days 1y --yes");
+    assert!(exit == Exit::Usage && output.contains("did you mean \"report\""), "{output}");
+}
+
+#[test]
+fn policy_set_promises_only_the_archive_that_it_writes_down() {
+    let home = two_routines();
+    run(&home, SWEEP);
+    home.config(r#"{"routines": {"reprot": {"keep": 1}}}"#);
+    let says_archive = |name| {
+        run(&home, &format!("policy set {name} --undo-days 1y --yes")).1.contains("has taken in")
+    };
+    assert_eq!((says_archive("reprot"), says_archive("report")), (false, true));
+}
+
+#[test]
 fn emptying_the_trash_spares_the_archive_unless_told_otherwise() {
     let home = two_routines();
     home.config(ARCHIVE);

@@ -13,6 +13,16 @@ fn hourly_script() -> Home {
 }
 
 #[test]
+fn the_oldest_run_of_a_period_rule_counts_too_while_no_new_run_pushes_it_out() {
+    let home = Home::new();
+    for (id, days) in [("a", 26.0), ("b", 27.0), ("c", 28.0)] {
+        home.run(id, "r", days * DAY);
+    }
+    let (_, output) = run(&home, "policy set --keep-daily 3");
+    assert!(output.contains("will delete 3 runs"), "{output}");
+}
+
+#[test]
 fn keep_and_policy_set_warn_at_once_of_what_outlasts_the_period() {
     for (command, warns) in [
         ("keep a", true),

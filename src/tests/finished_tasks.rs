@@ -24,6 +24,14 @@ fn is_swept_on(home: &Home, day: i64) -> bool {
 }
 
 #[test]
+fn touching_the_files_as_a_restore_does_leaves_the_task_finished() {
+    let home = unlisted_task([40.0, 100.0]);
+    let at = jiff::Timestamp::from_millisecond(epoch_ms(40.0 * DAY)).unwrap();
+    home.session("new", DAY, &[user(kickoff("r")), with(answer(), json!({"timestamp": at}))]);
+    assert!(is_swept_on(&home, 0));
+}
+
+#[test]
 fn its_runs_go_together_once_the_newest_is_old_enough() {
     let home = unlisted_task([2.0, 100.0]);
     assert_eq!([0, 27, 29].map(|day| is_swept_on(&home, day)), [false, false, true]);

@@ -49,6 +49,13 @@ impl ArchiveRules {
         Ok(())
     }
 
+    /// Like [`ArchiveRules::apply`], but only as far as [`ArchiveRules::record`] would write it down.
+    pub fn apply_certain(&self, trash: &mut Trash) -> Result<()> {
+        let days = self.days_for_each(trash)?;
+        extend(trash, &days, |days| days.certain);
+        Ok(())
+    }
+
     /// Like [`ArchiveRules::apply`], and writes the new expiries down. The outer error means that
     /// nothing was applied. After the inner one, `trash` still has the new expiries.
     pub fn record(&self, _locked: &LockedTrash, trash: &mut Trash) -> Result<Result<()>> {

@@ -1,6 +1,6 @@
 //! `policy set` and `policy unset`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
@@ -13,10 +13,12 @@ use crate::commands::{Invocation, flags};
 use crate::config::edit::{self, Edit, Unset};
 use crate::config::{self, Config};
 use crate::plan::policy::{Rules, Settings};
-use crate::plan::{Plan, Routine, lasting};
+use crate::plan::{Plan, Routine, lasting, near, pattern, whitelist};
 use crate::scan::Options;
 use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
+use crate::trash::contents::{self, Entry, Trash};
+use crate::ui::console::Console;
 use crate::ui::page::Page;
 use crate::ui::words::{self, count, number, runs_and_size};
 use crate::ui::{notes, plan_text, policy_words};
@@ -93,7 +95,8 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
     let scan = context.scan(&Options { with_cowork, ..Context::options_for(&new_rules) })?;
     let before = context.plan(&scan, &old_rules)?;
     let after = context.plan(&scan, &new_rules)?;
-    refuse_new_near_miss(&before, &after)?;
+    let trash = context.trash();
+    refuse_new_near_miss(&before, &after, &trash)?;
     if let (Some(section), PolicyCommand::Set { .. }) = (&target.routine, command) {
         refuse_comment(section, &after.rules)?;
     }
@@ -113,6 +116,7 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
             None => target.routine.is_none(),
         };
         findings.notes.splice(..0, notes::without_effect(&after, settings, is_for));
+        findings.notes.extend(whitelisted_in_trash(console, settings, &trash)?);
         if section.is_some() && settings.whitelist.is_empty() {
             let whitelisted = after
                 .routines
@@ -129,7 +133,8 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
     }
     findings.notes.extend(extended);
     let layers = Layers::read_with_projects(&context.folders, &scan);
-    let threat = CleanupThreat::find(&lasting::runs(&after), &layers, Timestamp::MAX);
+    let threat =
+        CleanupThreat::find(&lasting::runs(&after, &context.local_now()), &layers, Timestamp::MAX);
     findings
         .notes
         .extend(threat.map(|threat| threat.sentence(console, |words| console.command(words))));
@@ -164,9 +169,10 @@ fn extension_of_trash(
     new_config: &Config,
     is_for_real: bool,
 ) -> Result<Option<String>> {
-    let mut trash = context.trash();
+    let mut trash = contents::read(&context.own());
+    context.archive_rules(context.config()?).apply_certain(&mut trash)?;
     let before: Vec<_> = trash.entries.iter().map(|entry| entry.run.expires_at).collect();
-    context.archive_rules(new_config).apply(&mut trash)?;
+    context.archive_rules(new_config).apply_certain(&mut trash)?;
     let extended: Vec<_> = trash
         .entries
         .iter()
@@ -183,6 +189,31 @@ fn extension_of_trash(
     Ok(Some(format!(
         "The archive {takes} in {runs} from the trash, until {until} or later. No later policy shortens that."
     )))
+}
+
+/// Says so if a new whitelist entry names runs that are in the trash, which no whitelist keeps.
+fn whitelisted_in_trash(
+    console: &Console,
+    settings: &Settings,
+    trash: &Trash,
+) -> Result<Option<String>> {
+    let entries = pattern::compile(&settings.whitelist)?;
+    let is_named = |swept: &&Entry| {
+        entries.iter().any(|entry| {
+            entry.matches(&swept.run.routine)
+                || swept.run.ids().any(|id| whitelist::names_id(entry, id))
+        })
+    };
+    let expiries: Vec<_> =
+        trash.restorable().filter(is_named).map(|swept| swept.run.expires_at).collect();
+    Ok(expiries.iter().min().map(|&first| {
+        format!(
+            "The whitelist does not keep what is already swept: {} that it names will be purged from {} on. {} brings a run back.",
+            count(expiries.len(), "run"),
+            console.day(first),
+            console.command("keep ID")
+        )
+    }))
 }
 
 /// What a change to the config does to the next sweep.
@@ -240,12 +271,17 @@ impl<'a> Effect<'a> {
 }
 
 /// Fails if the change adds a name with a slip in it, which would protect nothing.
-fn refuse_new_near_miss(before: &Plan, after: &Plan) -> Result<()> {
+fn refuse_new_near_miss(before: &Plan, after: &Plan, trash: &Trash) -> Result<()> {
     let new = after
         .unmatched
         .iter()
         .filter(|miss| !before.unmatched.iter().any(|old| old.text == miss.text));
-    match new.filter_map(|miss| Some((&miss.text, miss.near.first()?))).next() {
+    let swept: BTreeSet<_> = trash.restorable().map(|entry| &entry.run.routine).collect();
+    let near_swept = |typed: &str| swept.iter().copied().find(|name| near::is_near(typed, name));
+    let mut slips = new.filter_map(|miss| {
+        Some((&miss.text, miss.near.first().or_else(|| near_swept(&miss.text))?))
+    });
+    match slips.next() {
         Some((typed, near)) => Err(Exit::Usage
             .because(format!("no routine is named \"{typed}\"; did you mean \"{near}\"?"))),
         None => Ok(()),

@@ -78,8 +78,11 @@ fn notices(invocation: &Invocation, attempt: &Attempt, record: &SweepRecord) -> 
 
 fn cleanup_notice(invocation: &Invocation, context: &Context, plan: &Plan) -> Option<Notice> {
     let horizon = clock::days_after(plan.now, WARNING_DAYS.into());
-    let threat =
-        CleanupThreat::find(&lasting::runs(plan), &Layers::read(&context.folders, None), horizon)?;
+    let threat = CleanupThreat::find(
+        &lasting::runs(plan, &context.local_now()),
+        &Layers::read(&context.folders, None),
+        horizon,
+    )?;
     let text = threat.sentence(invocation.console, |words| command(invocation, words));
     Some(Notice::of_cleanup(escape(&text).into_owned()))
 }
