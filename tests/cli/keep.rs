@@ -8,6 +8,28 @@ use crate::sandbox::*;
 const ID: &str = "5bc8fbbc-bde5-4099-8164-d8399f767c45";
 
 #[test]
+fn a_restored_run_of_coworks_is_listed_and_let_go_without_a_flag() {
+    let home = Home::new();
+    home.cowork_run(ID, DAY, json!({}));
+    home.ok("sweep --yes --keep 0 --include-cowork");
+    home.ok("restore --last");
+    assert_eq!(ids(&home.json("keep")["runs"]), ID);
+    home.ok("keep --remove 5bc8");
+    assert_eq!(home.plan("--keep 0 --include-cowork"), format!("{ID}:sweep"));
+}
+
+#[test]
+fn whitelisting_a_swept_run_does_not_pass_for_a_rescue() {
+    let home = Home::new();
+    home.run(ID, "r", DAY);
+    home.ok(SWEEP);
+    home.ok("policy set --whitelist other").never_says("already swept");
+    home.ok("policy set --whitelist r").says("already swept: 1 run");
+    home.ok(&format!("policy set --whitelist {ID} --yes")).says("already swept: 1 run");
+    home.ok("keep").says("swept; purged on").says("To bring a swept one back");
+}
+
+#[test]
 fn keep_brings_a_run_back_and_remove_undoes_that() {
     let home = Home::new();
     let run = home.run(ID, "r", DAY);

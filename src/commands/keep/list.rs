@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::commands::context::Context;
@@ -31,6 +32,9 @@ struct Protected<'a> {
     by: &'static str,
     #[serde(skip)]
     run: Option<&'a Run>,
+    /// When it is purged, if it is in the trash.
+    #[serde(skip)]
+    expires_at: Option<Timestamp>,
 }
 
 pub fn run(context: &Context, rules: &Rules, index: &Index) -> Result<Exit> {
@@ -55,15 +59,23 @@ pub fn run(context: &Context, rules: &Rules, index: &Index) -> Result<Exit> {
             ran_at,
             by,
             run: Some(run),
+            expires_at: None,
         });
     }
     let without_run = whitelist.into_iter().filter(|entry| layout::is_uuid(entry));
-    protected.extend(without_run.map(|session_id| Protected {
-        session_id,
-        routine: None,
-        ran_at: None,
-        by: "keep",
-        run: None,
+    protected.extend(without_run.map(|session_id| {
+        Protected {
+            session_id,
+            routine: None,
+            ran_at: None,
+            by: "keep",
+            run: None,
+            expires_at: index
+                .trash
+                .restorable()
+                .find(|swept| swept.run.session_id == session_id)
+                .map(|swept| swept.run.expires_at),
+        }
     }));
 
     let findings = Findings::of_problems(index.scan.problems.iter().cloned());
@@ -84,13 +96,17 @@ fn show(page: &mut Page, protected: &[Protected]) {
         page.say("No run is protected by keep or restore.");
         return page.suggest("To keep one for good", &console.command("keep ID"));
     }
-    let row = |(Protected { session_id, by, run, .. }, said): (&Protected, String)| {
+    let row = |(Protected { session_id, by, run, expires_at, .. }, said): (&Protected, String)| {
         vec![
             run_words::id(console, session_id).to_owned(),
             run.map_or("-".to_owned(), |run| console.minute(run.figures.ran_at)),
             run.map_or("-".to_owned(), |run| words::routine(&run.routine, run.source)),
             by.to_string(),
-            if run.is_some() { said } else { "(not in place)".to_owned() },
+            match (run, expires_at) {
+                (Some(_), _) => said,
+                (None, Some(at)) => format!("(swept; purged on {})", console.day(*at)),
+                (None, None) => "(not in place)".to_owned(),
+            },
         ]
     };
     Table::new("run", &[Left("ID"), Left("RAN"), Name("ROUTINE"), Left("BY"), Prose("SAID")]).show(
@@ -106,5 +122,8 @@ fn show(page: &mut Page, protected: &[Protected]) {
                 .collect()
         },
     );
+    if protected.iter().any(|one| one.expires_at.is_some()) {
+        page.suggest("To bring a swept one back", &console.command("keep ID"));
+    }
     page.suggest("To let one go", &console.command("keep --remove ID"));
 }

@@ -50,7 +50,10 @@ pub fn run(invocation: &Invocation, args: &KeepArgs) -> Result<Exit> {
     let lock = (!args.ids.is_empty()).then(|| invocation.lock()).transpose()?;
     let context = Context::read(invocation)?;
     let rules = context.rules(&args.cowork.settings(), &[])?;
-    let scan = context.scan_for(&rules)?;
+    let mut options = Context::options_for(&rules);
+    // A run of Cowork's can be protected whatever the policy is, so listing and removing see those.
+    options.with_cowork |= args.remove || args.ids.is_empty();
+    let scan = context.scan(&options)?;
     let trash = context.trash();
     let index = Index::read(&context.own(), &scan, &trash, Detail::Evidence);
     match &lock {
