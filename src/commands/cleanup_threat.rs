@@ -65,7 +65,8 @@ impl CleanupThreat {
             _ => format!("To prevent that, run {set}"),
         };
         format!(
-            "Claude Code's own {}-day cleanup will delete {} that you chose to keep, for good, {when}. {remedy}",
+            "Claude Code's own {}-day cleanup will delete {} that you chose to keep, for good, \
+             {when}. {remedy}",
             number(self.period.days as usize),
             count(self.runs, "run"),
         )

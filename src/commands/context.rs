@@ -121,8 +121,8 @@ impl<'a> Context<'a> {
         )
     }
 
-    /// Reads the trash. The runs have the expiries that the next purge will give them, as far as the
-    /// config can be used.
+    /// Reads the trash. The runs have the expiries that the next purge will give them, as far as
+    /// the config can be used.
     pub fn trash(&self) -> Trash {
         let mut trash = contents::read(&self.own());
         if let Ok(config) = self.config()

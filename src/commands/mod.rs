@@ -47,8 +47,8 @@ Exit codes:
 
 /// Prunes the sessions that Claude Code's routines leave behind.
 #[derive(Parser)]
-#[command(name = "routine-sweeper", version, after_help = EXAMPLES,
-after_long_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"), args_override_self = true, max_term_width = 100)]
+#[command(name = "routine-sweeper", version, args_override_self = true, max_term_width = 100)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

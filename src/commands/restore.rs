@@ -82,12 +82,16 @@ fn preview(context: &Context, trash: &Trash, choice: &Choice, mut failed: Vec<No
     let entries = distinct(free.into_iter());
     findings::warn_of_not_done(context.console, "cannot restore", &failed);
     context.console.emit(
-|json| add_to_json(json, true, &entries, &failed, &[]),
-|page| {
-list(page, "would restore", &entries);
-page.say(format_args!("This was a dry run. Without --dry-run, {} would come back. Later sweeps leave restored runs alone, unless you add --no-keep.", count(entries.len(), "run")));
-},
-);
+        |json| add_to_json(json, true, &entries, &failed, &[]),
+        |page| {
+            list(page, "would restore", &entries);
+            page.say(format_args!(
+                "This was a dry run. Without --dry-run, {} would come back. Later sweeps leave \
+                 restored runs alone, unless you add --no-keep.",
+                count(entries.len(), "run")
+            ));
+        },
+    );
     !failed.is_empty()
 }
 
@@ -171,12 +175,17 @@ fn outlast_cleanup(context: &Context, returned: &Returned, keep: Keep) -> Vec<St
     // A managed period is an organisation's rule, and not ours to get around.
     if keep == Keep::Yes && !layers.is_managed() && !due.is_empty() {
         notes.push(match restore::renew(&due, folders.now()) {
-Ok(()) => format!(
-"{} got today's date as the modification time, or Claude Code's own {}-day cleanup would have deleted {} within {WARNING_DAYS} days.",
-count(due.len(), "restored transcript"), layers.period().days, if due.len() == 1 { "it" } else { "them" },
-),
-Err(error) => format!("A restored transcript keeps its old modification time: {error:#}."),
-});
+            Ok(()) => format!(
+                "{} got today's date as the modification time, or Claude Code's own {}-day \
+                 cleanup would have deleted {} within {WARNING_DAYS} days.",
+                count(due.len(), "restored transcript"),
+                layers.period().days,
+                if due.len() == 1 { "it" } else { "them" },
+            ),
+            Err(error) => {
+                format!("A restored transcript keeps its old modification time: {error:#}.")
+            }
+        });
         due = expiry::due_soon(&due, &layers, folders.now());
     }
     notes.extend(notes::cleanup(context.console, &layers, 0, due.len()));
@@ -249,8 +258,15 @@ fn show_summary(page: &mut Page, entries: &[&Entry], keep: Keep) {
             "Restored {runs}. The next sweep goes by your policy, and may take them again."
         ));
     }
-    page.say(format_args!("Restored {runs}. Sweeps leave a restored run alone until you let it go with keep --remove ID."));
+    page.say(format_args!(
+        "Restored {runs}. Sweeps leave a restored run alone until you let it go with keep \
+         --remove ID."
+    ));
     if entries.len() >= MANY {
-        page.say("If you only mean to mend the policy and sweep again, give that sweep --include-restored, which also applies to every run that you restored before. Next time, restore --no-keep puts runs back without protecting them.");
+        page.say(
+            "If you only mean to mend the policy and sweep again, give that sweep \
+             --include-restored, which also applies to every run that you restored before. Next \
+             time, restore --no-keep puts runs back without protecting them.",
+        );
     }
 }

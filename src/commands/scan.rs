@@ -129,8 +129,12 @@ fn finished_tasks(console: &Console, plan: &Plan) -> Option<String> {
     });
     let names: Vec<_> =
         finished.map(|routine| words::routine(routine.name, routine.source)).collect();
-    (!names.is_empty()).then(|| format!(
-"The last runs of {} stay for ever, though no more will come. To let such runs go after a month: {}",
-words::some_of(&names, "task"), console.command("policy set --finished-tasks-days 30"),
-))
+    (!names.is_empty()).then(|| {
+        format!(
+            "The last runs of {} stay for ever, though no more will come. To let such runs go \
+             after a month: {}",
+            words::some_of(&names, "task"),
+            console.command("policy set --finished-tasks-days 30"),
+        )
+    })
 }

@@ -11,7 +11,8 @@ use crate::sys::lock::Lock;
 use crate::sys::own_dir::{self, OwnDir};
 
 /// The usual advice for a damaged file is to move it away, which here would end some protection.
-const WHAT_IT_HOLDS: &str = "It has the former names of routines. Without it, the config protects them only by today's names, so check those first";
+const WHAT_IT_HOLDS: &str = "It has the former names of routines. Without it, the config protects \
+                             them only by today's names, so check those first";
 
 pub fn read(own: &OwnDir) -> Result<NotedNames, Problem> {
     match own_dir::read(&own.names()) {

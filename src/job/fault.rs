@@ -57,7 +57,8 @@ pub enum Fault {
     NoDataDir {
         runs: usize,
     },
-    /// All the newest runs of a routine are held back by this evidence or the like, so its pile only grows.
+    /// All the newest runs of a routine are held back by this evidence or the like, so its pile
+    /// only grows.
     PileStuck {
         routine: String,
         source: Source,

@@ -156,7 +156,8 @@ fn unwritable_folder(own: &OwnDir) -> Option<Problem> {
         .find_map(|folder| Some(Problem::new(folder, disk::try_writing_in(folder).err()?.kind())))
 }
 
-/// Tries opening the job's log. A job that cannot do so sweeps nothing, though a sweep by hand works.
+/// Tries opening the job's log. A job that cannot do so sweeps nothing, though a sweep by hand
+/// works.
 fn unwritable_log(log: &Path) -> Option<Problem> {
     let error = disk::try_appending_to(log).err()?;
     (error.kind() != ErrorKind::NotFound).then(|| Problem::new(log, error))

@@ -61,8 +61,8 @@ pub struct InstalledJob {
     pub desktop_dirs: Vec<PathBuf>,
     #[serde(default)]
     pub no_notify: bool,
-    /// The Claude folder that it sweeps. This tells the folder from a copy, which has a copy of this
-    /// file. Versions before 0.4.0 wrote neither this field nor the next.
+    /// The Claude folder that it sweeps. This tells the folder from a copy, which has a copy of
+    /// this file. Versions before 0.4.0 wrote neither this field nor the next.
     pub claude_dir: Option<PathBuf>,
     /// The `XDG_CONFIG_HOME` that it runs with.
     pub xdg_config_home: Option<PathBuf>,

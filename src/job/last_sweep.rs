@@ -108,13 +108,15 @@ impl SweepRecord {
         own.is_empty() || (!other.routines.is_empty() && own.is_superset(&other.routines))
     }
 
-    /// Whether this attempt shows that the runs which a sweep of that scope left are no longer stuck.
+    /// Whether this attempt shows that the runs which a sweep of that scope left are no longer
+    /// stuck.
     fn got_through(&self, other: &Scope) -> bool {
         let flags = &self.scope.policy_flags;
         self.covers(other)
             && match self.ending {
                 SweepResult::Swept => true,
-                // With other flags, such as `--keep 999`, nothing may be due while those runs are still there.
+                // With other flags, such as `--keep 999`, nothing may be due while those runs are
+                // still there.
                 SweepResult::Idle => flags.is_empty() || *flags == other.policy_flags,
                 _ => false,
             }

@@ -63,8 +63,8 @@ impl<'a> Ids<'a> {
         Ids(ids)
     }
 
-    /// Finds the session whose id is `typed`, or else starts with it. If that fits none, every field
-    /// of the result is `None`. If it fits several, that is an error.
+    /// Finds the session whose id is `typed`, or else starts with it. If that fits none, every
+    /// field of the result is `None`. If it fits several, that is an error.
     pub fn find(&self, typed: &str) -> Result<Found<'a>> {
         let mut found = Found::default();
         let mut fitting = self.starting_with(typed);

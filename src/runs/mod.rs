@@ -114,8 +114,8 @@ impl KnownRun<'_> {
         matches!(self.place, Location::InPlace(run) if run.shows(Meaning::Live))
     }
 
-    /// Whether it ended without finishing. A run that is still open has not failed yet, and a fork's
-    /// failure is its parent's.
+    /// Whether it ended without finishing. A run that is still open has not failed yet, and a
+    /// fork's failure is its parent's.
     pub fn failed(&self) -> bool {
         self.figures.outcome != Outcome::Finished && !self.is_live() && !self.is_fork()
     }

@@ -127,8 +127,8 @@ fn is_app(os: Os, process: &Process) -> bool {
     is_main_executable && !HELPERS.iter().any(|helper| process.command_line.contains(helper))
 }
 
-/// Whether this app may be using the folders in `swept`, which are paired with their owners. That is
-/// false only if it plainly runs for another user or another home.
+/// Whether this app may be using the folders in `swept`, which are paired with their owners. That
+/// is false only if it plainly runs for another user or another home.
 fn may_use(process: &Process, our_home: &Path, swept: &[(&Path, Option<u32>)]) -> bool {
     let other_owner = process.owner.is_some_and(|owner| {
         swept.iter().all(|(_, folder_owner)| folder_owner.is_some_and(|user| user != owner))

@@ -1,8 +1,8 @@
 //! Finds forks. A fork begins with a copy of its parent's lines, so the two share their kickoff's
 //! `uuid`, whether or not the app has a record of it.
 //!
-//! A *family* is all the runs that share a kickoff. The one that began first is the firing, and each
-//! of the others is a fork of it, whose usage is only what it added.
+//! A *family* is all the runs that share a kickoff. The one that began first is the firing, and
+//! each of the others is a fork of it, whose usage is only what it added.
 
 use std::collections::HashMap;
 use std::path::Path;

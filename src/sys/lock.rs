@@ -17,7 +17,8 @@ pub struct Lock {
 }
 
 impl Drop for Lock {
-    /// Closing the file is not enough while a child that has just been forked still has a copy of it.
+    /// Closing the file is not enough while a child that has just been forked still has a copy of
+    /// it.
     fn drop(&mut self) {
         let _ = self.file.unlock();
     }

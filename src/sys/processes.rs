@@ -128,8 +128,8 @@ fn look_at(pids: Option<&[u32]>, details: ProcessRefreshKind) -> Result<System> 
     must_list_us(system)
 }
 
-/// Fails for a listing that lacks our own process. A failed listing comes back empty, which must not
-/// be taken to mean that nothing runs.
+/// Fails for a listing that lacks our own process. A failed listing comes back empty, which must
+/// not be taken to mean that nothing runs.
 fn must_list_us(system: System) -> Result<System> {
     ensure!(system.process(Pid::from_u32(std::process::id())).is_some(), CANNOT_LIST);
     Ok(system)

@@ -49,7 +49,8 @@ impl ArchiveRules {
         Ok(())
     }
 
-    /// Like [`ArchiveRules::apply`], but only as far as [`ArchiveRules::record`] would write it down.
+    /// Like [`ArchiveRules::apply`], but only as far as [`ArchiveRules::record`] would write it
+    /// down.
     pub fn apply_certain(&self, trash: &mut Trash) -> Result<()> {
         let days = self.days_for_each(trash)?;
         extend(trash, &days, |days| days.certain);
@@ -82,7 +83,8 @@ impl ArchiveRules {
             let listed =
                 self.listed.iter().filter(|task| task.source == source && task.id == routine);
             let names: Vec<_> = listed.flat_map(ListedName::names).chain([routine]).collect();
-            // A section that matches nothing may have a slip in it, or a name that is no longer known.
+            // A section that matches nothing may have a slip in it, or a name that is no longer
+            // known.
             let may_be_meant = |(index, (section, _)): &(usize, &(String, Settings))| {
                 !matched.contains(index)
                     && (!self.knows_former_names

@@ -16,7 +16,8 @@ pub const FILE_NAME: &str = "manifest.json";
 #[derive(Deserialize, Serialize)]
 pub struct Manifest<Runs = Vec<TrashedRun>> {
     pub deleted_at: Timestamp,
-    /// A random text that is the same in all the manifests of one command. Releases up to 0.3.0 wrote none.
+    /// A random text that is the same in all the manifests of one command. Releases up to 0.3.0
+    /// wrote none.
     #[serde(default)]
     pub command_id: Option<String>,
     pub runs: Runs,

@@ -108,8 +108,8 @@ pub struct Sweeper<'a> {
 }
 
 impl Sweeper<'_> {
-    /// Moves the plan's due runs into the trash. `swept` is filled in as that goes on, so it is true
-    /// after an error too.
+    /// Moves the plan's due runs into the trash. `swept` is filled in as that goes on, so it is
+    /// true after an error too.
     pub fn sweep<'r>(mut self, plan: &Plan<'r>, swept: &mut Swept<'r>) -> Result<()> {
         if plan.due().next().is_none() {
             return Ok(());

@@ -30,8 +30,8 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 pub struct OutputOptions {
     pub json: bool,
     pub verbose: bool,
-    /// The flags that name this command's folders. A suggested command repeats them, or it would act
-    /// on another Claude folder.
+    /// The flags that name this command's folders. A suggested command repeats them, or it would
+    /// act on another Claude folder.
     pub folder_flags: Vec<String>,
 }
 

@@ -7,9 +7,12 @@ use super::words::{self, flag_and_value};
 use crate::job::installed::{DEFAULT_TIME, InstalledJob, Scheduler};
 use crate::job::scheduler::JobStatus;
 
-const LOGIN_ITEMS: &str = "macOS announces the job as a background item. It must be switched on in System Settings > General > Login Items, which installing cannot do.";
-const CONHOST: &str = "The task runs through conhost --headless, which security software may block. On a managed machine, ask your administrator to allow it.";
-pub const SCRIPT_EDITOR: &str = "To see notifications, open Script Editor, run the script display notification \"test\" once, and allow its notifications.";
+const LOGIN_ITEMS: &str = "macOS announces the job as a background item. It must be switched on \
+                           in System Settings > General > Login Items, which installing cannot do.";
+const CONHOST: &str = "The task runs through conhost --headless, which security software may \
+                       block. On a managed machine, ask your administrator to allow it.";
+pub const SCRIPT_EDITOR: &str = "To see notifications, open Script Editor, run the script display \
+                                 notification \"test\" once, and allow its notifications.";
 
 /// The JSON of a job.
 #[derive(Serialize)]
@@ -47,7 +50,11 @@ pub fn show(page: &mut Page, status: Option<&JobStatus>) {
     let gone = if status.binary_exists { "" } else { ", which is gone" };
     page.field("", format_args!("runs {}{gone}", job.binary.display()));
     if scheduler == Scheduler::Schtasks {
-        page.field("", "Windows cannot replace a program that is running, so remove the job before you upgrade.");
+        page.field(
+            "",
+            "Windows cannot replace a program that is running, so remove the job before you \
+             upgrade.",
+        );
     }
 }
 

@@ -26,7 +26,9 @@ use crate::sys::suggest::did_you_mean;
 use crate::trash::purge::Purged;
 use crate::trash::restore::Recovered;
 
-pub const CLOCK_JUMPED: &str = "The clock is more than 30 days past the last sweep. In case it is wrong, sweeps purge nothing by it for 20 hours. To free the disk now, use trash --empty.";
+pub const CLOCK_JUMPED: &str = "The clock is more than 30 days past the last sweep. In case it is \
+                                wrong, sweeps purge nothing by it for 20 hours. To free the disk \
+                                now, use trash --empty.";
 
 /// The notes beside a plan: likely mistakes, doubts, and what is left alone.
 pub fn of_plan(scan: &Scan, plan: &Plan) -> Vec<String> {
@@ -47,9 +49,11 @@ pub fn unknown_names(scan: &Scan, plan: &Plan) -> Vec<String> {
     let mut notes = unknown_routines(&plan.rules.routines, existing.clone());
     for (section, entry) in unmatched::misplaced(plan) {
         notes.push(format!(
-"The whitelist entry \"{}\" protects nothing, as its section \"{}\" is for other routines. Move it to the top level.",
-words::name(entry), words::name(section)
-));
+            "The whitelist entry \"{}\" protects nothing, as its section \"{}\" is for other \
+             routines. Move it to the top level.",
+            words::name(entry),
+            words::name(section)
+        ));
     }
     // One that holds a routine back is a fault. With `--routine`, the others are beside the point.
     if plan.rules.routines.is_empty() {
@@ -170,7 +174,8 @@ pub fn way_out_of_doubt(sign: Sign) -> &'static str {
             "explain names the copy; compare it with the original, and move it away."
         }
         (_, Meaning::Engaged) => {
-            "If that was not you, check such a run with explain, and look for a newer routine-sweeper."
+            "If that was not you, check such a run with explain, and look for a newer \
+             routine-sweeper."
         }
         (_, Meaning::Unlinked) => "To sweep such runs anyway, add --include-unlinked.",
         (_, Meaning::Damaged) => "To sweep such runs anyway, add --include-unreadable.",
@@ -180,10 +185,14 @@ pub fn way_out_of_doubt(sign: Sign) -> &'static str {
 
 fn foreign_data_dir(data_dir: &ScannedDataDir) -> Option<String> {
     let records = data_dir.rows + data_dir.cowork_rows;
-    (!data_dir.ours && records > 0).then(|| format!(
-"The app's records in {} ({}) belong to another Claude folder, so they only protect: none is removed. If they are this folder's, name that data dir with --desktop-dir.",
-data_dir.path.display(), count(records, "record"),
-))
+    (!data_dir.ours && records > 0).then(|| {
+        format!(
+            "The app's records in {} ({}) belong to another Claude folder, so they only protect: \
+             none is removed. If they are this folder's, name that data dir with --desktop-dir.",
+            data_dir.path.display(),
+            count(records, "record"),
+        )
+    })
 }
 
 pub fn failing(console: &Console, failing: &Failing) -> String {
@@ -205,12 +214,15 @@ pub fn cleanup(
     conversations: usize,
     runs: usize,
 ) -> Option<String> {
-    (conversations + runs > 0).then(|| format!(
-"Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within {WARNING_DAYS} days, for good. See {}.",
-number(layers.period().days as usize),
-words::counts(&[(conversations, "conversation"), (runs, "protected run")]),
-console.command("retention"),
-))
+    (conversations + runs > 0).then(|| {
+        format!(
+            "Claude Code's own {}-day cleanup (cleanupPeriodDays) will delete {} within \
+             {WARNING_DAYS} days, for good. See {}.",
+            number(layers.period().days as usize),
+            words::counts(&[(conversations, "conversation"), (runs, "protected run")]),
+            console.command("retention"),
+        )
+    })
 }
 
 /// Like [`cleanup`], for those of these sessions that are about to expire.
@@ -241,7 +253,8 @@ pub fn cowork_left_out(index: &Index) -> Option<String> {
     let note = if index.scan.has_cowork {
         return None;
     } else if has_swept() {
-        "Of Cowork's runs, only those that were swept are here. For the others, add --include-cowork."
+        "Of Cowork's runs, only those that were swept are here. For the others, add \
+         --include-cowork."
     } else if pile::has_any(index.scan) {
         "Cowork's runs are left out. To read those too, add --include-cowork."
     } else {
@@ -252,7 +265,8 @@ pub fn cowork_left_out(index: &Index) -> Option<String> {
 
 pub fn forced(app: &Sighting) -> String {
     format!(
-        "The desktop app is running ({}), so with --force the rows of swept runs may come back as \"Session not found on disk\". A sweep with the app closed clears those.",
+        "The desktop app is running ({}), so with --force the rows of swept runs may come back as \
+         \"Session not found on disk\". A sweep with the app closed clears those.",
         words::sighting(app)
     )
 }

@@ -83,7 +83,8 @@ impl<'a> Page<'a> {
         self.add(String::new());
     }
 
-    /// A list that may be folded. `show` adds the text of one item, which must not be a list itself.
+    /// A list that may be folded. `show` adds the text of one item, which must not be a list
+    /// itself.
     pub fn list<T>(&mut self, items: &[T], noun: &'static str, show: impl FnMut(&mut Page, &T)) {
         self.start_of_list(self.could_show(items), items.len(), noun, show);
     }
@@ -93,7 +94,8 @@ impl<'a> Page<'a> {
         if self.console.is_brief() { &items[..items.len().min(SCREEN_LINES + 1)] } else { items }
     }
 
-    /// Like [`Page::list`], given only the items that could be shown, and how many there are in all.
+    /// Like [`Page::list`], given only the items that could be shown, and how many there are in
+    /// all.
     pub(super) fn start_of_list<T>(
         &mut self,
         items: &[T],

@@ -6,7 +6,9 @@ use crate::plan::policy::Policy;
 use crate::plan::{Bucket, Routine};
 
 /// What is so under every policy that does not say otherwise.
-pub const ALWAYS: &str = "Unless the table says otherwise, a run also stays while it is open or was just active, and if you took part in it or pinned it. Where the newest runs stay, so does the last one that finished.";
+pub const ALWAYS: &str = "Unless the table says otherwise, a run also stays while it is open or \
+                          was just active, and if you took part in it or pinned it. Where the \
+                          newest runs stay, so does the last one that finished.";
 
 /// All that a routine's policy says, but for [`ALWAYS`].
 pub fn whole(routine: &Routine) -> String {

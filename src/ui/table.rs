@@ -16,7 +16,8 @@ const ROOM_FOR_PROSE: usize = 18;
 pub enum Column {
     Left(&'static str),
     Right(&'static str),
-    /// Routines' names. On a terminal they get the room that the others leave, and are cut in the middle.
+    /// Routines' names. On a terminal they get the room that the others leave, and are cut in the
+    /// middle.
     Name(&'static str),
     /// The last column, which is cut off at the edge of a terminal.
     Prose(&'static str),

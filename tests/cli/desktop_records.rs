@@ -120,7 +120,8 @@ fn marks_in_other_files_count_and_no_flag_lifts_a_pin() {
     );
     assert_eq!(
         home.plan("--keep 0"),
-        "forked:engaged hosted:live notified:pinned ordered:pinned plain:sweep spawned:engaged starred:pinned"
+        "forked:engaged hosted:live notified:pinned ordered:pinned plain:sweep spawned:engaged \
+         starred:pinned"
     );
     let lifted =
         home.json("scan --keep 0 --include-engaged --include-unreadable --include-restored");

@@ -13,7 +13,8 @@ fn config(home: &Home) -> String {
 #[test]
 fn set_previews_its_effect_then_edits_in_place_and_unset_undoes_it() {
     let home = home_with_reports();
-    let original = "{\r\n\t// Why five.\r\n\t\"keep\": 5, /* inline */\r\n\t\"routines\": {\r\n\t\t\"other\": {\"keep\": 1}\r\n\t}\r\n}\r\n";
+    let original = "{\r\n\t// Why five.\r\n\t\"keep\": 5, /* inline */\r\n\t\"routines\": \
+                    {\r\n\t\t\"other\": {\"keep\": 1}\r\n\t}\r\n}\r\n";
     home.config(original);
     let set = "policy set nightly-report --keep 1 --undo-days 1y";
     home.ok(set).says("would take 2 runs (before: 0)").says("dry run").says("--undo-days 1y --yes");

@@ -104,7 +104,10 @@ fn flags_take_their_last_value_and_cannot_be_abbreviated() {
     home.run("a", "r", DAY);
     home.session("b", 2.0 * DAY, &[user(kickoff("r")), user("hi")]);
     assert_eq!(
-        home.plan("--keep 9 --keep 0 --older-than 0.5 --live-window-minutes 1 --include-engaged --routine r"),
+        home.plan(
+            "--keep 9 --keep 0 --older-than 0.5 --live-window-minutes 1 --include-engaged \
+             --routine r"
+        ),
         "a:sweep b:sweep"
     );
     assert_eq!(

@@ -126,7 +126,8 @@ fn subagents_at_any_depth_show_a_person_but_their_prompts_do_not() {
     }
     assert_eq!(
         home.plan("--keep 0"),
-        "answered:engaged damaged:unreadable edited:engaged prompted:sweep refused:engaged writing:recent"
+        "answered:engaged damaged:unreadable edited:engaged prompted:sweep refused:engaged \
+         writing:recent"
     );
 }
 

@@ -59,7 +59,10 @@ pub fn whitelist_entry(text: &str) -> Parsed<String> {
 pub fn cleanup_period(text: &str) -> Parsed<u32> {
     let is_whole = |days: &f64| days.fract() == 0.0 && (1.0..=f64::from(u32::MAX)).contains(days);
     let days = parse_days(text).filter(is_whole).map(|days| days as u32);
-    days.ok_or("expected whole days, 1 or more, like 90, 12w or 1y (0 does not mean forever; 10y is ten years)")
+    days.ok_or(
+        "expected whole days, 1 or more, like 90, 12w or 1y (0 does not mean forever; 10y is ten \
+         years)",
+    )
 }
 
 pub fn wait(text: &str) -> Parsed<Wait> {

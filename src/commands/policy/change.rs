@@ -187,7 +187,8 @@ fn extension_of_trash(
     let takes = if is_for_real { "has taken" } else { "would take" };
     let until = context.console.day(first_expiry);
     Ok(Some(format!(
-        "The archive {takes} in {runs} from the trash, until {until} or later. No later policy shortens that."
+        "The archive {takes} in {runs} from the trash, until {until} or later. No later policy \
+         shortens that."
     )))
 }
 
@@ -208,7 +209,8 @@ fn whitelisted_in_trash(
         trash.restorable().filter(is_named).map(|swept| swept.run.expires_at).collect();
     Ok(expiries.iter().min().map(|&first| {
         format!(
-            "The whitelist does not keep what is already swept: {} that it names will be purged from {} on. {} brings a run back.",
+            "The whitelist does not keep what is already swept: {} that it names will be purged \
+             from {} on. {} brings a run back.",
             count(expiries.len(), "run"),
             console.day(first),
             console.command("keep ID")

@@ -26,7 +26,8 @@ use crate::ui::page::Page;
 use crate::ui::{notes, plan_json, plan_text, undo_time, words};
 
 const CANNOT_INSTALL: &str = "cannot install the job (--with chooses another scheduler)";
-const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app never quits, nothing is swept; quitting it for a moment is enough.";
+const APP_MUST_QUIT: &str = "The job sweeps only while the desktop app is closed. If the app \
+                             never quits, nothing is swept; quitting it for a moment is enough.";
 
 #[derive(Args)]
 pub struct InstallArgs {

@@ -35,8 +35,8 @@ pub enum EarlierJob<'a> {
     None,
     /// It is this Claude folder's, so its options carry over.
     Own(&'a InstalledJob),
-    /// `job.json` may have been copied from another Claude folder. With that folder's data dirs, the
-    /// job of a copy would remove the real app's records.
+    /// `job.json` may have been copied from another Claude folder. With that folder's data dirs,
+    /// the job of a copy would remove the real app's records.
     MaybeCopied(&'a InstalledJob),
     /// A scheduler has it, but `job.json` is missing or cannot be read.
     DetailsLost,
@@ -71,7 +71,9 @@ impl<'a> EarlierJob<'a> {
                 job_words::flags(job).join(" ")
             )),
             Self::DetailsLost => Some(
-                "The earlier job's options are lost. If it had any, such as --desktop-dir, give them again.".to_owned(),
+                "The earlier job's options are lost. If it had any, such as --desktop-dir, give \
+                 them again."
+                    .to_owned(),
             ),
         }
     }

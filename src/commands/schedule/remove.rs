@@ -79,8 +79,9 @@ pub fn steps(
     let mut steps = Vec::new();
     let mut asked_all = true;
     for scheduler in scheduler::ALL.into_iter().filter(|&scheduler| Some(scheduler) != except) {
-        let removal = scheduler::backend(scheduler).presence(address).and_then(|presence| match presence {
-            _ if presence.needs_removal() => scheduler::backend(scheduler).remove(address),
+        let backend = scheduler::backend(scheduler);
+        let removal = backend.presence(address).and_then(|presence| match presence {
+            _ if presence.needs_removal() => backend.remove(address),
             Presence::Unknown { .. } if Some(scheduler) == recorded && except.is_none() => bail!(
                 "the job was installed with {scheduler}, whose program is not in PATH, so it may \
                  still run. If that scheduler is gone for good, delete {}",

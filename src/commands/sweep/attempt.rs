@@ -92,7 +92,8 @@ impl<'s> Attempt<'s> {
         let rules = context.rules(&args.plan.policy, &args.plan.routine)?;
         let locked = context.locked_trash(inputs.lock);
 
-        // 1. Look for the app. This comes before the scan, since the app may change its pins until it quits.
+        // 1. Look for the app. This comes before the scan, since the app may change its pins until
+        // it quits.
         let guard = AppGuard::look(&context.folders, args.force, waiting.workers)?;
 
         // 2. Tidy the trash.

@@ -118,7 +118,8 @@ impl<'a> Sweep<'a> {
         let Sweep { invocation, args, .. } = *self;
         open_log(invocation, args)?;
         invocation.check_folders()?;
-        // Taking the lock would create the folder. Someone who uses only Cowork needs it all the same.
+        // Taking the lock would create the folder. Someone who uses only Cowork needs it all the
+        // same.
         if !invocation.claude_dir.exists() && args.plan.policy.include_cowork != Some(true) {
             let folder = invocation.claude_dir.display();
             return Ok(self.end_early(&format!("Nothing to sweep: no sessions in {folder} yet.")));

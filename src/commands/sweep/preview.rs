@@ -68,7 +68,8 @@ fn show(page: &mut Page, preview: &Preview, plan: &Plan, args: &SweepArgs) {
 fn would_refuse(app: &Sighting) -> String {
     let app = words::sighting(app);
     format!(
-        "The desktop app is running ({app}), so a sweep would refuse unless given --wait. {HOW_TO_QUIT}"
+        "The desktop app is running ({app}), so a sweep would refuse unless given --wait. \
+         {HOW_TO_QUIT}"
     )
 }
 

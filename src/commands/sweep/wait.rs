@@ -114,7 +114,8 @@ impl<'a> Waiting<'a> {
             if let Some(reason) = self.reason_to_give_up() {
                 return Ok(Waited::GiveUp(reason));
             }
-            // A clock that was set back counts too, or the waiter would sleep until it had caught up.
+            // A clock that was set back counts too, or the waiter would sleep until it had caught
+            // up.
             let now = clock.now();
             let has_passed = |span, since| now.duration_since(since).abs() >= span;
             if may_be_gone || has_passed(FULL_LOOK, last_look) {

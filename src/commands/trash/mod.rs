@@ -105,7 +105,10 @@ fn read(context: &Context, args: &TrashArgs, lock: Option<&Lock>) -> Result<Tras
     if let Err(error) = extend()
         && !args.include_archived
     {
-        return Err(Exit::Usage.because(format!("{error:#}. Without the config, nothing tells which runs are archived; mend it, or add --include-archived to delete those too")));
+        return Err(Exit::Usage.because(format!(
+            "{error:#}. Without the config, nothing tells which runs are archived; mend it, or \
+             add --include-archived to delete those too"
+        )));
     }
     Ok(trash)
 }

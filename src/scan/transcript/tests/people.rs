@@ -86,7 +86,8 @@ fn the_machine_is_no_person() {
     let system = json!({"isMeta": true, "promptSource": "system"});
     let notice = "<task-notification>x</task-notification>\nRead the output file.";
     let peer = "<cross-session-message from=\"a\">hi</cross-session-message>";
-    let resume = "I hit my usage limit while you were working, but it has reset now. Please continue from where you left off.";
+    let resume = "I hit my usage limit while you were working, but it has reset now. Please \
+                  continue from where you left off.";
     assert_after_kickoff(
         "auto",
         &[
@@ -101,7 +102,8 @@ fn the_machine_is_no_person() {
             &[said(format!("Another Claude session sent a message:\n{peer}"))],
             &[said("<ci-monitor-event>red</ci-monitor-event>")],
             &[queued(resume), user(resume, json!({"origin": {"kind": "human"}}))],
-            &[said(format!("The app was quit while you were working.\n\nPlease continue from where you left off.{REMINDER}"))],
+            &[said(format!("The app was quit while you were working.\n\nPlease continue from \
+                            where you left off.{REMINDER}"))],
             &[queued("Weiter."), user("Weiter.", json!({"hostSaysNotTyped": true, "origin": {"kind": "human"}}))],
             &[result(json!({"toolUseResult": "User rejected tool use", "interruptedByShutdown": true}))],
             &[user("[Request interrupted by user]", json!({"interruptedByShutdown": true}))],
@@ -186,7 +188,8 @@ fn prompts_are_counted_once_each() {
 
 const SLEPT: &str =
     "My computer went to sleep while you were working. Please continue from where you left off.";
-const COMPACTED: &str = "The context window filled up while you were working, so the conversation was compacted. Please continue from where you left off.";
+const COMPACTED: &str = "The context window filled up while you were working, so the conversation \
+                         was compacted. Please continue from where you left off.";
 
 /// The lines that the client writes for `/compact` with these arguments.
 fn compact(arguments: &str) -> Vec<String> {
