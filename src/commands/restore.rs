@@ -1,6 +1,6 @@
 //! `restore`: brings swept runs back. It works with a bad config too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
@@ -22,11 +22,8 @@ use crate::ui::console::Console;
 use crate::ui::findings::{self, Findings};
 use crate::ui::json::{Json, Lazy};
 use crate::ui::page::Page;
-use crate::ui::words::count;
+use crate::ui::words::{self, count};
 use crate::ui::{notes, run_words};
-
-/// Whoever restores this many runs is more likely undoing a sweep than rescuing them.
-const MANY: usize = 5;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("which").required(true).args(["ids", "routine", "last"]))]
@@ -196,7 +193,10 @@ fn outlast_cleanup(context: &Context, returned: &Returned, keep: Keep) -> Vec<St
 fn about_records(returned: &Returned) -> Vec<String> {
     let mut notes = Vec::new();
     if returned.app == App::MayBeRunning {
-        notes.push("The desktop app is running, so the rows return at its next launch.".to_owned());
+        notes.push(
+            "The desktop app is running, and will list these runs after its next launch."
+                .to_owned(),
+        );
     }
     for (waits, why, remedy) in [
         (
@@ -241,7 +241,17 @@ fn add_to_json(
     json.add("notes", notes);
 }
 
+/// Lists the runs. Of many, a first screen has only the number for each routine.
 fn list(page: &mut Page, verb: &str, entries: &[&Entry]) {
+    if page.console.is_brief() && entries.len() >= notes::MANY_RESTORED {
+        let mut by_routine = BTreeMap::new();
+        for Entry { run, .. } in entries {
+            *by_routine.entry(words::routine(&run.routine, run.source())).or_insert(0) += 1;
+        }
+        return page.list(&Vec::from_iter(by_routine), "routine", |page, (routine, runs)| {
+            page.clipped_row(format_args!("{verb} {} of {routine}", count(*runs, "run")))
+        });
+    }
     page.list(entries, "run", |page, Entry { run, .. }| {
         run_words::done(page, verb, &run.session_id, run.ran_at, &run.routine)
     });
@@ -254,19 +264,23 @@ fn show_summary(page: &mut Page, entries: &[&Entry], keep: Keep) {
         runs += &format!(", swept on {}", page.console.minute(first.sweep.deleted_at));
     }
     if keep == Keep::No {
-        return page.say(format_args!(
+        page.say(format_args!(
             "Restored {runs}. The next sweep goes by your policy, and may take them again."
+        ));
+        if entries.iter().any(|entry| entry.is_archived()) {
+            page.say("They have left the archive, so that policy also sets their undo time anew.");
+        }
+        return;
+    }
+    if entries.len() < notes::MANY_RESTORED {
+        return page.say(format_args!(
+            "Restored {runs}. Sweeps leave a restored run alone until you let it go with keep \
+             --remove ID."
         ));
     }
     page.say(format_args!(
-        "Restored {runs}. Sweeps leave a restored run alone until you let it go with keep \
-         --remove ID."
+        "Restored {runs}. Sweeps now leave them alone. To sweep them after all, add \
+         --include-restored to a sweep, which also takes every run that you restored before. For \
+         single runs there is keep --remove ID, and restore --no-keep protects none."
     ));
-    if entries.len() >= MANY {
-        page.say(
-            "If you only mean to mend the policy and sweep again, give that sweep \
-             --include-restored, which also applies to every run that you restored before. Next \
-             time, restore --no-keep puts runs back without protecting them.",
-        );
-    }
 }

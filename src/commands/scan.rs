@@ -87,6 +87,7 @@ impl<'a> Preview<'a> {
         let cowork = pile::left_alone(scan, &pile::in_each_data_dir(scan), &plan.left_alone);
         findings.notes.splice(..0, notes::cowork_left_alone(cowork));
         findings.notes.extend(notes::without_effect(plan, &plan.rules.flags, |_| true));
+        findings.notes.extend(notes::kept_as_restored(plan));
         findings.job_faults = context.health().faults(findings.faults(), plan.due().count());
         Preview { context, scan, plan, has_cowork_runs: cowork.runs > 0, findings }
     }

@@ -95,7 +95,8 @@ impl<'a> Plan<'a> {
     /// The verdict on a run with its routine's policy, unless the run was not planned.
     pub fn verdict_on(&self, run: &Run) -> Option<(&Verdict<'a>, &Policy)> {
         let routine = self.routine(&run.routine, run.source)?;
-        let verdict = routine.verdicts.iter().find(|verdict| verdict.run.id == run.id)?;
+        let newer = routine.verdicts.partition_point(|verdict| age(verdict.run) < age(run));
+        let verdict = routine.verdicts[newer..].iter().find(|verdict| verdict.run.id == run.id)?;
         Some((verdict, &routine.policy))
     }
 
@@ -136,6 +137,11 @@ pub fn of_scan<'a>(
     plan(&scan.runs, &rules, unexplained.into_unmatched(&scan.runs), now)
 }
 
+/// The order of a routine's runs, in which the newest comes first.
+fn age(run: &Run) -> impl Ord + use<> {
+    Reverse((run.last_message, run.modified))
+}
+
 /// Gives each run its verdict. It fails only for a pattern that is too large to compile.
 fn plan<'a>(
     runs: &'a [Run],
@@ -153,9 +159,7 @@ fn plan<'a>(
     let mut routines = Vec::new();
     let mut left_alone = Vec::new();
     for ((name, source), mut runs) in by_routine {
-        runs.sort_by_cached_key(|&run| {
-            (Reverse((run.last_message, run.modified)), run.files.last().map(|file| &file.path))
-        });
+        runs.sort_by_cached_key(|&run| (age(run), run.files.last().map(|file| &file.path)));
         let names: BTreeSet<_> = runs.iter().flat_map(|run| run.names()).collect();
         let (policy, sections) =
             all_sections.policy_for(source, name, &Vec::from_iter(names.iter().copied()));

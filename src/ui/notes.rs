@@ -12,7 +12,7 @@ use crate::model::run::{Ordinary, Run, Source};
 use crate::plan::policy::Settings;
 use crate::plan::setting::SETTINGS;
 use crate::plan::unmatched::{self, UnmatchedName};
-use crate::plan::{Plan, Routine, Verdict};
+use crate::plan::{Bucket, Plan, Routine, Verdict};
 use crate::runs::failing::Failing;
 use crate::runs::index::Index;
 use crate::scan::Scan;
@@ -25,6 +25,9 @@ use crate::scan::folders::Folders;
 use crate::sys::suggest::did_you_mean;
 use crate::trash::purge::Purged;
 use crate::trash::restore::Recovered;
+
+/// Whoever restores this many runs is more likely undoing a sweep than rescuing them.
+pub const MANY_RESTORED: usize = 5;
 
 pub const CLOCK_JUMPED: &str = "The clock is more than 30 days past the last sweep. In case it is \
                                 wrong, sweeps purge nothing by it for 20 hours. To free the disk \
@@ -116,6 +119,20 @@ pub fn without_effect(
     notes
 }
 
+/// Says so if many runs stay only because they were restored, as after a whole sweep was undone.
+pub fn kept_as_restored(plan: &Plan) -> Option<String> {
+    let is_only_restored =
+        |verdict: &&Verdict| verdict.reasons.len() == 1 && verdict.has(Bucket::Restored);
+    let runs = plan.kept().filter(is_only_restored).count();
+    (runs >= MANY_RESTORED).then(|| {
+        format!(
+            "{} stay only because you restored them. To sweep them all, whenever they were \
+             restored, add --include-restored.",
+            count(runs, "run")
+        )
+    })
+}
+
 /// Says in a line that Claude Code is about to delete conversations, while nobody has chosen a
 /// period for that. It opens nothing in a project.
 pub fn conversations_expiring(console: &Console, folders: &Folders, scan: &Scan) -> Option<String> {
@@ -166,7 +183,7 @@ fn held_back(plan: &Plan) -> Vec<String> {
 /// What a person can do about runs that this sign holds back.
 pub fn way_out_of_doubt(sign: Sign) -> &'static str {
     match (sign, sign.meaning()) {
-        (Sign::UnreadableFile, _) => "Mend that file, or move it away if it is a leftover.",
+        (Sign::UnreadableFile, _) => "They stay until it can be read; status says what to do.",
         (Sign::ProjectsUnlisted, _) => "Make that folder readable, or remove the link.",
         (Sign::TranscriptsElsewhere, _) => "Use the --claude-dir that the app uses.",
         (Sign::HalfMoved, _) => "The next sweep --yes or restore puts that right.",

@@ -137,7 +137,7 @@ pub fn sighting(app: &Sighting) -> String {
     }
 }
 
-pub const NO_RUNS: &str = "No runs found, in place, in the trash or in the history.";
+pub const NO_RUNS: &str = "No runs found, not even among those that were swept.";
 pub const HOW_TO_QUIT: &str =
     "Quit it from its menu or tray icon; closing the window does not quit it.";
 

@@ -165,7 +165,9 @@ fn the_advice_for_a_data_dir_that_is_denied_is_to_grant_access() {
             each_case([("scan --keep 0", 1), ("explain a --keep 0", 0), (SWEEP, 1)])
         {
             let ran = home.exits_unprivileged(code, command);
-            assert!(!format!("{ran:?}").contains("unlinked"), "{ran:?}");
+            for wrong_advice in ["unlinked", "move it away"] {
+                assert!(!format!("{ran:?}").contains(wrong_advice), "{ran:?}");
+            }
         }
         home.exits_unprivileged(1, "status --check")
             .says("Full Disk Access")

@@ -30,6 +30,23 @@ fn sweep_then_restore_gives_the_same_tree(home: Home) {
 }
 
 #[test]
+fn previews_say_so_when_an_undone_sweep_is_why_nothing_goes() {
+    let home = Home::new();
+    for number in 0..5 {
+        home.run(&format!("id{number}"), "nightly", DAY);
+    }
+    home.ok(SWEEP);
+    home.exits(1, "restore nightly").warns("give it with --routine");
+    home.ok("restore id0");
+    home.ok("scan --keep 0").never_says("--include-restored");
+    home.ok("restore --last");
+    for command in each_case(["scan --keep 0", "sweep --keep 0", SWEEP]) {
+        home.ok(command).says("5 runs stay only because you restored them");
+    }
+    home.ok("scan").never_says("--include-restored");
+}
+
+#[test]
 fn a_restore_undoes_a_sweep() {
     sweep_then_restore_gives_the_same_tree(Home::new());
 }
@@ -137,7 +154,7 @@ fn a_record_that_the_app_wrote_back_stays_unless_it_lost_its_transcript() {
     home.record("unlinked", json!({"cliSessionId": null}));
 
     let app = home.registry_entry("1", json!({"pid": null, "entrypoint": "claude-desktop"}));
-    home.ok("restore --last").says("rows return at its next launch").says("Quit the app");
+    home.ok("restore --last").says("after its next launch").says("Quit the app");
     assert!(fs::read_to_string(newer).unwrap().contains("from the app"));
     assert!(home.transcript("unlinked").exists());
     assert!(fs::read(&unlinked).unwrap() != good);

@@ -51,6 +51,9 @@ impl TrashedArgs {
         for typed in &self.ids {
             match ids.find(typed)?.trashed {
                 Some(entry) => in_trash.push(entry.run.session_id.clone()),
+                None if trash.restorable().any(|entry| entry.run.routine == *typed) => failed.push(
+                    NotDone::new(typed, "that is a routine's name, so give it with --routine"),
+                ),
                 None => failed.push(NotDone::new(typed, &reason)),
             }
         }

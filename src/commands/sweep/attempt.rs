@@ -141,10 +141,11 @@ impl<'s> Attempt<'s> {
             let app = app::look_now(&context.folders, Workers::Count).ok().flatten();
             findings.notes.extend(app.as_ref().map(notes::forced));
         }
-        // Measuring Cowork's runs can mean reading gigabytes, which a job would do for nobody.
+        // These are for a person, and measuring Cowork's runs can mean reading gigabytes.
         if !args.is_unattended() {
             let cowork = pile::left_alone(scan, &pile::in_each_data_dir(scan), &plan.left_alone);
             findings.notes.extend(notes::cowork_left_alone(cowork));
+            findings.notes.extend(notes::kept_as_restored(plan));
         }
 
         Ok(match self.swept.stopped_by {
