@@ -1,6 +1,6 @@
 //! Which runs a listing is about.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Weekday};
 use jiff::{Span, ZonedDateTime};
 
 use super::KnownRun;
@@ -11,6 +11,8 @@ pub enum Day {
     Date(Date),
     /// 0 is today.
     Ago(i32),
+    /// The latest such day, which may be today.
+    Weekday(Weekday),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,9 +42,11 @@ impl Filter<'_> {
 
     /// Whether a run passes all that can be told without its text, or the other runs.
     pub fn accepts(&self, run: &KnownRun, now: &ZonedDateTime) -> bool {
+        let ago = |days: i32| now.date().saturating_sub(Span::new().days(days));
         let date = |day| match day {
             Day::Date(date) => date,
-            Day::Ago(days) => now.date().saturating_sub(Span::new().days(days)),
+            Day::Ago(days) => ago(days),
+            Day::Weekday(weekday) => ago(now.date().weekday().since(weekday).into()),
         };
         let ran_on = || now.time_zone().to_datetime(run.figures.ran_at).date();
         let is_since = |since| match since {

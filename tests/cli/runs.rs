@@ -7,6 +7,18 @@ use crate::sandbox::*;
 use crate::setups::*;
 
 #[test]
+fn a_weekday_means_the_latest_such_day() {
+    let home = Home::new();
+    home.run("this-week", "r", 3.0 * DAY);
+    home.run("last-week", "r", 10.0 * DAY);
+    let then = jiff::Timestamp::from_millisecond(epoch_ms(3.0 * DAY)).unwrap();
+    for format in each_case(["%A", "%a"]) {
+        let command = format!("runs --on {}", then.strftime(format));
+        assert_eq!(ids(&home.json(&command)["runs"]), "this-week");
+    }
+}
+
+#[test]
 fn runs_lists_every_place_alike_newest_first() {
     let home = home_with_three_places();
     let runs = home.json("runs")["runs"].take();

@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::{Date, Time};
+use jiff::fmt::strtime::BrokenDownTime;
 use jiff::{Span, SpanRelativeTo};
 
 use crate::commands::sweep::Wait;
@@ -28,12 +29,17 @@ pub fn days(text: &str) -> Parsed<f64> {
 }
 
 pub fn day(text: &str) -> Parsed<Day> {
-    match text.trim() {
+    let text = text.trim().to_lowercase();
+    let parsed = |format| BrokenDownTime::parse(format, &text).ok();
+    let weekday = || parsed("%A").or_else(|| parsed("%a"))?.weekday().map(Day::Weekday);
+    match &*text {
         "today" => Ok(Day::Ago(0)),
         "yesterday" => Ok(Day::Ago(1)),
         date => Date::strptime("%F", date)
+            .ok()
             .map(Day::Date)
-            .map_err(|_| "expected a date like 2027-01-31, today or yesterday"),
+            .or_else(weekday)
+            .ok_or("expected a date like 2027-01-31, or a day like yesterday or tuesday"),
     }
 }
 
