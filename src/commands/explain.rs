@@ -82,7 +82,7 @@ struct Rule {
     reason: String,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 struct Clue {
     file: String,
     line: Option<u64>,
@@ -95,7 +95,10 @@ fn clues(evidence: &[Evidence]) -> Vec<Clue> {
         line: evidence.line,
         shows: reasons::sign(evidence.sign),
     };
-    evidence.iter().map(clue).collect()
+    let mut clues: Vec<_> = evidence.iter().map(clue).collect();
+    // A list can name a run by several of its ids.
+    clues.dedup();
+    clues
 }
 
 fn serialize_instant<S: Serializer>(

@@ -152,9 +152,10 @@ fn describe(page: &mut Page, layers: &Layers, expiring: &[Expiring]) {
     let now = console.now();
     page.field("Period", period(&layers.period()));
     match layers.desktop_days() {
-        None => {
-            page.field("Desktop app", "its sessions are exempt until deleted or archived there")
-        }
+        None => page.field(
+            "Desktop app",
+            "its sessions are exempt, until you delete or archive them in it",
+        ),
         Some(days) => page.field(
             "Desktop app",
             format_args!(

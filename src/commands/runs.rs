@@ -33,7 +33,7 @@ use crate::ui::{notes, run_words};
 pub struct RunsArgs {
     #[command(flatten)]
     pub range: RangeArgs,
-    /// Only runs of this day: 2027-01-31, today, yesterday
+    /// Only runs of this day: 2027-01-31, today, yesterday, tuesday
     #[arg(long, value_name = "DATE", value_parser = values::day)]
     pub on: Option<Day>,
     /// Only runs that did not finish
@@ -162,7 +162,7 @@ pub fn findings(index: &Index, filter: &Filter) -> Findings {
 
 fn not_searched(unsearched: &Unsearched) -> Vec<String> {
     let causes = [
-        (unsearched.purged, "purged run", ": the history keeps no words"),
+        (unsearched.purged, "purged run", ": what was said is gone"),
         (unsearched.unreadable, "run", ": the transcript cannot be read"),
         (unsearched.too_long, "run", " to the end: the text is over the limit"),
     ];

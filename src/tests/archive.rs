@@ -18,6 +18,15 @@ fn two_routines() -> Home {
 }
 
 #[test]
+fn policy_set_says_so_if_a_longer_time_is_too_short_to_extend_the_trash() {
+    let home = two_routines();
+    run(&home, &format!("{SWEEP} --routine report"));
+    let warns = |flags| run(&home, &format!("policy set {flags}")).1.contains("still purged");
+    let flags = ["--undo-days 30", "--undo-days 31", "--undo-days 3", "r --undo-days 30"];
+    assert_eq!(flags.map(warns), [true, false, false, false]);
+}
+
+#[test]
 fn a_slip_in_the_name_of_a_routine_that_is_only_in_the_trash_is_refused() {
     let home = two_routines();
     run(&home, SWEEP);

@@ -100,7 +100,7 @@ fn clauses(policy: &Policy, with_basics: bool) -> Vec<String> {
 fn undo_time(policy: &Policy) -> String {
     match policy.undo_days {
         0.0 => "delete for good, with no undo".to_owned(),
-        days if policy.archives() => format!("archive the rest for {}", words::days(days)),
+        days if policy.archives() => format!("archive swept runs for {}", words::days(days)),
         days => format!("{} to undo a sweep", words::days(days)),
     }
 }

@@ -25,13 +25,13 @@ pub fn bucket(bucket: Bucket) -> &'static str {
     }
 }
 
-/// For a terminal. It reads after a number: "3 you replied to".
+/// For a terminal. It reads after a number: "3 you took part in".
 pub fn plainly(bucket: Bucket) -> &'static str {
     match bucket {
         Bucket::Newest => "newest",
         Bucket::Live => "still open",
         Bucket::Recent => "just active",
-        Bucket::Engaged => "you replied to or marked",
+        Bucket::Engaged => "you took part in",
         Bucket::Whitelist => "whitelisted",
         Bucket::Young => "too young",
         Bucket::Pinned => "pinned",
@@ -43,7 +43,7 @@ pub fn plainly(bucket: Bucket) -> &'static str {
         Bucket::Failed => "failed",
         Bucket::Weekly => "weekly",
         Bucket::Monthly => "monthly",
-        Bucket::LastGood => "last good",
+        Bucket::LastGood => "last to finish",
     }
 }
 

@@ -75,7 +75,7 @@ fn nothing_changes_without_yes_and_dry_run_beats_yes() {
     let before = home.whole_tree();
     home.ok("sweep --keep 0")
         .says("dry run")
-        .says("To sweep: routine-sweeper sweep --yes --keep 0");
+        .says("To do it: routine-sweeper sweep --yes --keep 0");
     home.ok("sweep --keep 0 --yes --dry-run").says("dry run");
     for reading in each_case([
         "scan",

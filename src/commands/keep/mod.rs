@@ -118,7 +118,7 @@ fn keep(
         kept_ids.extend(restored.entries().iter().map(|entry| entry.run.session_id.clone()));
         needs_mending = restored.needs_mending();
         notes.extend((!restored.entries().is_empty()).then(|| {
-            format!("Brought {} back from the trash.", count(restored.entries().len(), "run"))
+            format!("Restored {}, which had been swept.", count(restored.entries().len(), "run"))
         }));
         notes.extend(restored.notes);
         failed.extend(restored.failed);

@@ -7,20 +7,20 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
 use jiff::Timestamp;
 
+use super::swept;
 use crate::commands::cleanup_threat::CleanupThreat;
 use crate::commands::context::Context;
 use crate::commands::{Invocation, flags};
 use crate::config::edit::{self, Edit, Unset};
-use crate::config::{self, Config};
+use crate::config::{self};
 use crate::plan::policy::{Rules, Settings};
-use crate::plan::{Plan, Routine, lasting, near, pattern, whitelist};
+use crate::plan::{Plan, Routine, lasting, near};
 use crate::scan::Options;
 use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
-use crate::trash::contents::{self, Entry, Trash};
-use crate::ui::console::Console;
+use crate::trash::contents::{Entry, Trash};
 use crate::ui::page::Page;
-use crate::ui::words::{self, count, number, runs_and_size};
+use crate::ui::words::{self, count, number};
 use crate::ui::{notes, plan_text, policy_words};
 
 #[derive(Subcommand)]
@@ -101,7 +101,7 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
         refuse_comment(section, &after.rules)?;
     }
     let file = config::path(&invocation.claude_dir);
-    let extended = extension_of_trash(&context, &new_config, target.yes)?;
+    let extended = swept::extended(&context, &new_config, target.yes)?;
     if let Some(lock) = &lock {
         context.save_config(lock, &scan, &text)?;
     }
@@ -116,7 +116,12 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
             None => target.routine.is_none(),
         };
         findings.notes.splice(..0, notes::without_effect(&after, settings, is_for));
-        findings.notes.extend(whitelisted_in_trash(console, settings, &trash)?);
+        findings.notes.extend(swept::whitelisted(console, settings, &trash)?);
+        let concerned = trash.restorable().filter(|Entry { run, .. }| {
+            target.routine.as_ref().is_none_or(|name| *name == run.routine)
+                || after.routine(&run.routine, run.source()).is_some_and(is_for)
+        });
+        findings.notes.extend(swept::not_extended(console, settings, concerned));
         if section.is_some() && settings.whitelist.is_empty() {
             let whitelisted = after
                 .routines
@@ -163,61 +168,6 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Says which runs in the trash get a later expiry by the new config, if any do.
-fn extension_of_trash(
-    context: &Context,
-    new_config: &Config,
-    is_for_real: bool,
-) -> Result<Option<String>> {
-    let mut trash = contents::read(&context.own());
-    context.archive_rules(context.config()?).apply_certain(&mut trash)?;
-    let before: Vec<_> = trash.entries.iter().map(|entry| entry.run.expires_at).collect();
-    context.archive_rules(new_config).apply_certain(&mut trash)?;
-    let extended: Vec<_> = trash
-        .entries
-        .iter()
-        .zip(before)
-        .filter(|(entry, before)| entry.run.expires_at > *before)
-        .map(|(entry, _)| entry)
-        .collect();
-    let Some(first_expiry) = extended.iter().map(|entry| entry.run.expires_at).min() else {
-        return Ok(None);
-    };
-    let runs = runs_and_size(extended.iter().map(|entry| entry.run.bytes));
-    let takes = if is_for_real { "has taken" } else { "would take" };
-    let until = context.console.day(first_expiry);
-    Ok(Some(format!(
-        "The archive {takes} in {runs} from the trash, until {until} or later. No later policy \
-         shortens that."
-    )))
-}
-
-/// Says so if a new whitelist entry names runs that are in the trash, which no whitelist keeps.
-fn whitelisted_in_trash(
-    console: &Console,
-    settings: &Settings,
-    trash: &Trash,
-) -> Result<Option<String>> {
-    let entries = pattern::compile(&settings.whitelist)?;
-    let is_named = |swept: &&Entry| {
-        entries.iter().any(|entry| {
-            entry.matches(&swept.run.routine)
-                || swept.run.ids().any(|id| whitelist::names_id(entry, id))
-        })
-    };
-    let expiries: Vec<_> =
-        trash.restorable().filter(is_named).map(|swept| swept.run.expires_at).collect();
-    Ok(expiries.iter().min().map(|&first| {
-        format!(
-            "The whitelist does not keep what is already swept: {} that it names will be purged \
-             from {} on. {} brings a run back.",
-            count(expiries.len(), "run"),
-            console.day(first),
-            console.command("keep ID")
-        )
-    }))
-}
-
 /// What a change to the config does to the next sweep.
 struct Effect<'a> {
     due_before: usize,
@@ -247,7 +197,7 @@ impl<'a> Effect<'a> {
     fn show(&self, page: &mut Page, target: &PolicyTarget, after: &Plan) {
         if target.routine.is_none() {
             let general = policy_words::changes(&after.rules.general());
-            page.say(format_args!("Policy for routines with none of their own: {general}."));
+            page.say(format_args!("Policy, unless a routine's own says otherwise: {general}."));
             let special =
                 self.changed.iter().filter(|routine| policy_words::changes_for(routine) != general);
             page.list(&Vec::from_iter(special), "routine", |page, routine| {

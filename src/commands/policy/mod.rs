@@ -1,6 +1,7 @@
 //! `policy`: what applies to each routine. `change.rs` has `policy set` and `policy unset`.
 
 mod change;
+mod swept;
 
 use std::collections::BTreeSet;
 use std::path::Path;

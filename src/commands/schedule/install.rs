@@ -175,7 +175,9 @@ fn show_options(page: &mut Page, job: &InstalledJob) {
 
 fn show_first_run(page: &mut Page, claude_dir: &Path, plan: &Plan) {
     page.field("Log", scheduler::log_file(claude_dir).display());
-    page.field("Policy", format_args!("from {}", config::path(claude_dir).display()));
+    let config = config::path(claude_dir);
+    let absent = if config.exists() { "" } else { " (none yet)" };
+    page.field("Policy", format_args!("from {}{absent}", config.display()));
     page.field(
         "First run",
         format_args!(
@@ -194,7 +196,8 @@ fn show_closing(page: &mut Page, args: &InstallArgs) {
     let console = page.console;
     page.blank();
     if args.yes {
-        return page.suggest("Installed. To see that it works", &console.command("status"));
+        page.suggest("Installed. To see that it works", &console.command("status"));
+        return page.suggest("To remove it", &console.command("schedule remove --yes"));
     }
     let mut flags = args.job.to_arguments();
     flags.push("--yes".to_owned());

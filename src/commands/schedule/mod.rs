@@ -120,7 +120,8 @@ fn describe(step: &Step) -> StepJson<'_> {
 
 fn show_steps(page: &mut Page, steps: &[Step]) {
     if page.console.is_brief() {
-        return page.field("Steps", format_args!("{}; -v shows each", steps.len()));
+        return page
+            .field("Changes", format_args!("{} in your scheduler; -v shows each", steps.len()));
     }
     page.heading("Steps");
     for StepJson { step, text } in steps.iter().map(describe) {

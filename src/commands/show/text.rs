@@ -14,8 +14,8 @@ pub(super) fn show(page: &mut Page, shown: &Shown) {
     page.blank();
     match (&shown.conversation, &shown.run.place) {
         (_, Location::Gone(_)) => page.say(
-            "The history keeps no words. To keep what runs say for longer, raise --undo-days with \
-             policy set.",
+            "What it said was deleted with it. A longer --undo-days in policy set keeps that \
+             longer.",
         ),
         (Err(error), _) => page.say(format_args!("Its transcript cannot be read: {error}.")),
         (Ok(conversation), _) => show_conversation(page, conversation),

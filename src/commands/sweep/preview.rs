@@ -62,7 +62,7 @@ fn show(page: &mut Page, preview: &Preview, plan: &Plan, args: &SweepArgs) {
         undo_time::destinations(plan.due())
     ));
     let sweep = if args.force { "sweep --yes --force" } else { "sweep --yes" };
-    page.suggest("To sweep", &page.console.command_with(sweep, &args.plan.to_arguments()));
+    page.suggest("To do it", &page.console.command_with(sweep, &args.plan.to_arguments()));
 }
 
 fn would_refuse(app: &Sighting) -> String {

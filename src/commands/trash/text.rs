@@ -42,7 +42,7 @@ pub fn contents(page: &mut Page, trash: &Trash, args: &TrashArgs) {
         "{} can be restored. The runs command finds one by its date or text.",
         places.join(" and ")
     ));
-    page.suggest("To undo the latest sweep", &console.command("restore --last"));
+    page.suggest("To undo the latest of these sweeps", &console.command("restore --last"));
 }
 
 fn say_empty(page: &mut Page, trash: &Trash, args: &TrashArgs) {
