@@ -5,6 +5,7 @@ python3 benches/run.py [reading] [archive] [memory] [commands] [moving] [gaps] [
 With no section named, it runs them all. SWEEPER names a binary to time instead of a new build.
 """
 
+import os
 import shutil
 import statistics
 import sys
@@ -77,29 +78,38 @@ def reading(program: list[str]) -> None:
 
 
 def archive(program: list[str]) -> None:
-    """`scan` and ccusage read the runs in place. Then a sweep moves them all into the archive."""
-    timings = {"Warm": repeated, "Cold": cold}
-    with generated(Folder(runs=3000)) as home:
+    """`scan` and ccusage read the runs in place, and the others hard links to them in the archive.
 
-        def timed(command: list[str]) -> dict[str, Result]:
-            return {cache: timing(command, home) for cache, timing in timings.items()}
-
-        scan, ccusage = timed([*program, "scan"]), timed(harness.ccusage())
+    The commands take turns, so that a busy moment of the machine slows them all alike.
+    """
+    table(
+        "3,000 runs", "`stats`", "ccusage", "`runs --grep`", "`scan`", "`--grep`/`scan`", "`runs`"
+    )
+    with generated(Folder(runs=3000)) as home, tempfile.TemporaryDirectory() as other:
+        swept = Path(shutil.copytree(home, Path(other, "home"), copy_function=os.link))
         flags = "--keep 0 --include-engaged --undo-days 1y"
-        harness.output(program + SWEEP + flags.split(), home)
-        stats, runs = timed([*program, "stats"]), timed([*program, "runs"])
-        grep = timed([*program, "runs", "--grep", "zebra"])
-    table("3,000 archived runs", "`stats`", "ccusage", "`runs --grep`", "`scan`", "`runs`")
-    for cache in timings:
-        share = f"{scan[cache].seconds:.2f} s (`--grep` takes {{:.2f}} of that)"
-        row(
-            cache,
-            shown(stats[cache]),
-            beside(stats[cache], ccusage[cache]),
-            shown(grep[cache]),
-            share.format(grep[cache].seconds / scan[cache].seconds),
-            shown(runs[cache]),
-        )
+        harness.output(program + SWEEP + flags.split(), swept)
+        each = [
+            ([*program, "stats"], swept),
+            (harness.ccusage(), home),
+            ([*program, "runs", "--grep", "zebra"], swept),
+            ([*program, "scan"], home),
+            ([*program, "runs"], swept),
+        ]
+
+        def timed(command: list[str], where: Path, is_cold: bool) -> Result:
+            if is_cold:
+                harness.forget_cache(where)
+            return measure(command, where)
+
+        for cache, repeats in [("Warm", REPEATS), ("Cold", 3)]:
+            turns = [[timed(*one, cache == "Cold") for one in each] for _ in range(repeats)]
+            stats, ccusage, grep, scan, runs = (
+                median(list(one)) for one in zip(*turns, strict=True)
+            )
+            ratio = f"{grep.seconds / scan.seconds:.2f}"
+            cells = shown(stats), beside(stats, ccusage), shown(grep), shown(scan), ratio
+            row(cache, *cells, shown(runs))
 
 
 def memory(program: list[str]) -> None:
