@@ -91,5 +91,5 @@ fn a_doubt_that_0_3_0_recorded_still_holds() {
     let last = serde_json::json!({"version": 1, "at": at, "result": "idle", "message": "", "failures": [], "clock_doubted_at": at});
     std::fs::remove_file(home.own().join("clock.json")).unwrap();
     write(&home.own().join("last-sweep.json"), last.to_string());
-    assert_eq!([YEAR + 1, YEAR + 21].map(|hours| sweep_hours_ahead(&home, hours)), [true, false]);
+    assert_eq!([YEAR + 1, YEAR + 20].map(|hours| sweep_hours_ahead(&home, hours)), [true, false]);
 }
