@@ -38,6 +38,8 @@ impl<'a> Abridged<'a> {
     }
 }
 
+// Most x86-64 processors have AVX2, but a program for all of them has to find that out as it runs.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
     let bytes = line.as_bytes();
     let is_plain_at = |at: usize| bytes[at - 1..].first_chunk().is_some_and(is_plain);
@@ -66,6 +68,7 @@ fn abridge<'a>(line: &str, short: &'a mut String) -> Option<&'a str> {
 }
 
 /// Whether a chunk is plain. `bytes` begins with the byte before the chunk.
+#[inline(always)]
 fn is_plain(bytes: &[u8; CHUNK + 1]) -> bool {
     let mut special = 0;
     for index in 0..CHUNK {
