@@ -72,20 +72,23 @@ pub fn make_new_folder(path: &Path) -> Result<()> {
 }
 
 /// Creates or replaces a file, atomically and durably. A replaced file keeps its mode and owner.
-pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn write(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
     write_if(path, fill, || Ok(()))
 }
 
 /// Like [`write`]. `may_replace` is asked at the last moment, and its error leaves the old file.
 pub fn write_if(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     may_replace: impl Fn() -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let temporary =
             change(|| tempfile::Builder::new().suffix(PARTIAL).tempfile_in(parent(path)))?;
-        let mut writer = BufWriter::new(temporary.as_file());
+        let mut writer = BufWriter::with_capacity(128 << 10, temporary.as_file());
         change(|| fill(&mut writer).and_then(|()| writer.flush()))?;
         drop(writer);
         if let Some(old) = files::look(path)? {

@@ -1,7 +1,8 @@
 //! Writes the files that a command was asked for by name: the config, Claude Code's settings, and
 //! an export. A link stays a link, and a file that is read-only stays as it is.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -9,7 +10,10 @@ use anyhow::{Result, ensure};
 use super::{disk, files};
 
 /// Replaces a file with what `fill` writes.
-pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
     write_if(path, fill, |_| Ok(()))
 }
 
@@ -30,7 +34,7 @@ pub fn save_edit(path: &Path, as_read: Option<&[u8]>, text: &str) -> Result<()> 
 
 fn write_if(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     may_replace: impl Fn(&Path) -> io::Result<()>,
 ) -> Result<()> {
     let target = files::real_path(path);

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
 
 use super::app_guard::AppGuard;
 use super::contents::{self, Entry, Stage, Sweep};
@@ -20,6 +21,7 @@ use super::restore::{self, App};
 use super::{LockedTrash, NotDone, set_stage};
 use crate::model::run::{FileKind, Run, RunFile};
 use crate::plan::Plan;
+use crate::plan::policy::Policy;
 use crate::scan::app::Sighting;
 use crate::scan::desktop::ReadLists;
 use crate::scan::registry::Registry;
@@ -149,12 +151,13 @@ impl Sweeper<'_> {
         let command_id = Some(self.command_id.to_owned());
         let mut runs = Vec::new();
         let mut listed = Vec::new();
-        for (run, policy) in plan.due() {
-            match TrashedRun::of(
-                run,
-                &self.locked.folders.claude,
-                clock::days_after(deleted_at, policy.undo_days),
-            ) {
+        let claude_dir = &self.locked.folders.claude;
+        let describe = |(run, policy): (&'r Run, &Policy)| {
+            (run, TrashedRun::of(run, claude_dir, clock::days_after(deleted_at, policy.undo_days)))
+        };
+        let described: Vec<_> = Vec::from_iter(plan.due()).into_par_iter().map(describe).collect();
+        for (run, trashed) in described {
+            match trashed {
                 Some(trashed) => {
                     runs.push(run);
                     listed.push(trashed);
