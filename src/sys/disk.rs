@@ -169,7 +169,11 @@ pub fn merge(from: &Path, to: &Path) -> Result<()> {
     let source = fs::symlink_metadata(from).with_context(failed)?;
     match files::look(to).with_context(failed)? {
         Some(there) if there.is_dir() && source.is_dir() => merge_folder(from, to),
-        Some(_) if begins_with(to, from).with_context(failed)? => drop_in_favour_of(from, to),
+        Some(_) if begins_with(to, from).with_context(failed)? => {
+            // An earlier move may have been killed before it had synced the copy's name.
+            sync_folder(parent(to)).with_context(failed)?;
+            drop_in_favour_of(from, to)
+        }
         Some(_) => merge(from, &with_suffix(to, ".restored")),
         None => match rename_to_new(from, to, &source) {
             Err(error) if error.kind() != ErrorKind::CrossesDevices => {

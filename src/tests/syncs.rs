@@ -28,6 +28,17 @@ fn assert_synced_before_removal(home: &Home, first: Vec<PathBuf>, then: PathBuf)
 }
 
 #[test]
+fn a_copy_that_is_in_place_already_has_its_folder_synced_before_ours_is_dropped() {
+    let home = Home::new();
+    let place = home.run("a", "r", DAY);
+    super::run(&home, SWEEP);
+    std::fs::copy(home.own().join("trash/sweep-1/run-0/0-a.jsonl"), &place).unwrap();
+    SYNCED.take();
+    assert_eq!(run_hooked(&home, "restore --last", |_| Ok(())).0, Exit::Done);
+    assert_eq!(times_synced(place.parent().unwrap()), 1);
+}
+
+#[test]
 fn the_manifest_and_its_folders_are_synced_before_anything_moves() {
     let home = filled(Home::new());
     let manifest = home.own().join("trash/sweep-1/manifest.json");
