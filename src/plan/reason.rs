@@ -123,7 +123,7 @@ fn protection(evidence: &Evidence, policy: &Policy) -> Option<Reason> {
         Meaning::Background => None,
         Meaning::Live => Some(Reason::Live(evidence)),
         Meaning::Pinned => Some(Reason::Pinned(evidence)),
-        // A run shows a conversation only if the app's record and its transcript disagree.
+        // A run has a sign of an ordinary session only if its record and transcript disagree.
         Meaning::Unverified | Meaning::Ordinary => Some(Reason::Unverified(evidence)),
         Meaning::Unknown => Some(Reason::Unreadable(evidence)),
         Meaning::Engaged => (!policy.include_engaged).then_some(Reason::Engaged(evidence)),

@@ -58,15 +58,16 @@ impl ClockGuard {
 
     /// Decides what a sweep may purge at this time. Also returns the state after that sweep.
     pub fn judge(self, trash: &Trash, now: Timestamp) -> (Purge, ClockGuard) {
-        // A doubt from the future was about a clock that has since been set back.
+        // If the jump lies ahead of now, the clock has been set back since, and the doubt is over.
         let earlier_doubt = self.doubted_at.filter(|&doubted_at| doubted_at <= now);
-        // The latest sweep is the first entry's. Its time is not always the highest, after a jump.
+        // With no state, the latest sweep in the trash gives the time. It is listed first, and need
+        // not have the highest time, as the clock may have been wrong before.
         let last_known = self.seen_at.or(trash.entries.first().map(|entry| entry.sweep.deleted_at));
         let has_jumped = last_known.is_some_and(|time| now.duration_since(time) > JUMP);
 
         let (purge, doubted_at) = match earlier_doubt {
-            // Someone who sweeps once a month jumps every time. The time of the jump before has
-            // held, so it can be trusted.
+            // For someone who sweeps once a month, every sweep looks like a jump. The clock has not
+            // gone back since the sweep before, so that sweep's time can be trusted.
             Some(earlier) if has_jumped => (Purge::ExpiredBy(earlier), Some(now)),
             None if has_jumped => (Purge::OnlyBegun, Some(now)),
             Some(earlier) if now.duration_since(earlier) < PROBATION => {

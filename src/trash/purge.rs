@@ -39,7 +39,7 @@ impl Purge {
             Stage::Sweeping | Stage::Restoring => false,
             Stage::Trashed | Stage::Held => match self {
                 Purge::OnlyBegun => false,
-                // A held run never expires.
+                // `has_expired` is never true of a held run.
                 Purge::Expired => entry.has_expired(now),
                 Purge::ExpiredBy(time) => entry.has_expired(time),
                 Purge::AllButArchive => !entry.is_archived(),

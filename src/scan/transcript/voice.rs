@@ -174,7 +174,8 @@ pub fn is_notification(text: &str) -> bool {
     skip_elements(text, REMINDER).starts_with("<task-notification>")
 }
 
-/// The routine's name, if the text is a kickoff with nothing but reminders around it.
+/// The routine's name, if the text is a kickoff with only `<system-reminder>`s around it. One that
+/// is never closed passes too; see [`runs_on_unclosed`].
 pub fn kickoff_name(text: &str) -> Option<&str> {
     let rest = skip_elements(text, REMINDER).strip_prefix(MARKER)?;
     let rest = rest.strip_prefix(char::is_whitespace)?.trim_start();
