@@ -59,7 +59,7 @@ def write_odd_runs(home: Path) -> None:
         text = '<scheduled-task name="odd" file="SKILL.md">Go.</scheduled-task>'
         return {"type": "user", "uuid": uuid, "message": {"content": text}}
 
-    advisor = {"type": "advisor_message", "model": "claude-opus-4-5"}
+    advisor: Line = {"type": "advisor_message", "model": "claude-opus-4-5"}
     advisor |= {"input_tokens": 90_000, "output_tokens": 4000}
     aside = {"isSidechain": True}
     long = [answer(f"long{n}", cache_read_input_tokens=150_000) for n in range(40)]
