@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use super::context::Context;
 use crate::plan::lasting::Lasting;
+use crate::scan::Scan;
 use crate::scan::cleanup::expiry;
 use crate::scan::cleanup::settings::{Layer, Layers, PERIOD_KEY, Period};
 use crate::sys::clock::SECONDS_A_DAY;
@@ -22,6 +24,15 @@ pub struct CleanupThreat {
     period: Period,
 }
 
+/// Warns of any threat to these runs, however far off. It reads the projects' settings, so it is
+/// for a command that a person has typed.
+pub fn note(context: &Context, scan: &Scan, kept: &[Lasting]) -> Option<String> {
+    let console = context.console;
+    let layers = Layers::read_with_projects(&context.folders, scan);
+    let threat = CleanupThreat::find(kept, &layers, Timestamp::MAX)?;
+    Some(threat.sentence(console, |words| console.command(words)))
+}
+
 impl CleanupThreat {
     /// Looks for such runs among these, as far as the cleanup takes them by `horizon`.
     pub fn find(kept: &[Lasting], layers: &Layers, horizon: Timestamp) -> Option<Self> {
@@ -32,7 +43,7 @@ impl CleanupThreat {
         let threatened = kept.par_iter().filter_map(|Lasting { run, until }| {
             let taken_at = expiry::of_run(run, layers, horizon.min(*until))?;
             let days_needed = until.duration_since(run.modified).as_secs_f64() / SECONDS_A_DAY;
-            Some((taken_at, (days_needed.ceil() as u32).min(LONG_ENOUGH_DAYS)))
+            Some((taken_at, days_needed.ceil() as u32))
         });
         let threatened: Vec<_> = threatened.collect();
         Some(CleanupThreat {

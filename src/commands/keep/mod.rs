@@ -12,7 +12,7 @@ use clap::builder::NonEmptyStringValueParser;
 use jiff::Timestamp;
 
 use super::Invocation;
-use super::cleanup_threat::CleanupThreat;
+use super::cleanup_threat;
 use super::context::Context;
 use super::flags::CoworkArg;
 use super::restore::Restored;
@@ -23,7 +23,6 @@ use crate::plan::lasting::Lasting;
 use crate::plan::policy::{Rules, Settings};
 use crate::runs::ids::Found;
 use crate::runs::index::Index;
-use crate::scan::cleanup::settings::Layers;
 use crate::scan::{Detail, Options};
 use crate::sys::exit::Exit;
 use crate::sys::lock::Lock;
@@ -132,9 +131,7 @@ fn keep(
         .iter()
         .filter_map(|id| Some(Lasting { run: by_id.get(id)?, until: Timestamp::MAX }))
         .collect();
-    let layers = Layers::read_with_projects(&context.folders, scan);
-    let threat = CleanupThreat::find(&kept, &layers, Timestamp::MAX);
-    notes.extend(threat.map(|threat| threat.sentence(console, |words| console.command(words))));
+    notes.extend(cleanup_threat::note(context, scan, &kept));
 
     let file = config::path(&context.folders.claude);
     console.emit(

@@ -29,7 +29,7 @@ pub fn run(
     let mut restored = restored::read(&context.own())?;
     let restored_before = restored.len();
 
-    let mut entries = Vec::new();
+    let mut entries = BTreeSet::new();
     let mut removed = Vec::new();
     let mut failed = Vec::new();
     for typed in typed_ids {
@@ -57,10 +57,7 @@ pub fn run(
     }
 
     if !entries.is_empty() {
-        let unset = Unset {
-            settings: Vec::new(),
-            whitelist: BTreeSet::from_iter(entries).into_iter().collect(),
-        };
+        let unset = Unset { settings: Vec::new(), whitelist: Vec::from_iter(entries) };
         let text = edit::apply(context.config()?.bytes.as_deref(), None, &Edit::Unset(&unset))?;
         context.save_config(lock, index.scan, &text)?;
     }

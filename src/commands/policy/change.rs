@@ -5,10 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
-use jiff::Timestamp;
 
 use super::swept;
-use crate::commands::cleanup_threat::CleanupThreat;
+use crate::commands::cleanup_threat;
 use crate::commands::context::Context;
 use crate::commands::{Invocation, flags};
 use crate::config::edit::{self, Edit, Unset};
@@ -16,7 +15,6 @@ use crate::config::{self};
 use crate::plan::policy::{Rules, Settings};
 use crate::plan::{Plan, Routine, lasting, near};
 use crate::scan::Options;
-use crate::scan::cleanup::settings::Layers;
 use crate::sys::exit::Exit;
 use crate::trash::contents::{Entry, Trash};
 use crate::ui::page::Page;
@@ -137,12 +135,8 @@ pub fn run(invocation: &Invocation, command: &PolicyCommand) -> Result<Exit> {
         }
     }
     findings.notes.extend(extended);
-    let layers = Layers::read_with_projects(&context.folders, &scan);
-    let threat =
-        CleanupThreat::find(&lasting::runs(&after, &context.local_now()), &layers, Timestamp::MAX);
-    findings
-        .notes
-        .extend(threat.map(|threat| threat.sentence(console, |words| console.command(words))));
+    let lasting = lasting::runs(&after, &context.local_now());
+    findings.notes.extend(cleanup_threat::note(&context, &scan, &lasting));
     console.emit(
         |json| {
             super::add_to_json(json, console, Some(&file), &after, &findings);
