@@ -122,7 +122,7 @@ impl Explanation {
             ..Explanation::default()
         };
         let Some((Verdict { reasons, .. }, policy)) = plan.verdict_on(run) else {
-            let verdict = "It stays: its routine's policy does not include Cowork.".to_owned();
+            let verdict = run_words::COWORK_LEFT_OUT.to_owned();
             return Explanation { bucket: "cowork", verdict, ..facts };
         };
         let rule = |reason: &Reason| Rule {
@@ -131,7 +131,7 @@ impl Explanation {
         };
         let verdict = match (reasons.is_empty(), run.is_ghost()) {
             (true, true) => "The next sweep takes it: it is a row in the app with no transcript.",
-            (true, false) => "The next sweep takes it: no rule keeps it.",
+            (true, false) => run_words::NO_RULE_KEEPS_IT,
             (false, _) => "It stays.",
         };
         Explanation {
@@ -192,7 +192,9 @@ impl Explanation {
             .for_each(|routine| page.field("Routine", words::routine(routine, self.source)));
         self.desktop_session_id.iter().for_each(|id| page.field("In the app", id));
         self.ran_at.iter().for_each(|&time| page.field("Ran", console.minute(time)));
-        self.summary.iter().for_each(|summary| page.field("Said", words::fit(summary, 200)));
+        self.summary.iter().for_each(|summary| {
+            page.field("Said", words::fit(summary, run_words::LONGEST_SUMMARY))
+        });
         if console.is_terminal() {
             page.field("Verdict", &self.verdict);
         } else {

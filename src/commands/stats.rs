@@ -126,9 +126,12 @@ fn show_table(
     page.blank();
     page.say("Each mark is a day, today last:  . no run   - fine   x a failure   X most failed");
     page.say(format_args!(
-"These runs go back to {}. The cost is Claude Code's own figure, and is known for {} of {}.",
-all.days.keys().next().unwrap_or(&first_day), number(all.runs_with_cost), count(all.runs, "run")
-));
+        "These runs go back to {}. The cost is Claude Code's own figure, and is known for {} of \
+         {}.",
+        all.days.keys().next().unwrap_or(&first_day),
+        number(all.runs_with_cost),
+        count(all.runs, "run")
+    ));
 }
 
 fn row(name: String, totals: &Totals, first_day: Date) -> Vec<String> {

@@ -11,7 +11,10 @@ use crate::scan::RunText;
 use crate::trash::contents::{Entry, Stage};
 
 const SHORT_ID: usize = 8;
-const LONGEST_SUMMARY: usize = 200;
+pub const LONGEST_SUMMARY: usize = 200;
+
+pub const NO_RULE_KEEPS_IT: &str = "The next sweep takes it: no rule keeps it.";
+pub const COWORK_LEFT_OUT: &str = "It stays: its routine's policy does not include Cowork.";
 
 /// A run's id for a list. A terminal gets only the start of a UUID, which every command takes.
 pub fn id<'a>(console: &Console, id: &'a str) -> &'a str {

@@ -194,10 +194,8 @@ fn fate(console: &Console, run: &KnownRun, plan: &Result<Plan>) -> String {
     };
     match plan.as_ref().map(|plan| plan.verdict_on(in_place)) {
         Err(error) => format!("It stays, as no sweep can run: {error:#}"),
-        Ok(None) => "It stays: its routine's policy does not include Cowork.".to_owned(),
-        Ok(Some((verdict, _))) if verdict.sweeps() => {
-            "The next sweep takes it: no rule keeps it.".to_owned()
-        }
+        Ok(None) => run_words::COWORK_LEFT_OUT.to_owned(),
+        Ok(Some((verdict, _))) if verdict.sweeps() => run_words::NO_RULE_KEEPS_IT.to_owned(),
         Ok(Some((verdict, _))) => {
             let reasons: Vec<_> = verdict.reasons.iter().map(reasons::reason).collect();
             format!("It stays: {}.", reasons.join("; "))
